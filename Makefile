@@ -1,0 +1,32 @@
+PYTHON ?= python3
+PORT ?= 8000
+BIN := .venv/bin
+
+.PHONY: install demo test test-long lint messages
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --editable '.[dev]'
+	touch $@
+
+demo: install
+	$(BIN)/diptych demo --folder .demo --port $(PORT)
+
+test: install
+	$(BIN)/pytest -m 'not long'
+
+test-long: install
+	$(BIN)/pytest -m long
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+messages: install
+	cd collector && ../$(BIN)/diptych makemessages --all --no-location --no-obsolete --no-wrap
+	cd annotation_ui && ../$(BIN)/diptych makemessages --all --no-location --no-obsolete --no-wrap
+	$(BIN)/diptych compilemessages --ignore .venv --ignore .demo

@@ -1,0 +1,1 @@
+"""The domain: paintings, annotations, studies and releases. No HTTP, no Celery."""

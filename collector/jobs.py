@@ -1,0 +1,159 @@
+"""Job rows: asking for background work, claiming it, and recording how it went."""
+
+import hashlib
+import json
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from enum import StrEnum
+from typing import Any
+
+from django.db import DatabaseError, InterfaceError, OperationalError, connection
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from collector.database import writing
+from collector.errors import InputError
+from collector.models import Job, Runner
+from collector.progress import Progress
+
+log = logging.getLogger("diptych.jobs")
+
+HEARTBEAT = timedelta(seconds=3)
+PRESUMED_DEAD = timedelta(seconds=30)
+MAX_ATTEMPTS = 4
+
+
+class Kind(StrEnum):
+    STATISTICS = "statistics"
+    EXPIRE_LEASES = "expire_leases"
+    SCREEN = "screen"
+    TIDY = "tidy"
+    SCREEN_RELEVANCE = "screen_relevance"
+    SYNC_PROLIFIC = "sync_prolific"
+    IMPORT_PAINTINGS = "import_paintings"
+    IMPORT_ANNOTATIONS = "import_annotations"
+
+
+QUICK = {Kind.STATISTICS, Kind.EXPIRE_LEASES, Kind.SCREEN, Kind.TIDY}
+
+
+def request(kind: Kind, /, **arguments: Any) -> None:
+    """Ask for work in the caller's transaction. An equal request that has not started absorbs it."""
+    merge_key = hashlib.sha256(json.dumps([kind, arguments], sort_keys=True).encode()).hexdigest()
+    lane = Job.Lane.QUICK if kind in QUICK else Job.Lane.HEAVY
+    with writing():
+        Job.objects.bulk_create(
+            [Job(kind=kind, lane=lane, arguments=arguments, merge_key=merge_key)], ignore_conflicts=True
+        )
+
+
+def unfinished(kind: Kind) -> QuerySet[Job]:
+    return Job.objects.filter(kind=kind, state__in=[Job.State.QUEUED, Job.State.RUNNING])
+
+
+def run(job_id: int, work: Callable[..., Any]) -> None:
+    """Call `work(progress=..., **arguments)` for the job, unless another process has claimed it."""
+    with writing():
+        claimed = Job.objects.filter(pk=job_id, state=Job.State.QUEUED).update(
+            state=Job.State.RUNNING, merge_key="", attempts=F("attempts") + 1, heartbeat_at=timezone.now()
+        )
+        if not claimed:
+            return
+        job = Job.objects.get(pk=job_id)
+    # A run that was presumed dead must not write over the one that replaced it.
+    mine = Job.objects.filter(pk=job_id, attempts=job.attempts, state=Job.State.RUNNING)
+    outcome: dict[str, Any]
+    started = time.monotonic()
+    try:
+        with _heartbeat(mine, job.lane) as progress:
+            outcome = {
+                "state": Job.State.DONE,
+                "result": work(progress=progress, **job.arguments),
+                "error": "",
+            }
+    except InputError as error:
+        outcome = {"state": Job.State.FAILED, "error": str(error)}
+    except Exception as error:
+        log.exception("%s failed", job)
+        outcome = {"state": Job.State.FAILED, "error": f"{type(error).__name__}: {error}"}
+        if isinstance(error, OperationalError | InterfaceError) and job.attempts < MAX_ATTEMPTS:
+            connection.close()
+            outcome |= {"state": Job.State.QUEUED, "dispatched_at": None}
+    with writing():
+        mine.update(finished_at=timezone.now(), **outcome)
+    fields = {"job": job_id, "kind": job.kind, "seconds": round(time.monotonic() - started, 3)}
+    log.info("job %s", outcome["state"], extra={"fields": fields})
+
+
+@contextmanager
+def _heartbeat(job: QuerySet[Job], lane: str) -> Iterator[Progress]:
+    latest: dict[str, Any] = {}
+    stop = threading.Event()
+
+    def beat() -> None:
+        while not stop.wait(HEARTBEAT.total_seconds()):
+            try:
+                with writing():
+                    job.update(heartbeat_at=timezone.now(), **latest)
+                    mark_alive(lane)
+            except (DatabaseError, InterfaceError):
+                connection.close()
+        connection.close()
+
+    thread = threading.Thread(target=beat, daemon=True)
+    thread.start()
+    try:
+        yield lambda step, done, total: latest.update(step=step, done=done, total=total)
+    finally:
+        stop.set()
+        thread.join()
+
+
+def revive_dead() -> None:
+    """Queue again the jobs whose process died, and give up on one that keeps killing it."""
+    dead = Job.objects.filter(state=Job.State.RUNNING, heartbeat_at__lt=timezone.now() - PRESUMED_DEAD)
+    if dead.exists():
+        with writing():
+            dead.filter(attempts__gte=MAX_ATTEMPTS).update(
+                state=Job.State.FAILED,
+                finished_at=timezone.now(),
+                error=f"Its process died {MAX_ATTEMPTS} times. The machine may be short of memory.",
+            )
+            dead.update(state=Job.State.QUEUED, dispatched_at=None)
+
+
+def retry(job_id: int) -> None:
+    # Attempts keep counting, because they tell one run from another.
+    with writing():
+        Job.objects.filter(pk=job_id, state=Job.State.FAILED).update(
+            state=Job.State.QUEUED, dispatched_at=None, finished_at=None, error=""
+        )
+
+
+def mark_alive(lane: str) -> None:
+    with writing():
+        Runner.objects.bulk_create(
+            [Runner(lane, timezone.now())],
+            update_conflicts=True,
+            update_fields=["seen_at"],
+            unique_fields=["lane"],
+        )
+
+
+def silent_lanes() -> list[str]:
+    alive = Runner.objects.filter(seen_at__gte=timezone.now() - PRESUMED_DEAD).values_list("lane", flat=True)
+    return sorted(set(Job.Lane.values) - set(alive))
+
+
+def forget_routine_jobs() -> None:
+    """Quick jobs finish every few seconds; their rows are worth keeping only for a while."""
+    with writing():
+        Job.objects.filter(
+            kind__in=[*QUICK, Kind.SCREEN_RELEVANCE, Kind.SYNC_PROLIFIC],
+            state=Job.State.DONE,
+            finished_at__lt=timezone.now() - timedelta(minutes=10),
+        ).delete()

@@ -1,0 +1,85 @@
+from django.db import models
+
+from collector.emotions import Emotion
+
+
+class Source(models.Model):
+    """One imported annotation file. Its rows are written in batches, and count once it is published."""
+
+    class State(models.TextChoices):
+        LOADING = "loading"
+        PUBLISHED = "published"
+        UNDONE = "undone"
+
+    name = models.TextField()
+    sha256 = models.CharField(max_length=64)
+    terms = models.TextField(blank=True)
+    synthetic = models.BooleanField(default=False)
+    state = models.CharField(max_length=10, choices=State, default=State.LOADING)
+    tallied = models.BooleanField(default=False, help_text="Whether the tallies reflect its state.")
+    rows = models.PositiveIntegerField(default=0)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Annotation(models.Model):
+    """One person's emotion for one painting, imported or collected."""
+
+    painting = models.ForeignKey("Painting", models.PROTECT, related_name="annotations")
+    emotion = models.SmallIntegerField(choices=[(int(emotion), emotion.label) for emotion in Emotion])
+    contrastive = models.BooleanField()
+    dropped = models.BooleanField(db_default=False, help_text="Kept for the record, but out of the dataset.")
+    # Most rows leave these empty, so their indexes are partial.
+    anchor = models.ForeignKey("Painting", models.PROTECT, null=True, related_name="+", db_index=False)
+    source = models.ForeignKey(Source, models.PROTECT, null=True, db_index=False)
+    assignment = models.ForeignKey("Assignment", models.PROTECT, null=True, db_index=False)
+    participant = models.ForeignKey("Participant", models.PROTECT, null=True, db_index=False)
+    language = models.CharField(max_length=35)
+    split = models.CharField(max_length=5, db_default="", help_text="As the imported file gave it.")
+    utterance = models.TextField()
+
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=[name, *more],
+                name=f"annotation_{name}",
+                condition=models.Q((f"{name}__isnull", False)),
+            )
+            for name, *more in (["anchor"], ["source"], ["participant", "painting"])
+        ]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["assignment"], condition=models.Q(assignment__isnull=False), name="one_row_per_answer"
+            ),
+            models.CheckConstraint(condition=models.Q(emotion__range=(0, 8)), name="known_emotion"),
+            models.CheckConstraint(
+                condition=models.Q(source__isnull=False, assignment__isnull=True)
+                | models.Q(source__isnull=True, assignment__isnull=False, participant__isnull=False),
+                name="imported_or_collected",
+            ),
+            models.CheckConstraint(
+                condition=models.Q(contrastive=True) | models.Q(anchor__isnull=True),
+                name="first_impression_has_no_anchor",
+            ),
+        ]
+
+
+class Tally(models.Model):
+    """A painting's votes in the dataset, first impressions apart from contrastive ones. Derived."""
+
+    painting = models.ForeignKey("Painting", models.CASCADE, db_index=False, related_name="tallies")
+    contrastive = models.BooleanField()
+    amusement = models.IntegerField(db_default=0)
+    awe = models.IntegerField(db_default=0)
+    contentment = models.IntegerField(db_default=0)
+    excitement = models.IntegerField(db_default=0)
+    anger = models.IntegerField(db_default=0)
+    disgust = models.IntegerField(db_default=0)
+    fear = models.IntegerField(db_default=0)
+    sadness = models.IntegerField(db_default=0)
+    something_else = models.IntegerField(db_default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["painting", "contrastive"], name="one_tally_per_version")]

@@ -1,0 +1,126 @@
+from django.db import models
+
+
+class Anchor(models.Model):
+    """A painting that a study asks about, as it stood when the study opened."""
+
+    study = models.ForeignKey("Study", models.CASCADE, related_name="anchors", db_index=False)
+    painting = models.ForeignKey("Painting", models.PROTECT, related_name="anchors")
+    sign = models.SmallIntegerField(help_text="1 or -1; 0 in a first-impression study.")
+    votes = models.CharField(max_length=100, help_text="The nine counts shown, separated by commas.")
+    fixed_candidates = models.BinaryField(
+        null=True, help_text="Under the paper's rule: int32 pairs of id and rank, in order of preference."
+    )
+    chosen = models.BooleanField(null=True, help_text="In a blind check: whether somebody picked it.")
+    wanted_sign = models.SmallIntegerField(null=True, help_text="In a blind check: the sign asked for then.")
+    pair = models.IntegerField(null=True, help_text="In a blind check: shared by two paintings of one grid.")
+
+    free_places = models.IntegerField()
+    hidden = models.BooleanField(db_default=False)
+    # The lowest turn is leased next, and each lease moves it back by the stride.
+    turn = models.FloatField()
+    stride = models.FloatField()
+    resting_turn = models.FloatField(help_text="Its turn while the adaptive plan leaves it out.")
+
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["study", "turn"],
+                name="anchor_queue",
+                condition=models.Q(free_places__gt=0, hidden=False),
+            )
+        ]
+        constraints = [
+            models.UniqueConstraint(fields=["study", "painting"], name="one_anchor_per_painting"),
+            models.CheckConstraint(condition=models.Q(free_places__gte=0), name="anchor_within_limit"),
+        ]
+
+
+class Assignment(models.Model):
+    """One anchor leased to one participant, and how it ended."""
+
+    class Status(models.TextChoices):
+        LEASED = "leased"
+        EXPIRED = "expired"
+        ANSWERED = "answered"
+        NO_IMAGE = "no-image", "No Image Available"
+        NOT_FELT = "not-felt", "Felt none of the four"
+        UPSETTING = "upsetting", "Skipped: upsetting"
+        NOT_LOADED = "not-loaded", "Skipped: did not load"
+        UNAVAILABLE = "unavailable", "Nothing left to show"
+        WITHDRAWN = "withdrawn"
+
+    class Review(models.TextChoices):
+        UNREVIEWED = "unreviewed"
+        ACCEPTED = "accepted"
+        EXCLUDED = "excluded"
+
+    OPEN = (Status.LEASED, Status.EXPIRED)
+    ANSWERS = (Status.ANSWERED, Status.NO_IMAGE, Status.NOT_FELT)
+    SKIPS = (Status.UPSETTING, Status.NOT_LOADED)
+
+    study = models.ForeignKey("Study", models.PROTECT, related_name="assignments", db_index=False)
+    anchor = models.ForeignKey(Anchor, models.PROTECT, related_name="assignments")
+    visit = models.ForeignKey("Visit", models.PROTECT, related_name="assignments")
+    participant = models.ForeignKey("Participant", models.PROTECT, related_name="assignments", db_index=False)
+    status = models.CharField(max_length=12, choices=Status)
+    holds_place = models.BooleanField(help_text="Whether it counts toward the anchor's limit.")
+    leased_at = models.DateTimeField()
+    expires_at = models.DateTimeField()
+    ended_at = models.DateTimeField(null=True)
+
+    choice = models.ForeignKey("Painting", models.PROTECT, null=True, related_name="+")
+    position = models.SmallIntegerField(null=True, help_text="Of the choice in the grid, from 1.")
+    rank = models.SmallIntegerField(null=True, help_text="Of the choice among the neighbours, from 1.")
+    seconds = models.FloatField(null=True)
+    language = models.CharField(max_length=35, db_default="")
+    device = models.CharField(max_length=10, db_default="")
+    pasted = models.SmallIntegerField(null=True, help_text="Quarters of the text that were pasted, 0 to 4.")
+    wording = models.BigIntegerField(null=True, help_text="A hash of the explanation's words, to find repeats.")
+
+    review = models.CharField(max_length=10, choices=Review, db_default=Review.UNREVIEWED)
+    dropped = models.BooleanField(db_default=False, help_text="Out of the dataset: excluded or returned.")
+    screened = models.BooleanField(db_default=False)
+    relevance = models.FloatField(null=True, help_text="The share of other paintings that fit its text worse.")
+    suspicion = models.SmallIntegerField(db_default=0, help_text="How many flags it has. Sorts the queue.")
+
+    candidates = models.BinaryField(help_text="int32 painting ids, in the order shown.")
+    ranks = models.BinaryField(help_text="uint8, one for each candidate.")
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["study", "ended_at"], name="assignment_recent"),
+            models.Index(fields=["participant", "wording"], name="assignment_wording"),
+            models.Index(fields=["expires_at"], name="assignment_leases", condition=models.Q(status="leased")),
+            models.Index(
+                fields=["id"],
+                name="assignment_unscreened",
+                condition=models.Q(screened=False, ended_at__isnull=False),
+            ),
+            models.Index(
+                fields=["language", "id"],
+                name="assignment_unscored",
+                condition=models.Q(relevance=None, status="answered"),
+            ),
+            models.Index(
+                fields=["study", "-suspicion", "id", "status"],
+                name="assignment_review_queue",
+                condition=models.Q(review="unreviewed", ended_at__isnull=False),
+            ),
+        ]
+        constraints = [
+            models.UniqueConstraint(fields=["participant", "anchor"], name="anchor_once_per_person"),
+            models.UniqueConstraint(fields=["visit"], condition=models.Q(status="leased"), name="one_lease_per_visit"),
+            models.CheckConstraint(
+                condition=~models.Q(status="answered") | models.Q(choice__isnull=False),
+                name="answer_has_choice",
+            ),
+            models.CheckConstraint(
+                condition=models.Q(dropped=False) | models.Q(holds_place=False), name="dropped_frees_place"
+            ),
+        ]
+
+    @property
+    def surplus(self) -> bool:
+        """An answer in the dataset whose place somebody else took."""
+        return self.status in self.ANSWERS and not self.holds_place and not self.dropped

@@ -1,0 +1,23 @@
+import secrets
+
+from django.db import models
+
+
+def new_key() -> str:
+    return secrets.token_hex(32)
+
+
+class Installation(models.Model):
+    """The one row of facts about this installation."""
+
+    # In the database and not the settings, so that it travels with the hashes made from it.
+    key = models.CharField(max_length=64, default=new_key, help_text="Keys the hashes of recruiter ids.")
+    served_at = models.TextField(default="http://127.0.0.1:8000", help_text="For links, with no public URL.")
+    demo = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [models.CheckConstraint(condition=models.Q(id=1), name="one_installation")]
+
+    @classmethod
+    def get(cls) -> "Installation":
+        return cls.objects.get_or_create(pk=1)[0]

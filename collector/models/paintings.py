@@ -1,0 +1,52 @@
+from django.db import models
+
+
+class Painting(models.Model):
+    """One image, known by style and name. Annotations can name it before its picture arrives."""
+
+    key = models.TextField(unique=True, help_text="style/name in Unicode NFC, by which files are matched.")
+    art_style = models.TextField()
+    name = models.TextField()
+    # Spelled as the first annotation file had it, which a picture's file name must not override.
+    spelled_by_table = models.BooleanField(db_default=False)
+
+    digest = models.CharField(max_length=32, db_default="", help_text="Of the file; empty with no picture.")
+    file_stamp = models.CharField(max_length=50, db_default="", help_text="Size and modification time.")
+    width = models.PositiveIntegerField(db_default=0)
+    height = models.PositiveIntegerField(db_default=0)
+    twin_group = models.IntegerField(null=True, help_text="The lowest id among its duplicates, if it has any.")
+    hidden = models.BooleanField(db_default=False)
+
+    title = models.TextField(db_default="")
+    artist = models.TextField(db_default="")
+    rights = models.TextField(db_default="")
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["art_style"], name="painting_style"),
+            models.Index(fields=["twin_group"], name="painting_twins", condition=models.Q(twin_group__isnull=False)),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.art_style}/{self.name}"
+
+
+class Embedding(models.Model):
+    painting = models.OneToOneField(Painting, models.CASCADE, primary_key=True)
+    encoder = models.TextField()
+    indexed = models.BooleanField(db_default=False, help_text="Whether every neighbour list reflects it.")
+    vector = models.BinaryField(help_text="float32, unit length.")
+    sketch = models.BinaryField(help_text="16 by 16 grey pixels, which confirm duplicates.")
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["encoder", "indexed"], name="embedding_state"),
+        ]
+
+
+class Neighbourhood(models.Model):
+    """Up to 100 nearest paintings, nearest first: no twin of this one, and no picture twice."""
+
+    painting = models.OneToOneField(Painting, models.CASCADE, primary_key=True)
+    ids = models.BinaryField(help_text="int32.")
+    similarities = models.BinaryField(help_text="float32.")

@@ -1,0 +1,110 @@
+import secrets
+from decimal import Decimal
+
+from django.db import models
+
+from collector.models.studies import new_token
+
+
+def new_pseudonym() -> str:
+    return secrets.token_hex(8)
+
+
+class Participant(models.Model):
+    """A crowd worker."""
+
+    # Random, so that nothing links it to the recruiter's id but the key table.
+    pseudonym = models.CharField(max_length=16, unique=True, default=new_pseudonym)
+    identity = models.CharField(
+        max_length=64, unique=True, help_text="A keyed hash that recognises them after ids are purged."
+    )
+
+    def __str__(self) -> str:
+        return self.pseudonym
+
+
+class Wording(models.Model):
+    """A version of a study's texts, in all its languages, exactly as somebody consented to it."""
+
+    study = models.ForeignKey("Study", models.CASCADE, related_name="wordings")
+    digest = models.CharField(max_length=16)
+    texts = models.JSONField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "digest"], name="one_row_per_wording")]
+
+
+class Visit(models.Model):
+    """One sitting of a participant. It begins with their consent."""
+
+    class Stage(models.TextChoices):
+        TUTORIAL = "tutorial"
+        TASKS = "tasks"
+        QUESTIONS = "questions"
+        DEBRIEF = "debrief"
+        COMPLETE = "complete"
+        FAILED_CHECK = "failed-check", "Failed the comprehension check"
+        WITHDRAWN = "withdrawn"
+
+    class Payment(models.TextChoices):
+        NOT_DUE = "not-due"
+        OWED = "owed"
+        PAID = "paid"
+        WAIVED = "waived", "Not owed, by staff's decision"
+
+    study = models.ForeignKey("Study", models.PROTECT, related_name="visits")
+    participant = models.ForeignKey(Participant, models.PROTECT, related_name="visits")
+    wording = models.ForeignKey(Wording, models.PROTECT)
+    token = models.CharField(max_length=32, unique=True, default=new_token)
+    entry = models.CharField(max_length=64, help_text="A keyed hash of the link's ids, by which it resumes.")
+    address = models.CharField(max_length=16, blank=True, help_text="A keyed hash, erased after an hour.")
+    recruiter_participant_id = models.CharField(max_length=100, blank=True)
+    submission_id = models.CharField(max_length=100, blank=True)
+
+    language = models.CharField(max_length=35)
+    stage = models.CharField(max_length=15, choices=Stage, default=Stage.TUTORIAL)
+    tasks_due = models.PositiveIntegerField()
+    tasks_done = models.PositiveIntegerField(default=0)
+    attention_due = models.PositiveSmallIntegerField(default=0)
+    attention_done = models.PositiveSmallIntegerField(default=0)
+    replies = models.JSONField(default=dict, help_text="To the researcher's own questions.")
+    consented_at = models.DateTimeField(auto_now_add=True)
+    waiting_since = models.DateTimeField(null=True)
+    completed_at = models.DateTimeField(null=True)
+    withdrawn_at = models.DateTimeField(null=True)
+
+    pay = models.DecimalField(max_digits=8, decimal_places=2)
+    payment = models.CharField(max_length=10, choices=Payment, default=Payment.NOT_DUE)
+    approval_wanted = models.BooleanField(default=False)
+    payment_error = models.TextField(blank=True)
+    remote_state = models.CharField(max_length=30, blank=True)
+    keep_if_returned = models.BooleanField(default=False)
+    sidelined = models.BooleanField(default=False, help_text="Excluded or returned, so new answers are dropped.")
+    bonus = models.DecimalField(max_digits=8, decimal_places=2, default=Decimal(0))
+    bonus_batch = models.ForeignKey("BonusBatch", models.PROTECT, null=True, related_name="visits")
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["address"], name="visit_address", condition=~models.Q(address="")),
+        ]
+        constraints = [
+            models.UniqueConstraint(fields=["study", "entry"], name="one_visit_per_entry"),
+            models.CheckConstraint(condition=models.Q(pay__gte=0, bonus__gte=0), name="amounts_not_negative"),
+        ]
+
+
+class Check(models.Model):
+    """The reply to one comprehension try or attention check. Never part of the dataset."""
+
+    class Kind(models.TextChoices):
+        COMPREHENSION = "comprehension"
+        ATTENTION = "attention"
+
+    visit = models.ForeignKey(Visit, models.CASCADE, related_name="checks", db_index=False)
+    kind = models.CharField(max_length=15, choices=Kind)
+    number = models.PositiveSmallIntegerField()
+    passed = models.BooleanField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["visit", "kind", "number"], name="check_counts_once")]

@@ -1,0 +1,55 @@
+from django.conf import settings
+from django.db import models
+
+
+class Flag(models.Model):
+    """A reason to look at an answer sooner. It decides nothing."""
+
+    class Kind(models.TextChoices):
+        COPY = "copy", "Near-copy"
+        TEMPLATE = "template", "Template"
+        SPEED = "speed", "Implausibly fast"
+        POSITION = "position", "Same grid position"
+        NO_IMAGE = "no-image", "Often “No Image Available”"
+        PASTED = "pasted", "Mostly pasted"
+        UNRELATED = "unrelated", "Text unrelated to the painting"
+        ATTENTION = "attention", "Failed attention check"
+
+    assignment = models.ForeignKey("Assignment", models.CASCADE, related_name="flags", db_index=False)
+    kind = models.CharField(max_length=10, choices=Kind)
+    evidence = models.TextField()
+    # A reference and not a quotation, so that a withdrawal leaves no text behind.
+    resembles = models.ForeignKey("Annotation", models.CASCADE, null=True, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["assignment", "kind"], name="one_flag_of_a_kind")]
+
+
+class Shingle(models.Model):
+    """A hash of three words in a row of a collected explanation, by which near-copies are found. Derived."""
+
+    key = models.IntegerField()
+    annotation = models.ForeignKey("Annotation", models.CASCADE, related_name="+")
+
+    class Meta:
+        indexes = [models.Index(fields=["key", "annotation"], name="shingle_lookup")]
+
+
+class Decision(models.Model):
+    """The audit trail of review: one answer or one whole participant, accepted or excluded."""
+
+    study = models.ForeignKey("Study", models.PROTECT, related_name="decisions")
+    participant = models.ForeignKey("Participant", models.PROTECT, related_name="decisions")
+    assignment = models.ForeignKey("Assignment", models.PROTECT, null=True, related_name="decisions")
+    verdict = models.CharField(max_length=10)
+    reason = models.TextField(blank=True)
+    reviewer = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+    undone_at = models.DateTimeField(null=True)
+    undone_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+
+
+class BonusBatch(models.Model):
+    study = models.ForeignKey("Study", models.PROTECT, related_name="bonus_batches")
+    created_at = models.DateTimeField(auto_now_add=True)
+    paid_at = models.DateTimeField(null=True)

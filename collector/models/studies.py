@@ -1,0 +1,155 @@
+import secrets
+from decimal import Decimal
+
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+
+
+def new_token() -> str:
+    return secrets.token_urlsafe(16)
+
+
+def new_code() -> str:
+    return secrets.token_hex(4).upper()
+
+
+def english_only() -> list[str]:
+    return ["en"]
+
+
+def between(low: float, high: float) -> list[MinValueValidator | MaxValueValidator]:
+    return [MinValueValidator(low), MaxValueValidator(high)]
+
+
+MARKDOWN = "Markdown. Leave empty for the built-in text, which comes in every shipped language."
+
+
+class Study(models.Model):
+    """One collection campaign over the installation's paintings."""
+
+    class Kind(models.TextChoices):
+        CONTRASTIVE = "contrastive"
+        FIRST_IMPRESSION = "first-impression"
+
+    class State(models.TextChoices):
+        DRAFT = "draft"
+        OPEN = "open"
+        PAUSED = "paused"
+        CLOSED = "closed"
+
+    class Recruiter(models.TextChoices):
+        LINK = "link", "Plain link"
+        PROLIFIC = "prolific"
+        GENERIC = "generic", "Generic (Connect, SONA and others)"
+
+    class Order(models.TextChoices):
+        ADAPTIVE = "adaptive", "Adaptive: the most useful anchors first"
+        PAPER = "paper", "As in the paper: random"
+
+    class Candidates(models.TextChoices):
+        NEAREST = "nearest", "The 24 nearest"
+        PAPER = "paper", "As in the paper: the 12 nearest, and 12 of the anchor's own sign"
+
+    slug = models.SlugField(unique=True, help_text="A short name for commands and releases.")
+    token = models.CharField(max_length=32, unique=True, default=new_token, editable=False)
+    kind = models.CharField(max_length=20, choices=Kind, default=Kind.CONTRASTIVE)
+    state = models.CharField(max_length=10, choices=State, default=State.DRAFT, editable=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+    opened_at = models.DateTimeField(null=True, editable=False)
+    closed_because = models.TextField(blank=True, editable=False)
+    encoder = models.TextField(blank=True, editable=False)
+
+    title = models.CharField(max_length=200, blank=True, help_text="Shown to participants.")
+    instructions = models.TextField(blank=True, help_text=MARKDOWN)
+    consent_text = models.TextField(blank=True, help_text=MARKDOWN)
+    content_notice = models.TextField(blank=True, help_text=MARKDOWN)
+    debrief = models.TextField(blank=True, help_text=MARKDOWN)
+    questions = models.TextField(
+        blank=True,
+        help_text="Optional questions after the tasks, one a line. For fixed choices, write "
+        "“How often do you visit museums? | Never | Yearly | Monthly”.",
+    )
+    languages = models.JSONField(default=english_only)
+
+    styles = models.JSONField(default=list, blank=True)
+    min_first_impressions = models.PositiveIntegerField(
+        "first impressions an anchor needs", default=5, validators=between(1, 1000)
+    )
+    per_anchor = models.PositiveIntegerField("people per anchor", default=5, validators=between(1, 1000))
+    order = models.CharField("anchor order", max_length=10, choices=Order, default=Order.ADAPTIVE)
+    candidates = models.CharField(max_length=10, choices=Candidates, default=Candidates.NEAREST)
+    min_words = models.PositiveIntegerField("fewest words", default=5, validators=between(1, 100))
+    max_characters = models.PositiveIntegerField("most characters", default=1000, validators=between(50, 5000))
+    tasks_per_visit = models.PositiveIntegerField(default=10, validators=between(1, 10_000))
+    task_budget = models.PositiveIntegerField(
+        null=True, blank=True, help_text="The most tasks to collect in all. Empty for no limit."
+    )
+    budget_used = models.IntegerField(default=0, editable=False, help_text="Kept only under a budget.")
+    balance_target = models.FloatField(
+        null=True, blank=True, validators=between(0, 1), help_text="The neighbourhood bias to reach, 0 to 1."
+    )
+    stop_at_target = models.BooleanField("close the study at its target", default=True)
+    lease_minutes = models.PositiveIntegerField(
+        default=15, validators=between(2, 1440), help_text="How long an idle participant keeps an anchor."
+    )
+    checks_study = models.ForeignKey(
+        "self", models.PROTECT, null=True, editable=False, related_name="blind_checks",
+        help_text="For a blind check: the contrastive study whose choices it tests.",
+    )  # fmt: skip
+
+    recruiter = models.CharField(max_length=10, choices=Recruiter, default=Recruiter.LINK)
+    allow_returning = models.BooleanField("people from earlier studies may join", default=True)
+    checks = models.BooleanField(
+        "comprehension and attention checks", null=True, blank=True,
+        help_text="By default, on for paid recruiters and off for the plain link.",
+    )  # fmt: skip
+    joins_per_address = models.PositiveIntegerField(
+        default=300,
+        validators=between(1, 100_000),
+        help_text="New visits from one network address in an hour.",
+    )
+    recruiter_study_id = models.CharField(
+        "study id at the recruiter", max_length=100, blank=True, help_text="Links for any other are refused."
+    )
+    signed_links = models.BooleanField("require Prolific's signed token", default=False)
+    workspace_id = models.CharField("Prolific workspace id", max_length=100, blank=True)
+    id_parameter = models.SlugField(default="participant", help_text="Holds the person's id in the link.")
+    study_parameter = models.SlugField(blank=True, help_text="Holds the study id in the link, if any does.")
+    completion_url = models.CharField(
+        "completion URL", max_length=500, blank=True, help_text="{id} and {code} are filled in."
+    )
+    early_exit_url = models.CharField(
+        "early exit URL", max_length=500, blank=True, help_text="For those who decline or fail the check."
+    )
+    completion_code = models.SlugField(default=new_code)
+    declined_code = models.SlugField("code for declining consent", default=new_code)
+    failed_check_code = models.SlugField("code for failing the comprehension check", default=new_code)
+
+    pay = models.DecimalField(
+        "pay per visit", max_digits=8, decimal_places=2, default=Decimal(0), validators=[MinValueValidator(0)]
+    )
+    currency = models.CharField(max_length=3, choices=[("GBP", "GBP"), ("USD", "USD"), ("EUR", "EUR")], default="GBP")
+    ids_purged_at = models.DateTimeField(null=True, editable=False)
+
+    class Meta:
+        verbose_name_plural = "studies"
+        permissions = [("review_answers", "Can review answers")]
+        constraints = [
+            models.CheckConstraint(condition=models.Q(per_anchor__gte=1), name="anchor_has_places"),
+            models.CheckConstraint(condition=models.Q(pay__gte=0), name="pay_not_negative"),
+        ]
+
+    def __str__(self) -> str:
+        return self.slug
+
+    @property
+    def contrastive(self) -> bool:
+        return self.kind == self.Kind.CONTRASTIVE
+
+    @property
+    def recruited(self) -> bool:
+        return self.recruiter != self.Recruiter.LINK
+
+    @property
+    def has_checks(self) -> bool:
+        return self.recruited if self.checks is None else self.checks

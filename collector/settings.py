@@ -1,0 +1,162 @@
+"""Every setting comes from the environment; docs/configuration.md lists them."""
+
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import environ
+from django.core.exceptions import ImproperlyConfigured
+
+from collector import home
+
+env = environ.Env()
+
+HOME = Path(env.str("DIPTYCH_HOME", default="") or "~/.diptych").expanduser().resolve()
+home.prepare(HOME)
+
+DEBUG = False
+SECRET_KEY = env.str("DIPTYCH_SECRET_KEY", default="") or home.secret_key(HOME)
+REDIS_URL = env.str("REDIS_URL", default="")
+CLIP_MODEL = env.str("DIPTYCH_CLIP_MODEL", default="ViT-B-32-quickgelu")
+CLIP_WEIGHTS = env.str("DIPTYCH_CLIP_WEIGHTS", default="openai")
+PROLIFIC_TOKEN = env.str("DIPTYCH_PROLIFIC_TOKEN", default="")
+PROLIFIC_URL = env.str("DIPTYCH_PROLIFIC_URL", default="https://api.prolific.com").rstrip("/")
+
+PUBLIC_URL = env.str("DIPTYCH_PUBLIC_URL", default="").rstrip("/")
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+if PUBLIC_URL:
+    _public = urlsplit(PUBLIC_URL)
+    if _public.scheme not in ("http", "https") or not _public.hostname or _public.path:
+        raise ImproperlyConfigured("DIPTYCH_PUBLIC_URL must look like https://study.example.org, with no path.")
+    ALLOWED_HOSTS.append(_public.hostname)
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+
+HTTPS = PUBLIC_URL.startswith("https://")
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = HTTPS
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = HTTPS
+SECURE_HSTS_SECONDS = 365 * 24 * 3600 if HTTPS else 0
+PROXIES = env.int("DIPTYCH_PROXIES", default=int(HTTPS))
+SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if HTTPS else None
+
+if env.str("DATABASE_URL", default=""):
+    _database = env.db("DATABASE_URL")
+    if _database.get("ENGINE") != "django.db.backends.postgresql":
+        raise ImproperlyConfigured("DATABASE_URL must start with postgres://. Unset it to use SQLite.")
+else:
+    _database = {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": HOME / "diptych.sqlite3",
+        "OPTIONS": {
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 30,
+            # FULL makes an acknowledged answer survive a power cut.
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON; "
+            "PRAGMA cache_size=-32000",
+        },
+    }
+DATABASES = {"default": _database | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
+DEFAULT_AUTO_FIELD = "django.db.models.AutoField"
+
+STORAGES = {
+    "default": {
+        "BACKEND": "django.core.files.storage.FileSystemStorage",
+        "OPTIONS": {"location": HOME / "files", "allow_overwrite": True},
+    },
+    "staticfiles": {"BACKEND": "annotation_ui.assets.AssetStorage"},
+}
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True
+WHITENOISE_MAX_AGE = 30 * 24 * 3600
+
+INSTALLED_APPS = [
+    "annotation_ui",
+    "collector",
+    "unfold.apps.BasicAppConfig",
+    "django.contrib.admin.apps.SimpleAdminConfig",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "axes",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "annotation_ui.middleware.CompressText",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "annotation_ui.middleware.LimitBody",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
+]
+CSRF_FAILURE_VIEW = "annotation_ui.participant.recovery.csrf_failure"
+ROOT_URLCONF = "annotation_ui.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 12}},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+LOGIN_URL = "admin:login"
+LOGIN_REDIRECT_URL = "admin:index"
+LOGOUT_REDIRECT_URL = "admin:login"
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = 0.25  # hours
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_RESET_ON_SUCCESS = True
+AXES_CLIENT_IP_CALLABLE = "annotation_ui.access.client_address"
+AXES_VERBOSE = False
+
+LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English"), ("es", "Español"), ("ar", "العربية")]
+TIME_ZONE = "UTC"
+
+UNFOLD = {
+    "SITE_TITLE": "Diptych",
+    "SITE_HEADER": "Diptych",
+    "SITE_SYMBOL": "auto_stories",
+    "SITE_URL": None,
+    "THEME": "light",
+    "STYLES": ["annotation_ui.console.navigation.stylesheet"],
+    "SIDEBAR": {"navigation": "annotation_ui.console.navigation.sidebar"},
+    "COLORS": {
+        "primary": {
+            str(weight): f"oklch({lightness}% {chroma} 225)"
+            for weight, lightness, chroma in [
+                (50, 97, 0.01), (100, 94, 0.02), (200, 89, 0.04), (300, 81, 0.07), (400, 70, 0.1),
+                (500, 52, 0.1), (600, 45, 0.09), (700, 39, 0.08), (800, 33, 0.06), (900, 28, 0.05),
+                (950, 21, 0.04),
+            ]
+        }
+    },
+}  # fmt: skip
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"json": {"()": "collector.logs.JsonLines"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        "diptych": {"level": env.str("DIPTYCH_LOG_LEVEL", default="WARNING").upper()},
+        "huggingface_hub": {"level": "ERROR"},
+    },
+}
