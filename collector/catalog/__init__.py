@@ -1,0 +1,1 @@
+"""Reading paintings and annotation files."""

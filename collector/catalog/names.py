@@ -1,0 +1,28 @@
+"""How paintings are named and looked up."""
+
+import unicodedata
+
+from collector.errors import InputError
+from collector.models import Painting
+
+PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".tif", ".tiff")
+MAX_NAME_CHARACTERS = 255
+
+
+def painting_key(art_style: str, name: str) -> str:
+    return unicodedata.normalize("NFC", f"{art_style.strip()}/{name.strip()}")
+
+
+def without_suffix(name: str) -> str:
+    """Names may contain dots, so only a picture's own suffix is cut."""
+    while name.lower().endswith(PICTURE_SUFFIXES):
+        name = name.rpartition(".")[0]
+    return name.strip()
+
+
+def find_painting(reference: str) -> Painting:
+    art_style, _, name = reference.encode(errors="replace").decode().partition("/")
+    for spelling in (name, without_suffix(name)):
+        if painting := Painting.objects.filter(key=painting_key(art_style, spelling)).first():
+            return painting
+    raise InputError(f"No painting is called {reference}. Write it as STYLE/NAME.")

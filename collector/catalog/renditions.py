@@ -1,0 +1,18 @@
+"""The three stored sizes of a picture."""
+
+from typing import NamedTuple
+
+
+class Rendition(NamedTuple):
+    file_name: str
+    long_side: int
+    content_type: str
+
+    def path(self, digest: str) -> str:
+        return f"pictures/{digest[:2]}/{digest}-{self.file_name}"
+
+
+THUMBNAIL = Rendition("small.webp", 300, "image/webp")
+MEDIUM = Rendition("medium.jpg", 800, "image/jpeg")
+LARGE = Rendition("large.jpg", 2400, "image/jpeg")
+BY_FILE_NAME = {rendition.file_name: rendition for rendition in (THUMBNAIL, MEDIUM, LARGE)}

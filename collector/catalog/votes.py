@@ -1,0 +1,49 @@
+"""The tallies as arrays, indexed by painting id."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from collector.catalog.tallies import IN_DATASET
+from collector.database import execute
+from collector.emotions import BIAS_THRESHOLD, COLUMNS, NEGATIVE, POSITIVE
+from collector.frames import read_frame
+
+
+@dataclass
+class Votes:
+    """Row i holds the nine counts of the painting with id i."""
+
+    first: np.ndarray
+    contrastive: np.ndarray
+
+    @property
+    def combined(self) -> np.ndarray:
+        return self.first + self.contrastive
+
+
+def load_votes() -> Votes:
+    """Call inside a snapshot."""
+    size = execute("SELECT COALESCE(MAX(id), 0) + 1 FROM collector_painting")[0][0]
+    schema = {"painting": pl.Int32, "contrastive": pl.Boolean} | dict.fromkeys(COLUMNS, pl.Int32)
+    if execute("SELECT 1 FROM collector_source WHERE NOT tallied AND state <> 'loading' LIMIT 1"):
+        # An import is still counting, or was killed while it did: only the annotations are whole.
+        counts = ", ".join(f"COUNT(*) FILTER (WHERE emotion = {index})" for index in range(len(COLUMNS)))
+        sql = f"SELECT painting_id, contrastive, {counts} FROM collector_annotation a WHERE {IN_DATASET} GROUP BY 1, 2"
+    else:
+        sql = f"SELECT painting_id, contrastive, {', '.join(COLUMNS)} FROM collector_tally"
+    table = read_frame(sql, schema).to_numpy()
+    counted = np.zeros((2, size, len(COLUMNS)), np.int32)
+    counted[table[:, 1], table[:, 0]] = table[:, 2:]
+    return Votes(counted[0], counted[1])
+
+
+def scores(counts: np.ndarray) -> np.ndarray:
+    """(positive - negative) / all votes, and 0 with no votes."""
+    lean = counts[..., POSITIVE].sum(-1) - counts[..., NEGATIVE].sum(-1)
+    return lean / np.maximum(counts.sum(-1), 1)
+
+
+def is_biased(counts: np.ndarray) -> np.ndarray:
+    return np.abs(scores(counts)) > BIAS_THRESHOLD

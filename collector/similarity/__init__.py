@@ -1,0 +1,1 @@
+"""CLIP embeddings, FAISS neighbours and duplicates."""

@@ -1,0 +1,207 @@
+import itertools
+import os
+import shutil
+from pathlib import Path
+
+import httpx
+import pytest
+from django.core import signals
+from django.db import close_old_connections
+from hypothesis import HealthCheck
+from hypothesis import settings as hypothesis_settings
+
+from tests.support import services
+from tests.support.people import Person
+from tests.support.site import Site
+
+hypothesis_settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    max_examples=40,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+hypothesis_settings.load_profile("seeded")
+
+
+def require(found, what):
+    if not found:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "db" in item.fixturenames:
+            item.add_marker(pytest.mark.database)
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    if not (folder := os.environ.get("DIPTYCH_TEST_DATA")):
+        pytest.skip("DIPTYCH_TEST_DATA is not set; the real data may not be redistributed")
+    return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    require(services.postgres_programs(), "PostgreSQL")
+    server = services.Postgres()
+    yield server
+    server.close()
+
+
+@pytest.fixture
+def redis():
+    require(shutil.which("redis-server"), "Redis")
+    server = services.Redis()
+    yield server
+    server.stop()
+
+
+@pytest.fixture
+def make_site(tmp_path):
+    sites = []
+
+    def make(**environment):
+        sites.append(Site(tmp_path / f"site{len(sites)}", **environment))
+        return sites[-1]
+
+    yield make
+    for each in sites:
+        each.close()
+
+
+@pytest.fixture
+def site(make_site):
+    return make_site()
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def any_site(request, make_site):
+    if request.param == "sqlite":
+        return make_site()
+    return make_site(DATABASE_URL=request.getfixturevalue("postgres").new_database())
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    from tests.support.browser import chromium, launch
+
+    require(chromium(), "Chromium")
+    with sync_playwright() as playwright:
+        yield launch(playwright)
+
+
+@pytest.fixture
+def new_page(browser):
+    """Fails the test on any script error, policy violation or request to another host."""
+    from tests.support.browser import DESKTOP
+
+    contexts, problems = [], []
+
+    def make(viewport=DESKTOP, **options):
+        contexts.append(browser.new_context(viewport=viewport, **options))
+        page = contexts[-1].new_page()
+        page.on("pageerror", lambda error: problems.append(str(error)))
+        page.on(
+            "console",
+            lambda message: "Content Security Policy" in message.text and problems.append(message.text),
+        )
+        page.on(
+            "request",
+            lambda sent: sent.url.startswith("http") and "//127.0.0.1:" not in sent.url and problems.append(sent.url),
+        )
+        return page
+
+    yield make
+    for context in contexts:
+        context.close()
+    assert problems == []
+
+
+@pytest.fixture
+def gallery(db):
+    from tests.support.gallery import make_gallery
+
+    return make_gallery()
+
+
+@pytest.fixture
+def make_study(db):
+    from collector.collecting.studies import create_study
+    from collector.crowd.recruiters import study_path
+
+    numbers = itertools.count()
+
+    def make(**fields):
+        study = create_study(**{"slug": f"study{next(numbers)}"} | fields)
+        study.link = study_path(study)
+        return study
+
+    return make
+
+
+@pytest.fixture
+def person(db):
+    """Makes participants who reach the whole stack in this process, CSRF checks included."""
+    from annotation_ui.wsgi import application
+
+    def keeping_the_connection(environ, start_response):
+        # As Django's own test client does, or the test's transaction would be closed.
+        signals.request_started.disconnect(close_old_connections)
+        signals.request_finished.disconnect(close_old_connections)
+        return application(environ, start_response)
+
+    return lambda address="127.0.0.1", **headers: Person(
+        transport=httpx.WSGITransport(keeping_the_connection, remote_addr=address), **headers
+    )
+
+
+@pytest.fixture
+def signed_in(db):
+    from django.contrib.auth.models import User
+    from django.test import Client
+
+    from collector.roles import set_role
+
+    def make(role):
+        client = Client()
+        client.user = User.objects.get_or_create(username=role)[0]
+        set_role(client.user, role)
+        client.force_login(client.user, "django.contrib.auth.backends.ModelBackend")
+        return client
+
+    return make
+
+
+@pytest.fixture
+def admin(signed_in):
+    return signed_in("admin")
+
+
+@pytest.fixture
+def run_jobs(db):
+    """Runs what is queued, and returns the errors of the jobs that failed."""
+    from collector import jobs
+    from collector.models import Job
+    from workers.handlers import handler
+
+    def run():
+        while job := Job.objects.filter(state="queued").order_by("pk").first():
+            jobs.run(job.pk, handler(job.kind))
+        return list(Job.objects.filter(state="failed").values_list("error", flat=True))
+
+    return run
+
+
+@pytest.fixture
+def prolific(settings):
+    from tests.support.prolific import TOKEN, MockProlific
+
+    mock = MockProlific()
+    settings.PROLIFIC_URL, settings.PROLIFIC_TOKEN = mock.url, TOKEN
+    yield mock
+    mock.close()

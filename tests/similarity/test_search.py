@@ -1,0 +1,62 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from collector.similarity import search, twins
+
+
+def collection(size, copies, seed):
+    rng = np.random.default_rng(seed)
+    vectors, sketches = (
+        rng.normal(size=(size, 48)).astype(np.float32),
+        rng.integers(0, 256, (size, 256), np.uint8),
+    )
+    picture = np.arange(size)
+    picture[rng.choice(size, min(copies, size), replace=False)] = rng.integers(0, min(3, size), min(copies, size))
+    vectors = vectors[picture] + rng.normal(0, 0.02, vectors.shape).astype(np.float32)
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True), sketches[picture], picture
+
+
+def nothing(size):
+    return search.Lists(np.full((size, 100), -1, np.int32), np.zeros((size, 100), np.float32), np.arange(size))
+
+
+def assert_exact(lists, vectors, picture):
+    cosines = vectors @ vectors.T
+    assert ((lists.groups[:, None] == lists.groups) == (picture[:, None] == picture)).all()
+    for row in range(len(vectors)):
+        nearest = {}
+        for other in np.argsort(-cosines[row]):
+            if picture[other] != picture[row]:
+                nearest.setdefault(picture[other], cosines[row, other])
+        found = lists.neighbours[row][lists.neighbours[row] >= 0]
+        assert len(set(picture[found])) == len(found)
+        np.testing.assert_allclose(cosines[row, found], list(nearest.values())[:100], atol=1e-5)
+        np.testing.assert_allclose(lists.similarities[row, : len(found)], cosines[row, found], atol=1e-5)
+
+
+@given(size=st.integers(1, 300), copies=st.sampled_from([0, 5, 150]), seed=st.integers(0, 99))
+def test_lists_are_exact_and_hold_no_twin_and_no_picture_twice(size, copies, seed):
+    vectors, sketches, picture = collection(size, copies, seed)
+    assert_exact(search.update(vectors, sketches, np.ones(size, bool), nothing(size)), vectors, picture)
+
+
+@given(old=st.integers(2, 220), added=st.integers(0, 130), copies=st.sampled_from([0, 20]), changed=st.booleans())
+def test_an_update_gives_what_a_search_from_scratch_would(old, added, copies, changed):
+    size = old + added
+    vectors, sketches, picture = collection(size, copies, old)
+    earlier = vectors[:old].copy(), sketches[:old].copy()
+    fresh = np.arange(size) >= old
+    if changed:
+        earlier[0][0], earlier[1][0], fresh[0] = earlier[0][1], earlier[1][1], True
+    first, before = search.update(*earlier, np.ones(old, bool), nothing(old)), nothing(size)
+    before.neighbours[:old], before.similarities[:old], before.groups[:old] = vars(first).values()
+    assert_exact(search.update(vectors, sketches, fresh, before), vectors, picture)
+
+
+def test_twins_need_the_pixels_to_agree():
+    rng = np.random.default_rng(0)
+    sketches = rng.integers(0, 256, (3, 256), np.uint8)
+    sketches[2] = sketches[0] // 2 + 30
+    first, second, cosines = np.array([0, 0, 0]), np.array([1, 2, 2]), np.array([0.99, 0.92, 0.7])
+    assert twins.are_twins(first, second, cosines, sketches).tolist() == [False, True, False]

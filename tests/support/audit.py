@@ -1,0 +1,23 @@
+"""Rules that must hold whatever happened."""
+
+from collections import Counter
+
+from collector.catalog.tallies import in_dataset
+from collector.emotions import COLUMNS
+from collector.models import Anchor, Assignment, Study, Tally
+
+
+def assert_consistent():
+    held = Counter(Assignment.objects.filter(holds_place=True).values_list("anchor", flat=True))
+    for anchor in Anchor.objects.select_related("study"):
+        assert anchor.free_places + held[anchor.pk] == anchor.study.per_anchor
+    for study in Study.objects.exclude(task_budget=None):
+        assert study.budget_used == study.assignments.filter(holds_place=True).count()
+    counted = Counter(in_dataset().values_list("painting", "contrastive", "emotion"))
+    tallied = {
+        (painting, contrastive, emotion): count
+        for painting, contrastive, *counts in Tally.objects.values_list("painting", "contrastive", *COLUMNS)
+        for emotion, count in enumerate(counts)
+        if count
+    }
+    assert tallied == dict(counted)

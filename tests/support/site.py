@@ -1,0 +1,115 @@
+"""A whole installation, driven from outside through its command, as a user would."""
+
+import contextlib
+import csv
+import json
+import os
+import signal
+import sqlite3
+import subprocess
+import sys
+from pathlib import Path
+
+import psycopg2
+
+from tests.support.services import free_port, is_listening, wait_until
+
+ROOT = Path(__file__).parents[2]
+
+
+def read_csv(path):
+    with path.open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+class Site:
+    def __init__(self, folder, **environment):
+        self.folder, self.home, self.processes = folder, folder / "home", []
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        inherited = {
+            name: value for name, value in os.environ.items()
+            if not name.startswith("DIPTYCH_") and name not in ("DATABASE_URL", "REDIS_URL", "DJANGO_SETTINGS_MODULE")
+        }  # fmt: skip
+        own = {"DIPTYCH_HOME": str(self.home), "DIPTYCH_PUBLIC_URL": self.url, "PYTHONPATH": str(ROOT)}
+        self.environment = inherited | own | environment
+        folder.mkdir(parents=True, exist_ok=True)
+
+    def run(self, *arguments, check=True):
+        command = [sys.executable, ROOT / "manage.py", *map(str, arguments)]
+        done = subprocess.run(
+            command, env=self.environment, cwd=self.folder, capture_output=True, text=True, timeout=1500
+        )
+        assert not check or done.returncode == 0, done.stderr
+        return done
+
+    def json(self, *arguments):
+        return json.loads(self.run(*arguments, "--json").stdout)
+
+    def python(self, code):
+        return self.run("shell", "--no-imports", "-c", code).stdout
+
+    def seed(self, **options):
+        self.python(f"from tests.support.gallery import make_gallery; make_gallery(**{options!r})")
+        return self
+
+    def study(self, *options, slug="pilot"):
+        return self.run("create_study", slug, *options).stdout.splitlines()[-1]
+
+    def start(self, module, *arguments):
+        with (self.folder / "log").open("a") as log:
+            command = [sys.executable, "-m", module, *map(str, arguments)]
+            process = subprocess.Popen(
+                command, env=self.environment, cwd=self.folder, stdout=log, stderr=log, start_new_session=True
+            )
+        self.processes.append(process)
+        return process
+
+    def serve(self, *options, command="serve"):
+        server = self.start("collector", command, "--port", self.port, *options)
+        wait_until(lambda: is_listening(self.port) or server.poll() is not None)
+        assert server.poll() is None, self.log
+        return server
+
+    def celery_worker(self, lane):
+        return self.start(
+            "celery",
+            "-A",
+            "workers.app",
+            "worker",
+            "--pool=solo",
+            "-Q",
+            lane,
+            "-n",
+            f"{lane}{len(self.processes)}@test",
+        )
+
+    def celery(self):
+        self.start("celery", "-A", "workers.app", "beat")
+        return {lane: self.celery_worker(lane) for lane in ("quick", "heavy")}
+
+    @property
+    def log(self):
+        return (self.folder / "log").read_text()
+
+    def query(self, sql):
+        url = self.environment.get("DATABASE_URL")
+        connection = psycopg2.connect(url) if url else sqlite3.connect(self.home / "diptych.sqlite3", timeout=30)
+        with contextlib.closing(connection), connection:
+            cursor = connection.cursor()
+            cursor.execute(sql)
+            return cursor.fetchall() if cursor.description else []
+
+    def exported(self, name="Contrastive.csv"):
+        self.run("export", self.folder / "export")
+        return read_csv(self.folder / "export" / name)
+
+    def kill(self, process):
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+    def close(self):
+        while self.processes:
+            if (process := self.processes.pop()).poll() is None:
+                self.kill(process)
