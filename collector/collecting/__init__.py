@@ -1,0 +1,1 @@
+"""Studies, assignments and answers."""

@@ -1,0 +1,135 @@
+"""Handing anchors out, and taking them back. Places are counted on the anchor row and nowhere else."""
+
+import time
+from datetime import datetime, timedelta
+from enum import Enum, auto
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from collector.collecting import queries
+from collector.collecting.tasks import Task, draw_grid, load_task, pack
+from collector.database import writing
+from collector.models import Assignment, Study, Visit
+
+Status = Assignment.Status
+
+
+class NoTask(Enum):
+    WAIT = auto()  # other people hold the remaining places
+    NO_WORK = auto()
+    MOVED_ON = auto()  # another request of this visit got in first
+
+
+def current_task(visit: Visit) -> Task | NoTask:
+    """The visit's lease, renewed; or a new one."""
+    study = visit.study
+    if task := load_task(visit.pk):
+        if task.expires_at < _expiry(study) - timedelta(minutes=1):
+            keep_alive(visit)
+        return task
+    if study.state == Study.State.CLOSED:
+        return NoTask.NO_WORK
+    swept = False
+    for _ in range(50):
+        with writing():
+            if queries.lock_visit(visit) != (Visit.Stage.TASKS, visit.tasks_done):
+                return NoTask.MOVED_ON
+            if not (load_task(visit.pk) or _retake_expired(visit)):
+                lease_next(visit)
+            if task := load_task(visit.pk):
+                return task
+        if queries.has_free_anchor(study.pk, visit.participant_id):
+            time.sleep(0.01)  # its row is locked by a lease that is being written
+        elif not swept and expire_leases(study=study, limit=20):
+            swept = True  # so that collecting does not depend on a job runner
+        elif queries.lease_may_come_back(study.pk, visit.participant_id, visit.pk):
+            break
+        elif not queries.has_free_anchor(study.pk, visit.participant_id):
+            return NoTask.NO_WORK
+    return NoTask.WAIT
+
+
+def lease_next(visit: Visit) -> None:
+    """Call holding the visit's lock, when it has no lease. Never waits for another transaction."""
+    study, person = visit.study, visit.participant_id
+    while queries.spend_budget(study, 1):
+        anchor = queries.take_next_anchor(visit)
+        if anchor is None:
+            queries.spend_budget(study, -1)
+            return
+        anchor_id, painting_id, fixed = anchor
+        grid = draw_grid(painting_id, fixed, person) if study.contrastive else []
+        usable = bool(grid if study.contrastive else queries.offerable([painting_id], person))
+        queries.insert(
+            "assignment", study_id=study.pk, anchor_id=anchor_id, visit_id=visit.pk, participant_id=person,
+            status=str(Status.LEASED if usable else Status.UNAVAILABLE), holds_place=usable,
+            leased_at=timezone.now(), expires_at=_expiry(study),
+            candidates=pack([pk for pk, _ in grid]), ranks=bytes(rank for _, rank in grid),
+        )  # fmt: skip
+        if usable:
+            return
+        give_back_place(study, anchor_id)
+
+
+def _retake_expired(visit: Visit) -> bool:
+    """Somebody who comes back from a break gets the task they were on, if its place is still free."""
+    expired = visit.assignments.filter(status=Status.EXPIRED, anchor__hidden=False, anchor__free_places__gt=0)
+    for pk, anchor_id in expired.order_by("-pk").values_list("pk", "anchor")[:1]:
+        if take_place(visit.study, anchor_id):
+            Assignment.objects.filter(pk=pk).update(
+                status=Status.LEASED, holds_place=True, expires_at=_expiry(visit.study)
+            )
+            return True
+    return False
+
+
+def take_place(study: Study, anchor_id: int) -> bool:
+    if not queries.spend_budget(study, 1):
+        return False
+    if queries.move_places(anchor_id, -1):
+        return True
+    queries.spend_budget(study, -1)
+    return False
+
+
+def give_back_place(study: Study, anchor_id: int) -> None:
+    queries.spend_budget(study, -1)
+    queries.move_places(anchor_id, 1)
+
+
+def keep_alive(visit: Visit) -> None:
+    with writing():
+        if queries.lock_visit(visit) != (Visit.Stage.TASKS, visit.tasks_done):
+            return
+        if load_task(visit.pk):
+            queries.renew(visit.pk, _expiry(visit.study))
+        elif visit.study.state != Study.State.CLOSED:
+            _retake_expired(visit)
+
+
+def end_leases(leases: QuerySet[Assignment], status: Assignment.Status = Status.EXPIRED) -> int:
+    """Return the places of those that are still leased."""
+    ended = 0
+    for lease in list(leases.filter(status=Status.LEASED).select_related("study")):
+        with writing():
+            queries.lock_budget(lease.study)
+            # Filtered again on write: the participant may have answered or renewed meanwhile.
+            if leases.filter(pk=lease.pk, status=Status.LEASED).update(status=status, holds_place=False):
+                give_back_place(lease.study, lease.anchor_id)
+                ended += 1
+    return ended
+
+
+def expire_leases(*, study: Study | None = None, limit: int = 5000) -> int:
+    overdue = overdue_leases()
+    ids = (overdue.filter(study=study) if study else overdue).values_list("pk", flat=True)[:limit]
+    return end_leases(overdue.filter(pk__in=list(ids)))
+
+
+def overdue_leases() -> QuerySet[Assignment]:
+    return Assignment.objects.filter(status=Status.LEASED, expires_at__lt=timezone.now())
+
+
+def _expiry(study: Study) -> datetime:
+    return timezone.now() + timedelta(minutes=study.lease_minutes)

@@ -1,0 +1,198 @@
+"""The SQL of the task cycle, for both databases. The ORM would cost more than the statements do.
+
+Transactions lock in one order: study (only under a budget), visit, assignment, anchor, tally.
+"""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+from collector.database import execute, id_list, on_postgres
+from collector.models import Study, Visit
+
+Row = tuple[Any, ...]
+
+_NEW_TO_PERSON = """NOT EXISTS (
+    SELECT 1 FROM collector_assignment had WHERE had.participant_id = %(person)s AND had.anchor_id = n.id)"""
+# For `collector_painting p`: the person has annotated neither it nor a duplicate.
+_NOT_ANNOTATED = """NOT EXISTS (
+        SELECT 1 FROM collector_annotation a WHERE a.participant_id = %(person)s AND a.painting_id = p.id)
+    AND (p.twin_group IS NULL OR NOT EXISTS (
+        SELECT 1 FROM collector_painting twin CROSS JOIN collector_annotation a
+        WHERE twin.twin_group = p.twin_group AND a.participant_id = %(person)s AND a.painting_id = twin.id))"""
+_FREE_ANCHORS = f"""FROM collector_anchor n
+    WHERE n.study_id = %(study)s AND n.free_places > 0 AND NOT n.hidden AND {_NEW_TO_PERSON}"""
+
+
+def _one(sql: str, **values: Any) -> Row | None:
+    return next(iter(execute(sql, **values)), None)
+
+
+def lock_budget(study: Study) -> None:
+    if on_postgres() and study.task_budget is not None:
+        execute("SELECT 1 FROM collector_study WHERE id = %(id)s FOR NO KEY UPDATE", id=study.pk)
+
+
+def lock_visit(visit: Visit) -> Row:
+    """Queue behind the person's other requests; returns the visit's stage and tasks done."""
+    lock_budget(visit.study)
+    return execute(
+        f"""SELECT v.stage, v.tasks_done FROM collector_visit v
+        JOIN collector_participant person ON person.id = v.participant_id
+        WHERE v.id = %(id)s {"FOR NO KEY UPDATE" if on_postgres() else ""}""",
+        id=visit.pk,
+    )[0]
+
+
+def spend_budget(study: Study, places: int) -> bool:
+    """Negative to give places back."""
+    return study.task_budget is None or bool(
+        execute(
+            """UPDATE collector_study SET budget_used = budget_used + %(places)s WHERE id = %(id)s
+            AND (%(places)s < 0 OR task_budget IS NULL OR budget_used + %(places)s <= task_budget) RETURNING id""",
+            id=study.pk,
+            places=places,
+        )
+    )
+
+
+def take_next_anchor(visit: Visit) -> Row | None:
+    """Take a place on the first anchor in turn; returns its id, painting and fixed candidates."""
+    return _one(
+        f"""UPDATE collector_anchor SET free_places = free_places - 1, turn = turn + stride WHERE id = (
+            SELECT n.id {_FREE_ANCHORS} ORDER BY n.turn LIMIT 1
+            {"FOR NO KEY UPDATE SKIP LOCKED" if on_postgres() else ""}
+        ) RETURNING id, painting_id, fixed_candidates""",
+        study=visit.study_id,
+        person=visit.participant_id,
+    )
+
+
+def move_places(anchor_id: int, places: int) -> bool:
+    """Give places back to an anchor or, with a negative number, take them if it has them."""
+    return bool(
+        execute(
+            """UPDATE collector_anchor SET free_places = free_places + %(places)s
+            WHERE id = %(id)s AND free_places + %(places)s >= 0 RETURNING id""",
+            id=anchor_id,
+            places=places,
+        )
+    )
+
+
+def has_free_anchor(study_id: int, participant_id: int) -> bool:
+    return bool(
+        execute(
+            f"""SELECT 1 {_FREE_ANCHORS} AND EXISTS (SELECT 1 FROM collector_study
+                WHERE id = %(study)s AND (task_budget IS NULL OR budget_used < task_budget)) LIMIT 1""",
+            study=study_id,
+            person=participant_id,
+        )
+    )
+
+
+def lease_may_come_back(study_id: int, participant_id: int, visit_id: int) -> bool:
+    """Whether somebody else's lease could end in a place that this person can take."""
+    return bool(
+        execute(
+            f"""SELECT 1 FROM collector_assignment lease CROSS JOIN collector_anchor held
+            WHERE lease.status = 'leased' AND lease.study_id + 0 = %(study)s AND held.id = lease.anchor_id AND (
+                NOT held.hidden AND NOT EXISTS (
+                    SELECT 1 FROM collector_assignment had
+                    WHERE had.participant_id = %(person)s AND had.anchor_id = held.id
+                    AND NOT (had.status = 'expired' AND had.visit_id = %(visit)s))
+                OR EXISTS (SELECT 1 {_FREE_ANCHORS})
+            ) LIMIT 1""",
+            study=study_id,
+            person=participant_id,
+            visit=visit_id,
+        )
+    )
+
+
+def neighbour_ids(painting_id: int) -> bytes:
+    row = _one("SELECT ids FROM collector_neighbourhood WHERE painting_id = %(id)s", id=painting_id)
+    return bytes(row[0]) if row else b""
+
+
+def offerable(painting_ids: Sequence[int], participant_id: int) -> dict[int, int]:
+    """Those that this person may be offered, each with its duplicate group."""
+    return dict(
+        execute(
+            f"""SELECT p.id, COALESCE(p.twin_group, p.id) FROM collector_painting p
+            WHERE p.id IN ({id_list(painting_ids)}) AND NOT p.hidden AND {_NOT_ANNOTATED}""",
+            person=participant_id,
+        )
+    )
+
+
+def pictures(painting_ids: Sequence[int]) -> dict[int, Row]:
+    sql = (
+        f"SELECT id, digest, width, height FROM collector_painting WHERE id IN ({id_list(painting_ids)}) AND NOT hidden"
+    )
+    return {row[0]: row for row in execute(sql)}
+
+
+def insert(table: str, **values: Any) -> int:
+    placeholders = ", ".join(f"%({name})s" for name in values)
+    return execute(
+        f"INSERT INTO collector_{table} ({', '.join(values)}) VALUES ({placeholders}) RETURNING id", **values
+    )[0][0]
+
+
+def assignment(visit_id: int, assignment_id: int | None = None) -> Row | None:
+    """One of the visit's assignments, or with no id its current lease."""
+    return _one(
+        f"""SELECT s.id, s.status, s.leased_at, s.expires_at, s.candidates, s.ranks,
+            n.id, n.painting_id, n.sign, n.votes
+        FROM collector_assignment s JOIN collector_anchor n ON n.id = s.anchor_id
+        WHERE s.visit_id = %(visit)s AND {"s.status = 'leased'" if assignment_id is None else "s.id = %(id)s"}""",
+        visit=visit_id,
+        id=assignment_id,
+    )
+
+
+def end_assignment(assignment_id: int, **values: Any) -> Row | None:
+    """Returns whether it held a place, or nothing if it had ended already."""
+    changes = ", ".join(f"{name} = %({name})s" for name in values)
+    return _one(
+        f"""UPDATE collector_assignment SET {changes}
+        WHERE id = %(id)s AND status IN ('leased', 'expired') RETURNING holds_place""",
+        id=assignment_id,
+        **values,
+    )
+
+
+def set_holds_place(assignment_id: int, holds: bool) -> None:
+    execute(
+        "UPDATE collector_assignment SET holds_place = %(holds)s WHERE id = %(id)s",
+        id=assignment_id,
+        holds=holds,
+    )
+
+
+def count_task(visit_id: int) -> None:
+    execute(
+        "UPDATE collector_visit SET tasks_done = tasks_done + 1, waiting_since = NULL WHERE id = %(id)s",
+        id=visit_id,
+    )
+
+
+def has_written(participant_id: int, wording: int, besides: int) -> bool:
+    return bool(
+        execute(
+            """SELECT 1 FROM collector_assignment
+            WHERE participant_id = %(person)s AND wording = %(wording)s AND id <> %(id)s LIMIT 1""",
+            person=participant_id,
+            wording=wording,
+            id=besides,
+        )
+    )
+
+
+def renew(visit_id: int, until: datetime) -> None:
+    execute(
+        "UPDATE collector_assignment SET expires_at = %(until)s WHERE visit_id = %(visit)s AND status = 'leased'",
+        visit=visit_id,
+        until=until,
+    )

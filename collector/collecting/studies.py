@@ -1,0 +1,129 @@
+"""A study's life: draft, open, paused, closed; and which of its settings may still change."""
+
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import urlsplit
+
+import polars as pl
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.db.models import F
+from django.utils import timezone
+
+from collector import jobs
+from collector.collecting.anchors import FIRST_RESTING_TURN, plan_anchors
+from collector.database import exclusive, execute, execute_many, writing
+from collector.errors import InputError
+from collector.models import Installation, Study
+from collector.similarity.stored import encoder_in_use
+
+# These decide what an answer means. Texts are versioned instead, and a visit keeps the length and pay
+# that it began with.
+LOCKED_ONCE_OPEN = (
+    "slug", "kind", "styles", "min_first_impressions", "order", "candidates", "min_words", "max_characters",
+    "recruiter", "id_parameter", "checks", "currency",
+)  # fmt: skip
+MOVES = {
+    Study.State.OPEN: (Study.State.PAUSED, Study.State.CLOSED),
+    Study.State.PAUSED: (Study.State.OPEN,),
+    Study.State.CLOSED: (Study.State.OPEN, Study.State.PAUSED),
+}
+
+
+def find_study(slug: str) -> Study:
+    if study := Study.objects.filter(slug=slug).first():
+        return study
+    raise InputError(f"There is no study called {slug}.")
+
+
+def settings_problems(study: Study) -> dict[str, str]:
+    """The rules that involve more than one field."""
+    problems = {}
+    for field in ("completion_url", "early_exit_url"):
+        url = getattr(study, field)
+        if url and not (url.startswith(("https://", "http://")) and url.isprintable() and urlsplit(url).netloc):
+            problems[field] = "Enter a full address that starts with https://."
+    if len({study.completion_code, study.declined_code, study.failed_check_code}) < 3:
+        problems["completion_code"] = "The three codes must differ."
+    if study.min_words * 4 > study.max_characters:
+        problems["max_characters"] = "This leaves too little room for the fewest words."
+    if not study.languages or not set(study.languages) <= dict(settings.LANGUAGES).keys():
+        problems["languages"] = f"Choose from {', '.join(dict(settings.LANGUAGES))}."
+    if {study.id_parameter, study.study_parameter} & {"entry", "lang", "resume", "again", "finished"}:
+        problems["id_parameter"] = "Diptych's own links use this name. Choose another."
+    return problems
+
+
+def create_study(*, draft: bool = False, **fields: Any) -> Study:
+    """A study that cannot open leaves nothing behind."""
+    study = Study(**fields)
+    study.full_clean()
+    if problems := settings_problems(study):
+        raise ValidationError(problems)
+    anchors = None if draft else plan_anchors(study)
+    with writing():
+        study.save()
+    if anchors is not None:
+        open_study(study, anchors)
+    return study
+
+
+def open_study(study: Study, anchors: pl.DataFrame | None = None) -> None:
+    """Fix the anchors. They are written in batches, which the change of state publishes."""
+    with exclusive("opening"):
+        study.refresh_from_db()
+        if study.state != Study.State.DRAFT:
+            return
+        anchors = plan_anchors(study) if anchors is None else anchors
+        turn = pl.int_range(pl.len()) + FIRST_RESTING_TURN
+        rows = anchors.with_columns(
+            study_id=study.pk, free_places=study.per_anchor, turn=turn, resting_turn=turn, stride=0.0
+        )
+        with writing():
+            execute("DELETE FROM collector_anchor WHERE study_id = %(study)s", study=study.pk)
+        execute_many(f"INSERT INTO collector_anchor ({', '.join(rows.columns)}) VALUES {{rows}}", rows.iter_rows())
+        study.state, study.opened_at, study.encoder = Study.State.OPEN, timezone.now(), encoder_in_use()
+        with writing():
+            study.save(update_fields=["state", "opened_at", "encoder"])
+            jobs.request(jobs.Kind.STATISTICS)
+
+
+def set_state(study: Study, state: Study.State, *, because: str = "") -> None:
+    """Pausing turns newcomers away. Closing also ends the visits under way, which are paid in full."""
+    if study.state == Study.State.DRAFT and state == Study.State.OPEN:
+        open_study(study)
+        return
+    if study.ids_purged_at and state != Study.State.CLOSED:
+        raise InputError("This study's ids have been purged, so it cannot reopen. Create a new one.")
+    changes: dict[str, Any] = {"state": state, "closed_because": because}
+    if study.closed_because and state == Study.State.OPEN:
+        changes["stop_at_target"] = False  # or it would close again at once
+    with writing():
+        moved = Study.objects.filter(pk=study.pk, state__in=[state, *MOVES.get(state, ())]).update(**changes)
+        jobs.request(jobs.Kind.STATISTICS)
+    if not moved:
+        raise InputError(f"A study that is {study.state} cannot become {state}.")
+    study.refresh_from_db()
+
+
+def change_settings(study: Study, changes: Mapping[str, Any]) -> None:
+    with writing():
+        current = Study.objects.select_for_update(no_key=True).get(pk=study.pk)
+        changes = {name: value for name, value in changes.items() if getattr(current, name) != value}
+        if current.state != Study.State.DRAFT:
+            if locked := sorted(changes.keys() & set(LOCKED_ONCE_OPEN)):
+                raise InputError(f"{', '.join(locked)} cannot change once a study has opened.")
+            more_places = changes.get("per_anchor", current.per_anchor) - current.per_anchor
+            if more_places < 0:
+                raise InputError("People per anchor can only rise once a study has opened.")
+            if more_places:
+                current.anchors.update(free_places=F("free_places") + more_places)
+        if "task_budget" in changes:
+            changes["budget_used"] = current.assignments.filter(holds_place=True).count()
+        Study.objects.filter(pk=study.pk).update(**changes)
+        jobs.request(jobs.Kind.STATISTICS)
+    study.refresh_from_db()
+
+
+def base_url() -> str:
+    return settings.PUBLIC_URL or Installation.get().served_at

@@ -1,0 +1,133 @@
+from datetime import timedelta
+
+import pytest
+from django.db import transaction
+from django.utils import timezone
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from collector.collecting.leases import expire_leases
+from collector.crowd import review
+from collector.models import Annotation, Assignment, Decision, Visit
+from tests.support.audit import assert_consistent
+from tests.support.gallery import make_gallery
+
+
+def let_leases_run_out():
+    Assignment.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
+
+
+@pytest.fixture
+def one_place(db, make_study):
+    make_gallery(30, positive=1, negative=0)
+    return make_study(per_anchor=1)
+
+
+def test_each_anchor_goes_to_its_number_of_different_people(gallery, make_study, person):
+    study = make_study(per_anchor=2, tasks_per_visit=50)
+    for _ in range(2):
+        someone = person()
+        someone.join(study.link)
+        assert "no more paintings for you, so your visit counts as complete" in someone.work().text
+    pairs = list(Assignment.objects.values_list("anchor", "participant"))
+    assert len(pairs) == len(set(pairs)) == 40
+    assert "no more paintings for you" in person().open(study.link).text
+    assert Visit.objects.count() == 2
+
+
+def test_somebody_who_finds_every_anchor_leased_waits_and_then_gets_it(one_place, person):
+    first, second = person(), person()
+    first.join(one_place.link)
+    page = second.join(one_place.link)
+    assert ("Please wait" in page.text, page.response.headers["Refresh"]) == (True, "10")
+    let_leases_run_out()
+    assert second.open(one_place.link).is_task
+
+
+def test_waiting_ends_when_the_last_place_is_answered_or_patience_runs_out(one_place, person):
+    first, second, third = person(), person(), person()
+    for someone in (first, second, third):
+        someone.join(one_place.link)
+    assert "Please wait" in third.send().text
+    Visit.objects.update(waiting_since=timezone.now() - timedelta(minutes=3))
+    assert "You have finished" in third.send().text
+    first.answer()
+    assert "You have finished" in second.open(one_place.link).text
+
+
+@pytest.mark.parametrize("place_taken", [False, True])
+def test_a_late_answer_is_saved_and_is_surplus_only_if_its_place_went(one_place, person, place_taken):
+    late, other = person(), person()
+    late.join(one_place.link)
+    let_leases_run_out()
+    assert expire_leases() == 1
+    if place_taken:
+        other.join(one_place.link)
+        other.answer()
+    task = late.page
+    late.answer()
+    assert Assignment.objects.get(pk=task.assignment_id).surplus == place_taken
+    assert Annotation.objects.filter(source=None).count() == 1 + place_taken
+    assert Visit.objects.order_by("pk")[0].tasks_done == 1
+    assert_consistent()
+
+
+def test_activity_keeps_a_lease_and_coming_back_retakes_it(one_place, person):
+    someone = person()
+    task = someone.join(one_place.link)
+    let_leases_run_out()
+    assert someone.client.post(f"{one_place.link}still-here/", data=task.hidden).status_code == 204
+    assert expire_leases() == 0
+    let_leases_run_out()
+    assert expire_leases() == 1
+    assert someone.open(one_place.link).action == task.action
+    assert_consistent()
+
+
+def test_the_budget_caps_the_tasks_and_an_expired_lease_returns_to_it(gallery, make_study, person):
+    study, idle, busy = make_study(task_budget=3), person(), person()
+    idle.join(study.link)
+    busy.join(study.link)
+    assert "Please wait" in busy.work().text
+    let_leases_run_out()
+    busy.open(study.link)
+    assert "You have finished" in busy.work().text
+    assert Assignment.objects.filter(status="answered").count() == 3
+    assert_consistent()
+
+
+ACTS = ["answer", "answer", "none", "skip", "reload", "expire", "again", "exclude", "undo", "withdraw"]
+
+
+@settings(max_examples=25)
+@given(
+    steps=st.lists(st.tuples(st.integers(0, 3), st.sampled_from(ACTS)), min_size=10, max_size=30),
+    budget=st.sampled_from([None, 4]),
+)
+def test_places_and_tallies_add_up_whatever_people_do(db, make_study, person, admin, steps, budget):
+    with transaction.atomic():
+        make_gallery(8, positive=3, negative=0)
+        study = make_study(per_anchor=2, task_budget=budget)
+        people = [person() for _ in range(4)]
+        tasks = [someone.join(study.link) for someone in people]
+        for who, act in steps:
+            someone = people[who]
+            if someone.page.is_task and act != "again":
+                tasks[who] = someone.page
+            answers = Assignment.objects.filter(status__in=Assignment.ANSWERS).order_by("pk")
+            if act in ("answer", "again", "none", "skip") and tasks[who].is_task:
+                fields = {"none": {"choice": "none"}, "skip": {"exit": "upsetting"}}.get(act, {})
+                assert someone.answer(tasks[who], **fields).status == 200
+            elif act == "expire":
+                let_leases_run_out()
+                expire_leases(limit=who + 1)
+            elif act == "exclude" and answers:
+                review.decide(answers.last(), "excluded", reviewer=admin.user, reason="test", whole_participant=who % 2)
+            elif act == "undo" and Decision.objects.exists():
+                review.undo(Decision.objects.last(), reviewer=admin.user)
+            elif act == "withdraw":
+                someone.send(someone.open(f"{study.link}withdraw/"))
+            else:
+                assert someone.open(study.link).status == 200
+            assert_consistent()
+        transaction.set_rollback(True)

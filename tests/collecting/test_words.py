@@ -1,0 +1,67 @@
+import pytest
+
+from collector.collecting.gibberish import is_gibberish
+from collector.collecting.words import wording_hash, words
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("It's a well-lit room, isn't it?", 6),
+        ("... --- !!! 😀 😀", 0),
+        ("one,two;three", 3),
+        ("暗い空が私を悲しくさせる", 6),
+        ("昏暗的天空让我感到悲伤", 6),
+        ("ท้องฟ้ามืดทำให้ฉันเศร้า", 6),
+        ("السماء المظلمة تجعلني أشعر بالحزن", 5),
+        ("काला आसमान मुझे उदास करता है", 6),
+        ("Cafe\u0301 noir", 2),
+    ],
+)
+def test_words_are_counted_fairly_in_every_script(text, count):
+    assert len(words(text)) == count
+
+
+def test_a_repeat_is_recognised_through_case_and_punctuation():
+    assert wording_hash("The sky is dark.") == wording_hash("the  SKY, is dark") != wording_hash("The sea is dark.")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "asdf asdf qwer zxcv hjkl",
+        "sdkfj skdjf lksjdf wekrj xcvm",
+        "good good good good good",
+        "a b c d e f",
+        "aaaaa bbbbb ccccc ddddd eeeee",
+        "123 456 789 1011 1213",
+        "sad bad sad bad sad bad",
+        "شسيب شسيب ضصثق تنمك يبلا",
+    ],
+)
+def test_gibberish_is_recognised(text):
+    assert is_gibberish(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "sad sad eyes, so so sad",
+        "Poverty, liberty and property everywhere",
+        "The myths' rhythms lack strength and depth",
+        "El cielo oscuro me da mucho miedo",
+        "Die schwarzen Wolken machen mir Angst",
+        "Ta ciężka chmura przygniata całą wioskę",
+        "Ten strach v jejich tvářích mě děsí",
+        "Bầu trời tối làm tôi thấy buồn",
+        "Мрачное небо вызывает у меня страх",
+        "Mae'r awyr dywyll yn fy ngwneud yn drist",
+        "Karanlık gökyüzü beni çok korkutuyor",
+        "어두운 하늘이 나를 슬프게 한다",
+        "昏暗的天空让我感到悲伤",
+        "السماء المظلمة تجعلني أشعر بالحزن",
+        "teh dark skys makes me sooo scaredd",
+    ],
+)
+def test_language_of_any_kind_is_not(text):
+    assert not is_gibberish(text)
