@@ -1,0 +1,1 @@
+"""Recruiters, visits, screening, review and pay."""

@@ -1,0 +1,79 @@
+"""Who may begin a visit."""
+
+from datetime import timedelta
+
+from django.utils import timezone
+
+from collector.collecting import queries
+from collector.crowd import checks, recruiters, wording
+from collector.crowd.recruiters import Entry, Refusal, TurnedAway
+from collector.database import writing
+from collector.models import Participant, Study, Visit, Wording
+
+
+def known_participant(study: Study, entry: Entry) -> Participant | None:
+    if entry.known_participant:
+        return Participant.objects.filter(pk=entry.known_participant).first()
+    return Participant.objects.filter(identity=recruiters.identity(study, entry)).first()
+
+
+def check_admission(study: Study, entry: Entry) -> None:
+    """Raises TurnedAway. Stores nothing."""
+    recruiters.check_study_id(study, entry)
+    if study.state != Study.State.OPEN:
+        raise TurnedAway(Refusal.FULL if study.state == Study.State.CLOSED else Refusal.NOT_OPEN)
+    person = known_participant(study, entry)
+    if person:
+        elsewhere = not study.allow_returning and person.visits.exclude(study=study).exists()
+        here = person.visits.filter(study=study)
+        # A second visit would be a way around the comprehension check's two tries.
+        if elsewhere or here.filter(stage=Visit.Stage.FAILED_CHECK).exists():
+            raise TurnedAway(Refusal.TOOK_PART)
+    person_id = person.pk if person else 0
+    if not (queries.has_free_anchor(study.pk, person_id) or queries.lease_may_come_back(study.pk, person_id, 0)):
+        raise TurnedAway(Refusal.FULL)
+
+
+def begin_visit(study: Study, entry: Entry, *, language: str, address: str = "") -> Visit:
+    """Record consent to the study's current texts. The same entry always gives the same visit."""
+    texts = wording.current_texts(study)
+    address = recruiters.keyed_hash("address", address)[:16] if address else ""
+    with writing():
+        # Consents queue on the study row, so that a double click makes one visit and the limit is exact.
+        study = Study.objects.select_for_update(no_key=True).get(pk=study.pk)
+        if visit := recruiters.visit_for(study, entry):
+            return visit
+        check_admission(study, entry)
+        recent = Visit.objects.exclude(address="").filter(
+            address=address, consented_at__gt=timezone.now() - timedelta(hours=1)
+        )
+        if address and recent.count() >= study.joins_per_address:
+            raise TurnedAway(Refusal.TOO_MANY)
+        if not study.recruiter_study_id and recruiters.PROLIFIC_ID.fullmatch(entry.recruiter_study):
+            Study.objects.filter(pk=study.pk).update(recruiter_study_id=entry.recruiter_study)
+        person = known_participant(study, entry)
+        if person is None:
+            person = Participant.objects.get_or_create(identity=recruiters.identity(study, entry))[0]
+        return Visit.objects.create(
+            study=study,
+            participant=person,
+            wording=Wording.objects.get_or_create(study=study, digest=wording.digest(texts), defaults={"texts": texts})[
+                0
+            ],
+            entry=recruiters.sitting_hash(entry.sitting),
+            address=address,
+            recruiter_participant_id=entry.person if study.recruited else "",
+            submission_id=entry.sitting if study.recruiter == Study.Recruiter.PROLIFIC else "",
+            remote_state=entry.remote_state,
+            sidelined=person.visits.filter(study=study, sidelined=True).exists(),
+            language=language,
+            tasks_due=study.tasks_per_visit,
+            attention_due=checks.attention_checks_for(study),
+            pay=study.pay,
+        )
+
+
+def forget_addresses() -> None:
+    with writing():
+        old = Visit.objects.exclude(address="").filter(consented_at__lt=timezone.now() - timedelta(hours=1))
+        old.update(address="")

@@ -1,0 +1,104 @@
+"""Prolific's API and its signed links. It never calls the endpoint that pays bonuses: a repeat pays twice."""
+
+import time
+from collections.abc import Iterator
+from functools import cache
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
+
+from django.conf import settings
+
+if TYPE_CHECKING:
+    import jwt
+
+ISSUER = "https://www.prolific.com"
+COMPLETION_URL = "https://app.prolific.com/submissions/complete?cc={code}"
+ENTRY_SECONDS = 3
+PAGE_SIZE = 100
+TRIES_WHEN_BUSY = 5
+
+
+class ProlificError(Exception):
+    """Its message holds no ids, because it reaches job rows and logs."""
+
+    def __init__(self, message: str, status: int | None = None) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+def submission(submission_id: str) -> dict[str, Any]:
+    """One try, quickly: a participant is waiting."""
+    return _call("GET", f"submissions/{quote(submission_id, safe='')}/", timeout=ENTRY_SECONDS, tries=1)
+
+
+def submissions(study_id: str) -> Iterator[dict[str, Any]]:
+    page = 1
+    while True:
+        query = {"study": study_id, "page": page, "page_size": PAGE_SIZE, "ordering": "started_at"}
+        try:
+            listing = _call("GET", "submissions/", params=query)
+        except ProlificError as error:
+            if error.status == 404 and page > 1:
+                return
+            raise
+        yield from listing["results"]
+        if not listing["results"] or not ((listing.get("_links") or {}).get("next") or {}).get("href"):
+            return
+        # Counted here and not followed from the reply, so that the token goes to no other address.
+        page += 1
+
+
+def approve(submission_id: str) -> str:
+    """Returns the submission's new state."""
+    reply = _call("POST", f"submissions/{quote(submission_id, safe='')}/transition/", json={"action": "APPROVE"})
+    return str(reply.get("status") or "APPROVED")[:30]
+
+
+def _call(method: str, path: str, *, timeout: float = 30, tries: int = TRIES_WHEN_BUSY, **options: Any) -> Any:
+    import httpx
+
+    headers = {"Authorization": f"Token {settings.PROLIFIC_TOKEN}"}
+    for attempt in range(1, tries + 1):
+        try:
+            response = httpx.request(
+                method, f"{settings.PROLIFIC_URL}/api/v1/{path}", headers=headers, timeout=timeout, **options
+            )
+        except httpx.HTTPError as error:
+            raise ProlificError(f"Prolific did not answer ({type(error).__name__}).") from None
+        if response.status_code != 429 or attempt == tries:
+            break
+        asked = response.headers.get("Retry-After", "")
+        time.sleep(min(60, int(asked) if asked.isdecimal() else 2**attempt))
+    if not response.is_success:
+        hint = " Check DIPTYCH_PROLIFIC_TOKEN." if response.status_code in (401, 403) else ""
+        raise ProlificError(f"Prolific answered with status {response.status_code}.{hint}", response.status_code)
+    try:
+        return response.json()
+    except ValueError:
+        raise ProlificError("Prolific's reply was not JSON.") from None
+
+
+@cache
+def _signing_keys(url: str) -> "jwt.PyJWKClient":
+    import jwt
+
+    return jwt.PyJWKClient(f"{url}/.well-known/study/jwks.json", lifespan=24 * 3600, timeout=ENTRY_SECONDS)
+
+
+def signed_claims(token: str, *, may_be_expired: bool) -> dict[str, Any] | None:
+    """The claims of a token that Prolific signed, or nothing. The caller checks what they say."""
+    import jwt
+
+    try:
+        return jwt.decode(
+            token,
+            _signing_keys(settings.PROLIFIC_URL).get_signing_key_from_jwt(token),
+            algorithms=["RS256"],
+            issuer=ISSUER,
+            leeway=30,
+            options={"require": ["exp", "aud", "sub"], "verify_aud": False, "verify_exp": not may_be_expired},
+        )
+    except jwt.PyJWKClientConnectionError:
+        raise ProlificError("Prolific's signing keys could not be fetched.") from None
+    except jwt.PyJWTError:
+        return None

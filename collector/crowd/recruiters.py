@@ -1,0 +1,170 @@
+"""How people arrive from a recruiter, and how they go back."""
+
+import hmac
+import logging
+import re
+import secrets
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from urllib.parse import quote, urlsplit
+
+from django.conf import settings
+
+from collector.collecting.studies import base_url
+from collector.crowd import prolific
+from collector.models import Installation, Study, Visit
+
+log = logging.getLogger("diptych.recruiters")
+
+PROLIFIC_PARAMETERS = ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
+# Also shuts out an unfilled placeholder, and anything that a spreadsheet would run.
+VALID_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.:@-]{0,99}")
+PROLIFIC_ID = re.compile(r"[0-9a-f]{24}")
+
+
+class Refusal(StrEnum):
+    BAD_LINK = auto()
+    FOREIGN_STUDY = auto()
+    UNVERIFIED = auto()
+    TRY_LATER = auto()
+    NOT_OPEN = auto()
+    FULL = auto()
+    TOOK_PART = auto()
+    TOO_MANY = auto()
+
+
+class TurnedAway(Exception):
+    def __init__(self, refusal: Refusal) -> None:
+        self.refusal = refusal
+
+
+@dataclass
+class Entry:
+    """Who is at the door. Nothing of it is stored until they consent."""
+
+    person: str
+    sitting: str
+    recruiter_study: str = ""
+    remote_state: str = ""
+    known_participant: int | None = None
+
+
+def keyed_hash(*parts: str) -> str:
+    return hmac.new(Installation.get().key.encode(), "\0".join(parts).encode(), "sha256").hexdigest()
+
+
+def identity(study: Study, entry: Entry) -> str:
+    # Two generic recruiters may well give out the same numbers.
+    namespace = study.id_parameter if study.recruiter == Study.Recruiter.GENERIC else ""
+    return keyed_hash("person", study.recruiter, namespace, entry.person)
+
+
+def sitting_hash(sitting: str) -> str:
+    return keyed_hash("sitting", sitting)
+
+
+def visit_for(study: Study, entry: Entry) -> Visit | None:
+    visit = study.visits.select_related("participant").filter(entry=sitting_hash(entry.sitting)).first()
+    if visit and study.recruited and visit.participant.identity != identity(study, entry):
+        raise TurnedAway(Refusal.UNVERIFIED)
+    return visit
+
+
+def anonymous_entry(known_participant: int | None = None) -> Entry:
+    nonce = secrets.token_hex(16)
+    return Entry(nonce, nonce, known_participant=known_participant)
+
+
+def names_somebody(study: Study, parameters: Mapping[str, str]) -> bool:
+    names = PROLIFIC_PARAMETERS if study.recruiter == Study.Recruiter.PROLIFIC else [study.id_parameter]
+    return study.recruited and any(name in parameters for name in names)
+
+
+def read_entry(study: Study, parameters: Mapping[str, str], host: str) -> Entry:
+    """Check a recruiter's link, with at most one short call to the recruiter."""
+
+    def value(name: str) -> str:
+        if not VALID_ID.fullmatch(text := parameters.get(name, "").strip()):
+            raise TurnedAway(Refusal.BAD_LINK)
+        return text
+
+    if study.recruiter == Study.Recruiter.PROLIFIC:
+        entry = Entry(value("PROLIFIC_PID"), value("SESSION_ID"), value("STUDY_ID"))
+    else:
+        person = value(study.id_parameter)
+        entry = Entry(person, person, value(study.study_parameter) if study.study_parameter else "")
+    check_study_id(study, entry)
+    if study.recruiter == Study.Recruiter.PROLIFIC:
+        resuming = visit_for(study, entry) is not None
+        if study.signed_links:
+            _check_signature(study, entry, parameters.get("prolific_token", ""), host, resuming=resuming)
+        elif settings.PROLIFIC_TOKEN and not resuming:
+            _check_submission(entry)
+    return entry
+
+
+def check_study_id(study: Study, entry: Entry) -> None:
+    if entry.recruiter_study and study.recruiter_study_id not in ("", entry.recruiter_study):
+        raise TurnedAway(Refusal.FOREIGN_STUDY)
+
+
+def _check_signature(study: Study, entry: Entry, token: str, host: str, *, resuming: bool) -> None:
+    try:
+        # A token lasts two minutes, but the link must resume a visit for much longer.
+        claims = prolific.signed_claims(token, may_be_expired=resuming) or {}
+    except prolific.ProlificError as error:
+        log.warning("%s", error)
+        raise TurnedAway(Refusal.TRY_LATER) from None
+    signed, audience = claims.get("prolific") or {}, claims.get("aud", "")
+    address = urlsplit(audience[0] if isinstance(audience, list) else audience)
+    if not (
+        claims.get("sub") == entry.sitting
+        and address.netloc.lower() == host.lower()
+        and study.token in address.path
+        and [signed.get(name) for name in PROLIFIC_PARAMETERS] == [entry.person, entry.recruiter_study, entry.sitting]
+        and study.workspace_id in ("", signed.get("workspace_id"))
+    ):
+        raise TurnedAway(Refusal.UNVERIFIED)
+
+
+def _check_submission(entry: Entry) -> None:
+    try:
+        remote = prolific.submission(entry.sitting)
+    except prolific.ProlificError as error:
+        if error.status in (400, 404):
+            raise TurnedAway(Refusal.UNVERIFIED) from None
+        # An outage at Prolific must not cost people their place. The next sync shows who was real.
+        log.warning("Admitted a participant unchecked. %s", error)
+        return
+    if remote.get("study_id") != entry.recruiter_study:
+        raise TurnedAway(Refusal.FOREIGN_STUDY)
+    if remote.get("participant") != entry.person or remote.get("status") in (
+        "RETURNED",
+        "REJECTED",
+        "SCREENED OUT",
+    ):
+        raise TurnedAway(Refusal.UNVERIFIED)
+    entry.remote_state = str(remote.get("status", ""))[:30]
+
+
+def study_path(study: Study) -> str:
+    return f"/s/{study.token}/"
+
+
+def participant_link(study: Study) -> str:
+    link = base_url() + study_path(study)
+    if study.recruiter == Study.Recruiter.PROLIFIC:
+        return link + "?" + "&".join(f"{name}={{{{%{name}%}}}}" for name in PROLIFIC_PARAMETERS)
+    return link
+
+
+def return_url(study: Study, code: str, person: str) -> str:
+    """Where somebody who leaves with this code goes, if anywhere."""
+    if study.recruiter == Study.Recruiter.PROLIFIC:
+        template = prolific.COMPLETION_URL
+    else:
+        template = study.completion_url if code == study.completion_code else study.early_exit_url
+    if "{id}" in template and not person:
+        return ""
+    return template.replace("{code}", quote(code, safe="")).replace("{id}", quote(person, safe=""))

@@ -1,0 +1,48 @@
+"""Scores how well each explanation fits its painting, by CLIP. Runs in the heavy lane."""
+
+import numpy as np
+from django.db.models import QuerySet
+
+from collector import jobs
+from collector.database import batched, bulk_step
+from collector.models import Annotation, Assignment, Embedding
+from collector.progress import Progress, silent
+from collector.similarity.stored import encoder_name, load_vectors
+
+REFERENCE_PAINTINGS = 500
+PER_RUN = 2048
+
+
+def unscored() -> QuerySet[Assignment]:
+    """CLIP's text model reads English, so other languages are never flagged as unrelated."""
+    return Assignment.objects.filter(
+        status=Assignment.Status.ANSWERED,
+        relevance=None,
+        language="en",
+        choice__embedding__encoder=encoder_name(),
+    )
+
+
+def score_relevance(*, progress: Progress = silent) -> int:
+    from collector.similarity.embedding import configured_encoder
+
+    ids = list(unscored().order_by("pk").values_list("pk", flat=True)[:PER_RUN])
+    rows = list(Annotation.objects.filter(assignment__in=ids).values_list("assignment", "painting", "utterance"))
+    if not rows:
+        return 0
+    embedded = list(Embedding.objects.filter(encoder=encoder_name()).order_by("pk").values_list("pk", flat=True))
+    _, reference = load_vectors(embedded[:: max(1, len(embedded) // REFERENCE_PAINTINGS)])
+    for number, batch in enumerate(batched(rows, 64)):
+        progress("Comparing texts with paintings", 64 * number, len(rows))
+        texts = configured_encoder().texts([utterance for *_, utterance in batch])
+        painting_ids, vectors = load_vectors(painting for _, painting, _ in batch)
+        chosen = vectors[np.searchsorted(painting_ids, [painting for _, painting, _ in batch])]
+        # Raw cosines vary with wording, so the chosen painting is ranked against others for the same text.
+        beaten = (texts @ reference.T <= (texts * chosen).sum(1, keepdims=True) + 1e-6).mean(1)
+        with bulk_step():
+            for (pk, *_), relevance in sorted(zip(batch, beaten.tolist(), strict=True)):
+                Assignment.objects.filter(pk=pk, status=Assignment.Status.ANSWERED).update(
+                    relevance=relevance, screened=False
+                )
+    jobs.request(jobs.Kind.SCREEN)
+    return len(rows)

@@ -1,0 +1,165 @@
+"""Turns signals into flags. Flags only sort the review queue."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce, Length
+
+from collector.catalog.tallies import IN_DATASET
+from collector.collecting.words import words
+from collector.crowd import signals
+from collector.database import bulk_step, exclusive, execute, execute_many, id_list
+from collector.models import Annotation, Assignment, Check, Flag
+from collector.progress import Progress, silent
+
+HABITS = {
+    Flag.Kind.TEMPLATE: signals.templates,
+    Flag.Kind.SPEED: signals.haste,
+    Flag.Kind.POSITION: signals.one_position,
+    Flag.Kind.NO_IMAGE: signals.finding_none,
+    Flag.Kind.PASTED: signals.pasting,
+    Flag.Kind.UNRELATED: signals.unrelated,
+}
+FOUND_NONE = (Assignment.Status.NO_IMAGE, Assignment.Status.NOT_FELT)
+PER_RUN = 1000  # so that the statistics, in the same lane, are not kept waiting
+EARLIER_ANSWERS = 20
+TEXTS_PER_SHINGLE = 10
+
+Flags = dict[tuple[int, str], tuple[str, int | None]]  # (answer, kind): (evidence, the annotation it resembles)
+
+
+def unscreened() -> QuerySet[Assignment]:
+    return Assignment.objects.filter(screened=False, ended_at__isnull=False)
+
+
+def screen(*, progress: Progress = silent) -> int:
+    """Look at new answers, each beside the earlier ones of the same person."""
+    with exclusive("screening"):
+        pending = list(unscreened().order_by("pk").values_list("pk", "study", "participant")[:PER_RUN])
+        copies = _copies([pk for pk, *_ in pending])
+        people: dict[tuple[int, int], list[int]] = defaultdict(list)
+        for pk, study_id, participant_id in pending:
+            people[study_id, participant_id].append(pk)
+        for done, ((study_id, participant_id), new) in enumerate(people.items()):
+            progress("Screening", done, len(people))
+            _screen_person(study_id, participant_id, new, copies)
+    return len(pending)
+
+
+def _screen_person(study_id: int, participant_id: int, new: list[int], copies: Flags) -> None:
+    work = _load_work(study_id, participant_id, new)
+    flags: Flags = {key: found for key, found in copies.items() if key[0] in new}
+    for kind, signal in HABITS.items():
+        flags |= {(pk, kind): (evidence, None) for pk, evidence in signal(work)}
+    checks = Check.objects.filter(visit__study=study_id, visit__participant=participant_id, kind=Check.Kind.ATTENTION)
+    passed = list(checks.values_list("passed", flat=True))
+    if work and not all(passed):
+        flags[work[-1].id, Flag.Kind.ATTENTION] = (
+            f"Failed {passed.count(False)} of {len(passed)} attention checks.",
+            None,
+        )
+    _store([each.id for each in work], new, flags)
+
+
+def _load_work(study_id: int, participant_id: int, new: list[int]) -> list[signals.Work]:
+    theirs = Assignment.objects.filter(participant=participant_id, study=study_id, status__in=Assignment.ANSWERS)
+    # Also those after the last new one: a late relevance score sends an old answer through here again.
+    around = [
+        *theirs.filter(pk__lte=max(new)).order_by("-pk").values_list("pk", flat=True)[: len(new) + EARLIER_ANSWERS],
+        *theirs.filter(pk__gt=max(new)).order_by("pk").values_list("pk", flat=True)[:EARLIER_ANSWERS],
+    ]
+    rows = list(
+        Assignment.objects.filter(pk__in=around)
+        .order_by("pk")
+        .values_list("pk", "anchor", "status", "seconds", "position", Length("ranks"), "pasted", "relevance")
+    )
+    texts = dict(Annotation.objects.filter(assignment__in=around).values_list("assignment", "utterance"))
+    others = {}
+    if any(status in FOUND_NONE for _, _, status, *_ in rows):
+        alongside = Assignment.objects.filter(anchor__in=[row[1] for row in rows], status__in=Assignment.ANSWERS)
+        by_anchor = alongside.exclude(participant=participant_id).values("anchor")
+        counted = by_anchor.annotate(all=Count("pk"), none=Count("pk", filter=Q(status__in=FOUND_NONE)))
+        others = {row["anchor"]: (row["all"], row["none"]) for row in counted}
+    return [
+        signals.Work(
+            pk, words(texts.get(pk, "")), len(texts.get(pk, "")), seconds or 0, position, grid_size,
+            status in FOUND_NONE, pasted, relevance, *others.get(anchor, (0, 0)),
+        )
+        for pk, anchor, status, seconds, position, grid_size, pasted, relevance in rows
+    ]  # fmt: skip
+
+
+def _copies(assignment_ids: list[int]) -> Flags:
+    """Compare each text with earlier collected ones that share a shingle, and with all on its two paintings."""
+    rows = execute(
+        f"""SELECT id, assignment_id, painting_id, anchor_id, utterance FROM collector_annotation a
+        WHERE assignment_id IN ({id_list(assignment_ids)}) AND assignment_id IS NOT NULL"""
+    )
+    texts = {pk: words(utterance) for pk, *_, utterance in rows}
+    keys = {pk: signals.shingles(text) for pk, text in texts.items()}
+    known = {
+        pk for (pk,) in execute(f"SELECT annotation_id FROM collector_shingle WHERE annotation_id IN ({id_list(keys)})")
+    }
+    execute_many(
+        """INSERT INTO collector_shingle (key, annotation_id) SELECT new.column1, new.column2
+        FROM (VALUES {rows}) new JOIN collector_annotation a ON a.id = new.column2""",
+        ((key, pk) for pk in keys.keys() - known for key in keys[pk]),
+        per_step=600,
+    )
+    sharing = " UNION ".join(
+        f"""SELECT * FROM (SELECT annotation_id FROM collector_shingle WHERE key = %(key{n})s AND annotation_id < %(id)s
+        ORDER BY annotation_id DESC LIMIT {TEXTS_PER_SHINGLE}) latest{n}"""
+        for n in range(signals.SHINGLES)
+    )
+    flags: Flags = {}
+    for pk, assignment_id, painting_id, anchor_id, utterance in rows:
+        padded = (keys[pk] * signals.SHINGLES)[: signals.SHINGLES]
+        candidates = execute(
+            f"""SELECT id, utterance FROM collector_annotation WHERE id IN ({sharing})
+            UNION ALL SELECT id, utterance FROM collector_annotation a
+            WHERE painting_id IN (%(painting)s, %(anchor)s) AND id < %(id)s AND {IN_DATASET}""",
+            id=pk,
+            painting=painting_id,
+            anchor=anchor_id,
+            **{f"key{n}": key for n, key in enumerate(padded)},
+        )
+        scored = [
+            (signals.copy_similarity(texts[pk], words(other)), earlier)
+            for earlier, other in signals.roughly_alike(utterance, candidates)
+        ]
+        similarity, earlier = max(scored, default=(0, None))
+        if similarity:
+            flags[assignment_id, Flag.Kind.COPY] = (f"{similarity:.0%} the same as an earlier text.", earlier)
+    return flags
+
+
+def _store(looked_at: Iterable[int], new: list[int], flags: Flags) -> None:
+    held = Flag.objects.filter(assignment__in=list(looked_at))
+    with bulk_step():
+        # Locked and checked again: their author may have withdrawn since they were read.
+        answers = Assignment.objects.filter(pk__in={pk for pk, _ in flags}, status__in=Assignment.ANSWERS)
+        standing = set(answers.select_for_update(no_key=True).order_by("pk").values_list("pk", flat=True))
+        resembled = set(
+            Annotation.objects.filter(pk__in=[pk for _, pk in flags.values() if pk]).values_list("pk", flat=True)
+        )
+        before = {(pk, kind): flag_id for flag_id, pk, kind in held.values_list("pk", "assignment", "kind")}
+        # A habit that later answers no longer bear out is no longer flagged.
+        lapsed = {key: flag_id for key, flag_id in before.items() if key not in flags and key[1] != Flag.Kind.COPY}
+        if lapsed:
+            Flag.objects.filter(pk__in=lapsed.values()).delete()
+        Flag.objects.bulk_create(
+            [
+                Flag(assignment_id=pk, kind=kind, evidence=evidence, resembles_id=resembles)
+                for (pk, kind), (evidence, resembles) in flags.items()
+                if pk in standing and (resembles is None or resembles in resembled)
+            ],
+            update_conflicts=True,
+            unique_fields=["assignment", "kind"],
+            update_fields=["evidence", "resembles"],
+        )
+        count = Flag.objects.filter(assignment=OuterRef("pk")).values("assignment").annotate(n=Count("pk")).values("n")
+        changed = {pk for pk, _ in (flags.keys() - before.keys()) | lapsed.keys()}
+        if changed:
+            Assignment.objects.filter(pk__in=changed).update(suspicion=Coalesce(Subquery(count), 0))
+        Assignment.objects.filter(pk__in=new).update(screened=True)

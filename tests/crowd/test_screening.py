@@ -1,0 +1,91 @@
+from datetime import timedelta
+
+import pytest
+from django.db.models import F
+
+from collector.catalog.tallies import in_dataset
+from collector.crowd.screening import screen
+from collector.models import Assignment, Flag
+from tests.support.gallery import import_rows
+
+SENTENCE = "The widow stares at an empty chair as if somebody might still come home"
+
+
+@pytest.fixture
+def worker(gallery, make_study, person):
+    """Does a visit, taking `seconds` over each task; `fields(n, page)` says how it answers."""
+    study = make_study(tasks_per_visit=8, per_anchor=10)
+
+    def work(fields=lambda n, page: {}, seconds=60, link=study.link):
+        someone = person()
+        someone.join(link)
+        for number in range(8):
+            Assignment.objects.filter(status="leased").update(leased_at=F("leased_at") - timedelta(seconds=seconds))
+            assert (
+                someone.answer(**{"choice": someone.page.candidates[number]} | fields(number, someone.page)).status
+                == 200
+            )
+        screen()
+        return someone
+
+    work.study = study
+    return work
+
+
+def kinds():
+    return set(Flag.objects.values_list("kind", flat=True))
+
+
+def test_ordinary_work_raises_no_flag_whatever_emotion_it_names(worker):
+    worker()
+    worker(lambda n, page: {"emotion": page.values("emotion")[3]})
+    assert kinds() == set()
+    assert not Assignment.objects.filter(screened=False).exists()
+
+
+@pytest.mark.parametrize(
+    ("behaviour", "kind", "evidence"),
+    [
+        ({"seconds": 1}, "speed", "a very fast person needs"),
+        ({"fields": lambda n, page: {"choice": page.candidates[4]}}, "position", "position 5 in 8 of 8"),
+        ({"fields": lambda n, page: {"choice": "none"}}, "no-image", "Found none in 8 of 8"),
+        ({"fields": lambda n, page: {"pasted": "4"}}, "pasted", "About 100%"),
+        (
+            {
+                "fields": lambda n, page: {
+                    "utterance": f"I feel it in the {'sky sea hat dog sun red cup wig'.split()[n]} here"
+                }
+            },
+            "template",
+            "with 7 others of theirs",
+        ),
+    ],
+)
+def test_each_habit_is_flagged_with_its_evidence_and_only_sorts_the_queue(worker, behaviour, kind, evidence):
+    worker(**behaviour)
+    assert kinds() == {kind}
+    assert evidence in Flag.objects.first().evidence
+    assert set(Assignment.objects.values_list("suspicion", "dropped", "review")) == {(1, False, "unreviewed")}
+
+
+def test_finding_none_where_others_do_too_is_not_flagged(worker):
+    worker.study.anchors.update(stride=0)
+    for _ in range(4):
+        worker(lambda n, page: {"choice": "none"})
+    assert not Flag.objects.filter(assignment__visit=Assignment.objects.last().visit).exists()
+
+
+def test_a_near_copy_flags_the_later_writer_and_goes_when_the_first_withdraws(worker):
+    first = worker(lambda n, page: {"utterance": SENTENCE} if n == 0 else {})
+    worker(lambda n, page: {"utterance": SENTENCE.replace("chair", "stool")} if n == 5 else {})
+    flag = Flag.objects.get()
+    assert (flag.kind, flag.resembles.utterance, flag.assignment.position) == ("copy", SENTENCE, 6)
+    first.send(first.open(f"{worker.study.link}withdraw/"))
+    assert not Flag.objects.exists()
+    assert in_dataset().filter(source=None).count() == 8
+
+
+def test_copying_an_imported_explanation_is_flagged(worker, gallery):
+    import_rows([painting.art_style, painting.name, "fear", SENTENCE, 1] for painting in gallery)
+    worker(lambda n, page: {"utterance": SENTENCE.upper()} if n == 0 else {})
+    assert kinds() == {"copy"}
