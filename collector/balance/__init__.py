@@ -1,0 +1,1 @@
+"""Statistics, anchor priority and simulation."""

@@ -1,0 +1,24 @@
+"""Whether the stored figures still reflect the answers. Cheap enough to ask every second."""
+
+from datetime import datetime, timedelta
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from collector.models import Assignment, Report, Study
+
+DATASET_REPORT = "dataset"
+# An answer is stamped just before it commits, so one stamped just before a snapshot may be missing from it.
+COMMIT_MARGIN = timedelta(seconds=2)
+
+
+def study_report(study_id: int) -> str:
+    return f"study:{study_id}"
+
+
+def computed_at() -> datetime | None:
+    return Report.objects.filter(name=DATASET_REPORT).values_list("as_of", flat=True).first()
+
+
+def answered_since(moment: datetime) -> QuerySet[Study]:
+    recent = Assignment.objects.filter(study=OuterRef("pk"), ended_at__gte=moment - COMMIT_MARGIN)
+    return Study.objects.filter(Exists(recent))

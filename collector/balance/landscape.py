@@ -1,0 +1,51 @@
+"""Everything that balance depends on, as arrays indexed by painting id."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_array
+
+from collector.balance import measures
+from collector.catalog.votes import Votes, load_votes, scores
+from collector.frames import read_frame
+from collector.similarity.stored import load_neighbours
+
+
+@dataclass
+class Landscape:
+    votes: Votes
+    neighbours: np.ndarray
+    paintings: pl.DataFrame  # id, art_style, has_picture, hidden
+
+    @cached_property
+    def takes_part(self) -> np.ndarray:
+        """A painting needs a first impression, and a picture by which to have a neighbourhood."""
+        return (self.votes.first.sum(1) > 0) & self.mask(pl.col("has_picture"))
+
+    @cached_property
+    def averaging(self) -> csr_array:
+        return measures.neighbourhoods(self.neighbours, self.takes_part)
+
+    def mask(self, condition: pl.Expr) -> np.ndarray:
+        selected = np.zeros(len(self.neighbours), bool)
+        selected[self.paintings.filter(condition)["id"].to_numpy()] = True
+        return selected
+
+    def scope(self, styles: list[str]) -> np.ndarray:
+        """The paintings over which a study of these styles is measured."""
+        return self.takes_part & self.mask(pl.col("art_style").is_in(styles)) if styles else self.takes_part
+
+    def bias(self, counts: np.ndarray, scope: np.ndarray) -> float:
+        return float(measures.local_bias(self.averaging, scores(counts))[scope].sum() / max(scope.sum(), 1))
+
+
+def load_landscape() -> Landscape:
+    """Call inside a snapshot."""
+    votes = load_votes()
+    paintings = read_frame(
+        "SELECT id, art_style, digest <> '', hidden FROM collector_painting",
+        {"id": pl.Int32, "art_style": pl.String, "has_picture": pl.Boolean, "hidden": pl.Boolean},
+    )
+    return Landscape(votes, load_neighbours(len(votes.first)), paintings)

@@ -1,0 +1,87 @@
+"""How far a study has come, and how its participants choose."""
+
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+import polars as pl
+from django.db.models import Count, Q, Sum
+
+from collector.frames import read_frame, seconds_since_epoch
+from collector.models import Assignment, Study, Visit
+from collector.similarity.stored import GRID
+
+Status = Assignment.Status
+ANSWER_COLUMNS = {
+    "status": pl.String, "dropped": pl.Boolean, "holds_place": pl.Boolean, "choice": pl.Int32, "position": pl.Int16,
+    "rank": pl.Int16, "seconds": pl.Float64, "ended": pl.Int64, "emotion": pl.Int8,
+}  # fmt: skip
+
+
+def load_answers(study: Study) -> pl.DataFrame:
+    return read_frame(
+        f"""SELECT s.status, s.dropped, s.holds_place, s.choice_id, s.position, s.rank, s.seconds,
+            {seconds_since_epoch("s.ended_at")}, a.emotion
+        FROM collector_assignment s LEFT JOIN collector_annotation a ON a.assignment_id = s.id
+        WHERE s.study_id = {study.pk} AND s.ended_at IS NOT NULL""",
+        ANSWER_COLUMNS,
+    )
+
+
+def study_figures(study: Study, ended: pl.DataFrame) -> dict[str, Any]:
+    given = ended.filter(pl.col("status").is_in([str(status) for status in Assignment.ANSWERS]))
+    kept = given.filter(~pl.col("dropped"))
+    picked = kept.filter(pl.col("status") == Status.ANSWERED.value)
+    anchors = study.anchors.filter(hidden=False).aggregate(count=Count("pk"), free=Sum("free_places", default=0))
+    visits = study.visits.aggregate(
+        people=Count("participant", distinct=True),
+        cost=Sum("pay", filter=~Q(payment=Visit.Payment.NOT_DUE), default=Decimal(0)),
+        bonuses=Sum("bonus", default=Decimal(0)),
+    )
+    placed = int(kept["holds_place"].sum())
+    goal = placed + anchors["free"] + study.assignments.filter(status=Status.LEASED).count()
+    if study.task_budget is not None:
+        goal = min(goal, max(study.task_budget, placed))
+    per_painting = np.sort(picked["choice"].value_counts()["count"].to_numpy())[::-1]
+    return {
+        "anchors": anchors["count"],
+        "goal": goal,
+        "done": placed,
+        "progress": placed / goal if goal else 1.0,
+        "answers": kept.height,
+        "surplus": kept.height - placed,
+        "dropped": given.height - kept.height,
+        "skipped": ended.height - given.height,
+        "no_image": kept.height - picked.height,
+        "no_image_rate": 1 - picked.height / kept.height if kept.height else None,
+        "median_seconds": kept["seconds"].median(),
+        "people": visits["people"],
+        "cost": f"{visits['cost'] + visits['bonuses']:.2f}",
+        "by_position": _histogram(picked["position"], GRID),
+        "by_rank": _histogram(picked["rank"], GRID + 1),
+        "by_pile": _histogram(pl.Series(per_painting), 20),
+        "paintings_chosen": len(per_painting),
+        "most_on_one": int(per_painting.max(initial=0)),
+        "top_tenth_share": float(per_painting[: -(-len(per_painting) // 10)].sum() / max(picked.height, 1)),
+        "most_chosen": picked.group_by("choice").len().sort("len", "choice", descending=True).head(8).rows(),
+        "over_time": _over_time(picked),
+    }
+
+
+def _histogram(values: pl.Series, bins: int) -> list[int]:
+    """Counts of 1, 2, ...; the last bin also takes everything above it."""
+    counted = np.minimum(values.drop_nulls().to_numpy().astype(int), bins)
+    return np.bincount(counted, minlength=bins + 1)[1:].tolist()
+
+
+def _over_time(picked: pl.DataFrame) -> list[list[int]]:
+    """At most 200 rows of a time and the nine counts added since the row before."""
+    if picked.is_empty():
+        return []
+    times, emotions = picked["ended"].to_numpy(), picked["emotion"].to_numpy()
+    step = max(10, -(-int(np.ptp(times) + 1) // 199))
+    slots = (times - times.min()) // step
+    counts = np.zeros((slots.max() + 1, 9), int)
+    np.add.at(counts, (slots, emotions), 1)
+    ends = np.minimum(times.min() + step * (np.arange(len(counts)) + 1), times.max())
+    return np.column_stack([ends, counts])[counts.any(1)].tolist()

@@ -1,0 +1,1 @@
+"""Runs job rows, through Celery or the embedded runner."""
