@@ -1,0 +1,109 @@
+"""Walks staff through a study's pages with a visit that is never saved."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+from django.utils import timezone, translation
+
+from annotation_ui.console.site import ADMIN, needs
+from annotation_ui.participant import views
+from annotation_ui.participant.pages import Pages
+from annotation_ui.participant.sessions import asked_language, see_other
+from collector.collecting.anchors import plan_anchors
+from collector.collecting.answers import Refused
+from collector.collecting.tasks import Task, draw_grid
+from collector.crowd import checks, wording
+from collector.models import Assignment, Study, Visit, Wording
+
+LANGUAGE_COOKIE = "preview-language"
+
+
+@needs(ADMIN)
+def preview(request: HttpRequest, study_id: int, step: str = "", number: int = 0) -> HttpResponse:
+    study = get_object_or_404(Study, pk=study_id)
+    remembered = request.COOKIES.get(LANGUAGE_COOKIE)
+    language = (
+        remembered if step not in ("", "consent") and remembered in study.languages else asked_language(request, study)
+    )
+    base = reverse("admin:preview", args=[study.pk])
+    pages = Pages(request, study, base, str(language), preview=True)
+    if step not in ("", "consent"):
+        texts = Wording(texts=wording.current_texts(study))
+        pages.visit = Visit(study=study, wording=texts, tasks_due=study.tasks_per_visit, tasks_done=0)
+    with translation.override(language):
+        response = (_posted if request.method == "POST" else _shown)(pages, step, number)
+    response.set_cookie(LANGUAGE_COOKIE, pages.language, path=base, httponly=True, samesite="Lax")
+    return response
+
+
+def _shown(pages: Pages, step: str, number: int) -> HttpResponse:
+    study = pages.study
+    if pages.visit is None:
+        return pages.consent("")
+    match step:
+        case "tutorial":
+            return pages.tutorial(tries_used=max(0, number - 1))
+        case "task":
+            task = _sample_task(study, number)
+            return pages.task(task, *task.pictures())
+        case "after-task" if checks.attention_checks_for(study):
+            return pages.attention(1)
+        case "attention":
+            return pages.attention(number)
+        case "after-task" | "questions" if pages.texts["questions"]:
+            return pages.questions()
+        case "after-task" | "questions" | "debrief" if study.recruited:
+            return pages.debrief()
+        case "about":
+            return pages.render("about", texts=pages.texts[pages.language])
+        case "withdraw":
+            return pages.render("withdraw")
+    pages.visit.tasks_done = pages.visit.tasks_due
+    return pages.complete()
+
+
+def _posted(pages: Pages, step: str, number: int) -> HttpResponse:
+    match step:
+        case "consent":
+            if "decline" in pages.request.POST:
+                return pages.declined("")
+            following = "tutorial/1"
+        case "tutorial":
+            passed = views.comprehension_passed(pages)
+            if passed is None:
+                return pages.tutorial(tries_used=number - 1, incomplete=True)
+            if not passed and number >= checks.COMPREHENSION_TRIES:
+                return pages.failed_check()
+            following = "task" if passed else f"tutorial/{number + 1}"
+        case "task":
+            task = _sample_task(pages.study, number)
+            try:
+                views.posted_answer(pages, task, participant_id=0)
+            except Refused as refused:
+                return pages.task(task, *task.pictures(), refused.problems)
+            following = "after-task"
+        case "attention":
+            following = f"attention/{number + 1}" if number < checks.attention_checks_for(pages.study) else "questions"
+        case "withdraw":
+            return pages.withdrawn()
+        case _:
+            following = "debrief" if step == "questions" else "complete"
+    return see_other(f"{pages.base}{following}/")
+
+
+def _sample_task(study: Study, painting_id: int) -> Task:
+    """A task for an anchor that the study has or would have. It goes by the painting's id."""
+    columns = ("painting_id", "sign", "votes", "fixed_candidates")
+    if study.state == Study.State.DRAFT:
+        rows = plan_anchors(study).filter(hidden=False).select(columns).rows()
+        row = next((row for row in rows if row[0] == painting_id), rows[0])
+    else:
+        anchors = study.anchors.order_by("hidden", "pk").values_list(*columns)
+        row = anchors.filter(painting=painting_id).first() or anchors[0]
+    painting_id, sign, votes, fixed = row
+    grid = draw_grid(painting_id, fixed, participant_id=0) if study.contrastive else []
+    now = timezone.now()
+    return Task(
+        painting_id, Assignment.Status.LEASED, now, now, [pk for pk, _ in grid], [rank for _, rank in grid], 0,
+        painting_id, sign, [int(count) for count in votes.split(",")],
+    )  # fmt: skip

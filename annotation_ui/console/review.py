@@ -1,0 +1,105 @@
+"""The review queue and its audit trail."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Count, OuterRef, Subquery
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from annotation_ui.console.site import REVIEW, needs, number_in, page, staff
+from collector.crowd import review
+from collector.models import Annotation, Assignment, Check, Decision, Study
+
+REASONS = (
+    "Copied text",
+    "Template",
+    "Not about this painting",
+    "Does not explain the feeling",
+    "Personal information",
+    "Offensive",
+)
+
+
+@needs(REVIEW)
+def studies(request: HttpRequest) -> HttpResponse:
+    waiting = (
+        review.unreviewed().filter(study=OuterRef("pk")).values("study").annotate(count=Count("pk")).values("count")
+    )
+    listed = (
+        Study.objects.exclude(state=Study.State.DRAFT)
+        .order_by("-pk")
+        .annotate(waiting=Subquery(waiting), flagged=Subquery(waiting.filter(suspicion__gt=0)))
+    )
+    return page(request, "reviews", "Review", studies=listed)
+
+
+@needs(REVIEW)
+def queue(request: HttpRequest, study_id: int) -> HttpResponse:
+    study = get_object_or_404(Study, pk=study_id)
+    waiting = review.queue(study)
+    count = waiting.count()
+    place = min(number_in(request.GET.get("at")), max(count - 1, 0))
+    wanted = number_in(request.GET.get("answer")) or next(
+        iter(waiting.values_list("pk", flat=True)[place : place + 1]), 0
+    )
+    answers = study.assignments.filter(status__in=Assignment.ANSWERS)
+    answer = answers.select_related("anchor__painting", "choice", "participant", "visit").filter(pk=wanted).first()
+    context = {
+        "study": study,
+        "count": count,
+        "place": place,
+        "answer": answer,
+        "reasons": REASONS,
+        "last": study.decisions.filter(reviewer=staff(request), undone_at=None).order_by("pk").last(),
+    }
+    if answer:
+        theirs = Annotation.objects.filter(participant=answer.participant, assignment__study=study)
+        context |= {
+            "annotation": theirs.filter(assignment=answer).first(),
+            "flags": answer.flags.select_related("resembles"),
+            "others": theirs.exclude(assignment=answer).select_related("painting", "assignment").order_by("-pk")[:12],
+            "their_count": Assignment.objects.filter(
+                participant=answer.participant, study=study, status__in=Assignment.ANSWERS
+            ).count(),
+            "attention": list(answer.visit.checks.filter(kind=Check.Kind.ATTENTION).values_list("passed", flat=True)),
+        }
+    return page(request, "review", f"Review {study}", **context)
+
+
+@needs(REVIEW)
+@require_POST
+def decide(request: HttpRequest, assignment_id: int) -> HttpResponse:
+    answer = get_object_or_404(Assignment, pk=assignment_id)
+    verdict, _, scope = request.POST.get("decision", "").partition(":")
+    review.decide(
+        answer,
+        verdict,
+        reviewer=staff(request),
+        reason=request.POST.get("reason", ""),
+        whole_participant=scope == "participant",
+    )
+    return redirect(f"{reverse('admin:review', args=[answer.study_id])}?at={number_in(request.POST.get('at'))}")
+
+
+@needs(REVIEW)
+@require_POST
+def undo(request: HttpRequest, decision_id: int) -> HttpResponse:
+    decision = get_object_or_404(Decision, pk=decision_id)
+    review.undo(decision, reviewer=staff(request))
+    messages.success(request, "The decision is undone.")
+    return redirect(f"{reverse('admin:review', args=[decision.study_id])}?answer={decision.assignment_id or ''}")
+
+
+@needs(REVIEW)
+def trail(request: HttpRequest, study_id: int) -> HttpResponse:
+    study = get_object_or_404(Study, pk=study_id)
+    decisions = study.decisions.select_related("participant", "reviewer", "undone_by").order_by("-pk")
+    return page(
+        request,
+        "trail",
+        f"Decisions in {study}",
+        study=study,
+        rows=Paginator(decisions, 50).get_page(request.GET.get("page")),
+    )

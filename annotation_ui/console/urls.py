@@ -1,0 +1,32 @@
+from django.contrib.auth.models import User
+from django.urls import path
+
+from annotation_ui.console import dashboard, live, pay, preview, review, studies
+from annotation_ui.console.accounts import AccountAdmin
+from annotation_ui.console.site import console
+from annotation_ui.console.study_settings import StudyAdmin
+from collector.models import Study
+
+console.register(Study, StudyAdmin)
+console.register(User, AccountAdmin)
+console.pages = [
+    path("", dashboard.index, name="index"),
+    path("live/", live.poll, name="live"),
+    path("download/", dashboard.download, name="download"),
+    path("studies/", studies.study_list, name="studies"),
+    path("studies/<number:study_id>/", studies.study_page, name="study"),
+    path("studies/<number:study_id>/state/", studies.change_state, name="study-state"),
+    path("studies/<number:study_id>/preview/", preview.preview, name="preview"),
+    path("studies/<number:study_id>/preview/<slug:step>/", preview.preview, name="preview"),
+    path("studies/<number:study_id>/preview/<slug:step>/<number:number>/", preview.preview, name="preview"),
+    path("studies/<number:study_id>/pay/", pay.ledger, name="pay"),
+    path("studies/<number:study_id>/pay/act/", pay.act, name="pay-act"),
+    path("studies/<number:study_id>/keys.csv", pay.key_table, name="keys"),
+    path("studies/<number:study_id>/replies.csv", pay.replies, name="replies"),
+    path("bonuses/<number:batch_id>.csv", pay.bonus_file, name="bonus-file"),
+    path("review/", review.studies, name="reviews"),
+    path("review/<number:study_id>/", review.queue, name="review"),
+    path("review/<number:study_id>/decisions/", review.trail, name="trail"),
+    path("review/answers/<number:assignment_id>/", review.decide, name="decide"),
+    path("review/decisions/<number:decision_id>/undo/", review.undo, name="undo"),
+]

@@ -1,0 +1,36 @@
+from collections.abc import Callable
+
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.middleware.gzip import GZipMiddleware
+
+TEXT_TYPES = ("text/html", "text/css", "text/javascript", "application/json", "image/svg+xml")
+MAX_FORM_BYTES = 256 * 2**10
+MAX_UPLOAD_BYTES = 512 * 2**20
+UPLOAD_PATH = "/console/data/"
+
+
+class CompressText(GZipMiddleware):
+    """Pictures and downloads pass through as they are."""
+
+    def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
+        is_page = response.get("Content-Type", "").startswith(TEXT_TYPES) and response.status_code != 206
+        if is_page and not response.get("Content-Disposition", "").startswith("attachment"):
+            return super().process_response(request, response)
+        return response
+
+
+class LimitBody:
+    """Refuses an oversized request from its header, before anything reads it."""
+
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponseBase:
+        length = request.META.get("CONTENT_LENGTH") or ""
+        if length.isdecimal() and int(length) > MAX_FORM_BYTES:
+            may_upload = request.path == UPLOAD_PATH and request.user.is_superuser
+            limit = MAX_UPLOAD_BYTES if may_upload else MAX_FORM_BYTES
+            if int(length) > limit:
+                message = f"This request is larger than the limit of {limit // 2**10:,} KB. Go back and shorten it.\n"
+                return HttpResponse(message, status=413, content_type="text/plain")
+        return self.get_response(request)

@@ -1,0 +1,92 @@
+"""Runs the site under Gunicorn, with the embedded job runner beside it where there is no Redis."""
+
+import os
+import socket
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.conf import settings
+from django.db import connections
+from gunicorn.app.base import BaseApplication
+
+from collector.errors import InputError
+from collector.models import Installation
+
+# Restarts the runner if it dies, and ends with the server: both read the pipe that the server holds.
+SUPERVISOR = """
+import subprocess, sys
+from select import select
+while not select([sys.stdin], [], [], 0)[0]:
+    subprocess.call([sys.executable, "-m", "workers.runner"])
+    select([sys.stdin], [], [], 1)
+"""
+
+
+def listen(host: str, port: int) -> tuple[socket.socket, str]:
+    """Bind before anything else, so that a busy port is one clear error. Returns the address for links."""
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family, backlog=2048)
+    except (OSError, OverflowError) as error:
+        raise InputError(f"Cannot listen on {host} port {port}: {error}. Choose another with --port.") from None
+    name = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+    address = f"http://{name}:{listener.getsockname()[1]}"
+    if not settings.PUBLIC_URL and name not in settings.ALLOWED_HOSTS:
+        # Others on the network may know this machine by any name or address.
+        settings.ALLOWED_HOSTS.append("*")
+    Installation.objects.filter(pk=Installation.get().pk).update(served_at=address)
+    return listener, settings.PUBLIC_URL or address
+
+
+class Server(BaseApplication):
+    def __init__(self, options: dict[str, Any]) -> None:
+        self.options = options
+        super().__init__()
+
+    def load_config(self) -> None:
+        for name, value in self.options.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> Any:
+        from django.urls import get_resolver
+
+        from annotation_ui.wsgi import application
+
+        get_resolver().url_patterns  # noqa: B018 (imported once here, not in each process's first request)
+        connections.close_all()
+        return application
+
+
+@contextmanager
+def _job_runner() -> Iterator[None]:
+    if settings.REDIS_URL:
+        yield
+        return
+    runner = subprocess.Popen([sys.executable, "-c", SUPERVISOR], stdin=subprocess.PIPE, start_new_session=True)
+    server = os.getpid()
+    try:
+        yield
+    finally:
+        if os.getpid() == server:  # Gunicorn's forked workers leave through here too
+            runner.communicate()
+
+
+def serve(listener: socket.socket, *, processes: int | None = None) -> None:
+    options = {
+        "bind": f"fd://{listener.detach()}",
+        "workers": processes or min(8, max(2, os.cpu_count() or 2)),
+        # Threads, so that a slow phone or a long download holds up nobody else.
+        "worker_class": "gthread",
+        "threads": 6,
+        "keepalive": 75,
+        "graceful_timeout": 5,
+        "preload_app": True,
+        "loglevel": "warning",
+        "control_socket_disable": True,
+        "forwarded_allow_ips": "",
+    }
+    with _job_runner():
+        Server(options).run()

@@ -1,0 +1,12 @@
+from django.urls import include, path, re_path
+from django.views.generic import RedirectView
+
+from annotation_ui import pictures
+from annotation_ui.console.urls import console
+
+urlpatterns = [
+    path("s/<slug:token>/", include("annotation_ui.participant.urls")),
+    re_path(r"^pictures/(?P<digest>[0-9a-f]{32})/(?P<file_name>[a-z.]+)$", pictures.picture, name="picture"),
+    path("console/", console.urls),
+    path("", RedirectView.as_view(pattern_name="admin:index"), name="root"),
+]

@@ -1,0 +1,1 @@
+"""Generated paintings and annotations."""

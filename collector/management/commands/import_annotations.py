@@ -1,0 +1,30 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from collector.catalog.reports import describe_annotations
+from collector.management.base import DiptychCommand, Result
+from collector.progress import Progress
+
+
+class Command(DiptychCommand):
+    help = "Add ArtEmis-family tables. Rows that are already held add nothing."
+
+    def arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "files", nargs="+", type=Path, metavar="FILE", help="CSV, TSV, JSONL, .gz, .xlsx or Parquet."
+        )
+        parser.add_argument("--skip-bad-rows", action="store_true", help="Take the good rows of a file with bad ones.")
+        parser.add_argument("--dry-run", action="store_true", help="Report what would happen, and change nothing.")
+        parser.add_argument("--encoding", default="utf-8", help="Of text files (default: utf-8).")
+        parser.add_argument("--language", default="en", help="Of rows that name none (default: en).")
+        parser.add_argument("--terms", default="", help="The source's terms of use, quoted in datasheets.")
+
+    def run(self, progress: Progress, **options: Any) -> Result:
+        from collector.catalog.annotations import import_annotations
+
+        settings = {name: options[name] for name in ("skip_bad_rows", "dry_run", "encoding", "language", "terms")}
+        return import_annotations(options["files"], progress=progress, **settings)
+
+    def describe(self, result: Result) -> list[str]:
+        return describe_annotations(result)

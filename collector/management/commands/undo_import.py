@@ -1,0 +1,28 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from collector.management.base import DiptychCommand, Result, positive
+from collector.models import Source
+from collector.progress import Progress
+
+
+class Command(DiptychCommand):
+    help = "Take out the rows that one annotation import added. With no number, list the imports."
+
+    def arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("number", nargs="?", type=positive, metavar="NUMBER")
+
+    def run(self, progress: Progress, **options: Any) -> Result:
+        from collector.catalog.annotations import undo_import
+
+        if options["number"] is None:
+            published = Source.objects.filter(state=Source.State.PUBLISHED).order_by("pk")
+            return {"imports": list(published.values("id", "name", "rows", "created_at"))}
+        source = undo_import(options["number"])
+        return {"file": source.name, "removed": source.rows}
+
+    def describe(self, result: Result) -> list[str]:
+        if "imports" not in result:
+            return [f"Removed the {result['removed']:,} rows that {result['file']} added."]
+        lines = ["{id}\t{created_at:%Y-%m-%d %H:%M}\t{rows:,} rows\t{name}".format(**row) for row in result["imports"]]
+        return lines or ["Nothing has been imported."]

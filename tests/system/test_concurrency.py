@@ -1,0 +1,86 @@
+"""Real servers under a crowd."""
+
+import json
+import os
+import subprocess
+import sys
+import threading
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+
+from tests.support.people import Person
+from tests.support.services import wait_until
+from tests.support.site import ROOT
+
+
+def crowd(site, link, size):
+    people = [Person(site.url) for _ in range(size)]
+    for someone in people:
+        someone.send(someone.open(link))
+    start = threading.Barrier(size)
+
+    def take_part(someone):
+        start.wait()
+        someone.send()
+        while "Please wait" in someone.work().text:
+            time.sleep(0.2)
+            someone.open(link)
+        return "You have finished" in someone.page.text
+
+    with ThreadPoolExecutor(size) as pool:
+        assert all(pool.map(take_part, people))
+
+
+def test_32_participants_on_20_anchors_leave_exactly_100_answers(any_site):
+    link = any_site.seed().study()
+    any_site.serve()
+    crowd(any_site, link, 32)
+    assert list(Counter(row["anchor_painting"] for row in any_site.exported()).values()) == [5] * 20
+    assert any_site.json("stats")["contrastive"]["annotations"] == 100
+    assert "ERROR" not in any_site.log
+
+
+def test_a_crowd_spends_exactly_the_budget(any_site):
+    link = any_site.seed().study("--task-budget", 37)
+    any_site.serve()
+    crowd(any_site, link, 16)
+    assert len(any_site.exported()) == 37
+
+
+def test_one_form_posted_many_times_at_once_counts_once(any_site):
+    link = any_site.seed().study()
+    any_site.serve()
+    someone = Person(any_site.url)
+    consent = someone.open(link)
+    with ThreadPoolExecutor(8) as pool:
+        assert {page.status for page in pool.map(someone.send, [consent] * 8)} == {200}
+        task = someone.join(link)
+        assert len({page.action for page in pool.map(someone.answer, [task] * 8)}) == 1
+    assert any_site.query("SELECT tasks_done FROM collector_visit") == [(1,)]
+    assert len(any_site.exported()) == 1
+
+
+def test_statistics_follow_answers_through_redis_and_a_celery_worker(make_site, postgres, redis):
+    site = make_site(DATABASE_URL=postgres.new_database(), REDIS_URL=redis.url)
+    link = site.seed().study("--tasks-per-visit", 3)
+    site.serve()
+    someone = Person(site.url)
+    someone.join(link)
+    someone.work()
+
+    def counted():
+        [(report,)] = site.query("SELECT CAST(data AS text) FROM collector_report WHERE name = 'dataset'")
+        return json.loads(report)["contrastive"]["annotations"]
+
+    assert counted() == 0
+    site.celery()
+    wait_until(lambda: counted() == 3)
+    wait_until(lambda: len(site.query("SELECT lane FROM collector_runner")) == 2)
+
+
+def test_the_database_tests_pass_on_postgresql_too(postgres):
+    environment = os.environ | {"DIPTYCH_TEST_DATABASE_URL": postgres.new_database()}
+    command = [sys.executable, "-m", "pytest", "-q", "-m", "database and not slow", "-p", "no:cacheprovider"]
+    done = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout[-6000:]

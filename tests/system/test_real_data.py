@@ -1,0 +1,46 @@
+"""Known values of the real paintings and votes, where a copy of them is at hand."""
+
+import pytest
+
+from tests.support.site import Site, read_csv
+
+
+@pytest.fixture(scope="module")
+def real(real_data, tmp_path_factory):
+    site = Site(tmp_path_factory.mktemp("real"))
+    site.run("import_annotations", real_data / "votes.csv")
+    site.run("import_paintings", real_data / "paintings")
+    return site
+
+
+def test_the_votes_give_the_known_balance(real):
+    figures = real.json("stats")
+    assert (figures["paintings"], figures["annotations"], figures["biased_paintings"]) == (1575, 8190, 881)
+    assert (figures["positive"], figures["negative"]) == (5583 / 8190, 1866 / 8190)
+    assert figures["neighbourhood_bias"] == pytest.approx(0.442, abs=0.005)
+    real.study()
+    assert real.query("SELECT sign, COUNT(*) FROM collector_anchor GROUP BY sign") == [(-1, 107), (1, 774)]
+
+
+def test_neighbours_share_the_style_as_often_as_with_plain_clip(real):
+    styles = dict(real.query("SELECT id, art_style FROM collector_painting"))
+    lists = real.query("SELECT painting_id, ids FROM collector_neighbourhood")
+    same = [styles[pk] == styles[other] for pk, ids in lists for other in memoryview(ids).cast("i")[:24]]
+    assert sum(same) / len(same) == pytest.approx(0.696, abs=0.01)
+
+
+def test_exactly_the_known_duplicates_are_grouped(real, real_data):
+    def groups(pairs):
+        return {frozenset(key for key, other in pairs if other == group) for _, group in pairs}
+
+    known = [(f"{row['art_style']}/{row['painting']}", row["group"]) for row in read_csv(real_data / "duplicates.csv")]
+    assert groups(real.query("SELECT key, twin_group FROM collector_painting WHERE twin_group IS NOT NULL")) == groups(
+        known
+    )
+
+
+def test_the_votes_come_back_byte_for_byte(real, real_data):
+    real.exported()
+    assert (real.folder / "export/artemis_dataset_release_v0.csv").read_bytes() == (
+        real_data / "votes.csv"
+    ).read_bytes()
