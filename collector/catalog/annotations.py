@@ -46,10 +46,9 @@ def import_annotations(
 ) -> dict[str, Any]:
     """Add the rows that are not held yet. A bad row in any file refuses them all."""
     tables = []
-    for done, path in enumerate(paths):
-        progress("Reading files", done, len(paths))
+    for path in paths:
         tables.append(read_annotations(path, encoding=encoding, language=language))
-    progress("Reading files", len(paths), len(paths))
+        progress("Reading files", len(tables), len(paths))
     refused = [
         describe_problems(path, table.problems) for path, table in zip(paths, tables, strict=True) if table.problems
     ]

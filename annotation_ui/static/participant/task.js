@@ -64,7 +64,7 @@ function show(step) {
     one(".picture").style.backgroundImage = `url(${input.dataset.medium}), url(${small})`;
   }
   scrollTo(0, step === 2 ? 0 : gridScroll);
-  const heading = one(input?.value === "none" ? ".if-none h2" : ".emotions h2");
+  const heading = one(input?.value === "none" ? ".if-none h1" : ".emotions h1");
   (step === 2 ? heading : input)?.focus({ preventScroll: true });
   saveDraft();
 }
@@ -154,7 +154,8 @@ form.addEventListener("submit", async (event) => {
       return;
     }
     if (response.status !== 422) throw new Error(`status ${response.status}`);
-    showProblems(new DOMParser().parseFromString(await response.text(), "text/html"));
+    const page = await response.text();
+    showProblems(new DOMParser().parseFromString(page.slice(page.indexOf("<body")), "text/html"));
   } catch {
     one("#problem-sending").textContent = form.dataset.failed;
     one("#problem-sending").scrollIntoView({ block: "nearest" });
