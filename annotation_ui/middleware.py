@@ -19,13 +19,15 @@ class CompressText(GZipMiddleware):
         return response
 
 
-class LimitBody:
-    """Refuses an oversized request from its header, before anything reads it."""
+class RefuseEarly:
+    """Refuses an oversized request from its header, and an address that PostgreSQL could not hold."""
 
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
         self.get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
+        if "%00" in request.META.get("QUERY_STRING", "") or "\0" in request.path:
+            return HttpResponse("The address holds a NUL character.\n", status=400, content_type="text/plain")
         length = request.META.get("CONTENT_LENGTH") or ""
         if length.isdecimal() and int(length) > MAX_FORM_BYTES:
             may_upload = request.path == UPLOAD_PATH and request.user.is_superuser

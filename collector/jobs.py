@@ -36,9 +36,12 @@ class Kind(StrEnum):
     SYNC_PROLIFIC = "sync_prolific"
     IMPORT_PAINTINGS = "import_paintings"
     IMPORT_ANNOTATIONS = "import_annotations"
+    UNDO_IMPORT = "undo_import"
+    FORECAST = "forecast"
 
 
 QUICK = {Kind.STATISTICS, Kind.EXPIRE_LEASES, Kind.SCREEN, Kind.TIDY}
+ROUTINE = {*QUICK, Kind.SCREEN_RELEVANCE, Kind.SYNC_PROLIFIC, Kind.FORECAST}
 
 
 def request(kind: Kind, /, **arguments: Any) -> None:
@@ -150,10 +153,10 @@ def silent_lanes() -> list[str]:
 
 
 def forget_routine_jobs() -> None:
-    """Quick jobs finish every few seconds; their rows are worth keeping only for a while."""
+    """Routine jobs finish every few seconds; their rows are worth keeping only for a while."""
     with writing():
         Job.objects.filter(
-            kind__in=[*QUICK, Kind.SCREEN_RELEVANCE, Kind.SYNC_PROLIFIC],
+            kind__in=ROUTINE,
             state=Job.State.DONE,
             finished_at__lt=timezone.now() - timedelta(minutes=10),
         ).delete()

@@ -1,11 +1,13 @@
 """Which function does each kind of job. They are imported when used, so that only some processes load torch."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from django.utils.module_loading import import_string
 
 from collector import jobs
+from collector.catalog import uploads
 from collector.collecting.leases import expire_leases
 from collector.crowd.admission import forget_addresses
 from collector.jobs import Kind
@@ -17,6 +19,10 @@ HANDLERS: dict[str, str] = {
     Kind.SCREEN: "collector.crowd.screening.screen",
     Kind.SCREEN_RELEVANCE: "collector.crowd.relevance.score_relevance",
     Kind.SYNC_PROLIFIC: "collector.crowd.syncing.sync_studies",
+    Kind.FORECAST: "collector.balance.forecast.refresh_forecasts",
+    Kind.IMPORT_ANNOTATIONS: "workers.handlers.import_upload",
+    Kind.IMPORT_PAINTINGS: "workers.handlers.import_folder",
+    Kind.UNDO_IMPORT: "workers.handlers.undo_import",
     Kind.TIDY: "workers.handlers.tidy",
 }
 
@@ -34,4 +40,24 @@ def tidy(*, progress: Progress) -> None:
 
     jobs.forget_routine_jobs()
     forget_addresses()
+    uploads.forget_old()
     SessionStore.clear_expired()
+
+
+def import_upload(*, upload: str, progress: Progress, **options: Any) -> dict[str, Any]:
+    from collector.catalog.annotations import import_annotations
+
+    with uploads.local_copy(upload) as path:
+        return import_annotations([path], progress=progress, **options)
+
+
+def import_folder(*, folder: str, progress: Progress) -> dict[str, Any]:
+    from collector.similarity.ingest import import_paintings
+
+    return import_paintings(Path(folder), progress=progress)
+
+
+def undo_import(*, source_id: int, progress: Progress) -> None:
+    from collector.catalog import annotations
+
+    annotations.undo_import(source_id)

@@ -28,6 +28,7 @@ PERIODIC: list[tuple[Kind, float, Callable[[], bool]]] = [
     (Kind.SCREEN, 5, lambda: unscreened().exists()),
     (Kind.SCREEN_RELEVANCE, 60, lambda: unscored().exists()),
     (Kind.SYNC_PROLIFIC, 300, lambda: studies_to_sync().exists()),
+    (Kind.FORECAST, 20, freshness.forecasts_are_behind),
     (Kind.TIDY, 300, lambda: True),
 ]
 

@@ -7,14 +7,12 @@ from typing import Any, Literal
 
 from django.utils.text import slugify
 
-from collector.emotions import Emotion
-
 # Okabe and Ito's colours, which stay distinct under colour blindness.
 ORANGE, BLUE, GREY, GREEN, SKY, VERMILION, PURPLE, BLACK = (
     "#e69f00", "#0072b2", "#8c8c8c", "#009e73", "#56b4e9", "#d55e00", "#cc79a7", "#222222",
 )  # fmt: skip
-SIGN_COLOURS = {1: ORANGE, -1: BLUE, 0: GREY}
-EMOTION_COLOURS = [SIGN_COLOURS[emotion.sign] for emotion in Emotion]
+# Data sets differ in lightness as well as hue.
+BEFORE, CONTRASTIVE, NOW = "#bdbdbd", VERMILION, "#12384d"
 FORMATS = {"count": "{:,.0f}", "percent": "{:.1%}", "decimal": "{:.3f}"}
 
 

@@ -9,19 +9,11 @@ from django.core.exceptions import PermissionDenied
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from annotation_ui.console import charts, live
-from annotation_ui.console.charts import Chart, Series
+from annotation_ui.console import balance_charts, live
 from annotation_ui.console.site import ADMIN, REVIEW, needs, page, staff
 from annotation_ui.console.studies import with_figures
 from collector.balance.freshness import DATASET_REPORT
-from collector.emotions import LABELS
 from collector.models import Report, Study
-
-SETS = (
-    ("Imported and first impressions", charts.GREY),
-    ("Contrastive", charts.PURPLE),
-    ("Combined", charts.GREEN),
-)
 
 
 @needs("")
@@ -32,43 +24,25 @@ def index(request: HttpRequest) -> HttpResponse:
         raise PermissionDenied
     report = Report.objects.filter(name=DATASET_REPORT).first()
     figures = report.data if report else {}
+    which = request.GET["over"] if request.GET.get("over") in balance_charts.SETS else "combined"
+    charts: dict[str, Any] = {}
+    if figures.get("annotations"):
+        charts = {
+            "now": balance_charts.distributions(figures),
+            "over_time": balance_charts.over_time(figures["timeline"], str(which)),
+            "groups": balance_charts.by_group(figures["styles"], "style"),
+        }
     return page(
         request,
         "dashboard",
         "Balance",
         live=live.state(report.as_of if report else None),
         figures=figures,
-        charts=_charts(figures) if figures.get("annotations") else {},
+        charts=charts,
+        sets=balance_charts.SETS,
+        which=which,
         studies=with_figures(Study.objects.exclude(state=Study.State.DRAFT).order_by("-pk")[:6]),
     )
-
-
-def _charts(figures: dict[str, Any]) -> dict[str, Chart]:
-    sets = [
-        (name, colour, each)
-        for (name, colour), each in zip(
-            SETS, (figures["first_impressions"], figures["contrastive"], figures), strict=True
-        )
-    ]
-
-    def shares(counted: dict[str, Any]) -> list[float]:
-        return [counted["emotions"][label] / max(counted["annotations"], 1) for label in LABELS]
-
-    return {
-        "emotions": Chart(
-            "The nine emotions", "bar", LABELS, [Series(name, shares(each), colour) for name, colour, each in sets],
-            unit="percent", axis="Emotion",
-        ),
-        "signs": Chart(
-            "Positive and negative", "stack", [f"{name} ({each['annotations']:,})" for name, _, each in sets],
-            [
-                Series("Positive", [each["positive"] for *_, each in sets], charts.ORANGE),
-                Series("Something else", [shares(each)[-1] for *_, each in sets], "#cfcfcf"),
-                Series("Negative", [each["negative"] for *_, each in sets], charts.BLUE),
-            ],
-            unit="percent", axis="Data",
-        ),
-    }  # fmt: skip
 
 
 @needs(ADMIN)

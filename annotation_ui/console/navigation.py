@@ -14,7 +14,13 @@ SECTIONS = {
         ("Studies", "assignment", "studies", ADMIN),
         ("Review", "fact_check", "reviews", REVIEW),
     ],
+    "Collection": [
+        ("Paintings", "imagesmode", "paintings", ADMIN),
+        ("Pairs", "compare", "pairs", ADMIN),
+        ("Import", "upload", "data", ADMIN),
+    ],
     "Installation": [
+        ("Jobs", "manufacturing", "jobs", ADMIN),
         ("Accounts", "group", "auth_user_changelist", ADMIN),
     ],
 }

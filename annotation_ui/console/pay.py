@@ -27,7 +27,7 @@ def ledger(request: HttpRequest, study_id: int) -> HttpResponse:
     visits = study.visits.select_related("participant").order_by("-pk")
     if (payment := request.GET.get("payment")) in Payment.values:
         visits = visits.filter(payment=payment)
-    if search := request.GET.get("q", "").replace("\0", "").strip():
+    if search := request.GET.get("q", "").strip():
         visits = visits.filter(
             Q(recruiter_participant_id=search) | Q(submission_id=search) | Q(participant__pseudonym=search)
         )

@@ -1,5 +1,7 @@
 """The review queue and its audit trail."""
 
+from typing import Any
+
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Count, OuterRef, Subquery
@@ -46,7 +48,7 @@ def queue(request: HttpRequest, study_id: int) -> HttpResponse:
     )
     answers = study.assignments.filter(status__in=Assignment.ANSWERS)
     answer = answers.select_related("anchor__painting", "choice", "participant", "visit").filter(pk=wanted).first()
-    context = {
+    context: dict[str, Any] = {
         "study": study,
         "count": count,
         "place": place,

@@ -84,7 +84,8 @@ def page(request: HttpRequest, template: str, title: str, *, status: int = 200, 
         "silent_lanes": jobs.silent_lanes() if staff(request).is_superuser else [],
         "is_demo": Installation.objects.filter(demo=True).exists(),
     }
-    return render(request, f"console/{template}.html", shared | context, status=status)
+    # The theme's own names come last: it puts `styles` and `scripts` straight into the page's head.
+    return render(request, f"console/{template}.html", context | shared, status=status)
 
 
 def number_in(text: str | None, default: int = 0) -> int:

@@ -10,13 +10,13 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from annotation_ui.console import live
-from annotation_ui.console.site import ADMIN, needs, page
-from collector.balance.freshness import computed_at, study_report
+from annotation_ui.console import live, study_charts
+from annotation_ui.console.site import ADMIN, needs, number_in, page
+from collector.balance.freshness import computed_at, forecast_report, study_report
 from collector.collecting.studies import set_state
 from collector.crowd.recruiters import participant_link
 from collector.errors import InputError
-from collector.models import Assignment, Report, Study
+from collector.models import Assignment, Painting, Report, Study
 
 
 def with_figures(studies: Iterable[Study]) -> list[tuple[Study, dict[str, Any]]]:
@@ -35,6 +35,11 @@ def study_list(request: HttpRequest) -> HttpResponse:
 @needs(ADMIN)
 def study_page(request: HttpRequest, study_id: int) -> HttpResponse:
     [(study, figures)] = with_figures([get_object_or_404(Study, pk=study_id)])
+    context: dict[str, Any] = {}
+    if study.contrastive and figures:
+        context = _contrastive_context(study, figures)
+    elif study.checks_study_id:
+        context = {"checks": [(study, figures)]}
     working = Assignment.objects.filter(status=Assignment.Status.LEASED, expires_at__gt=timezone.now())
     return page(
         request,
@@ -46,7 +51,24 @@ def study_page(request: HttpRequest, study_id: int) -> HttpResponse:
         link=participant_link(study),
         active=list(working.values_list("study", flat=True)).count(study.pk),
         warnings=_launch_warnings(study),
+        **context,
     )
+
+
+def _contrastive_context(study: Study, figures: dict[str, Any]) -> dict[str, Any]:
+    from collector.balance.forecast import still_needed
+
+    chosen = Painting.objects.in_bulk([0, *(pk for pk, _ in figures["most_chosen"])])
+    context = {
+        "charts": study_charts.choices(figures) if figures["paintings_chosen"] else [],
+        "most_chosen": [(chosen[pk], count) for pk, count in figures["most_chosen"]],
+        "checks": with_figures(study.blind_checks.order_by("-pk")),
+    }
+    report = Report.objects.filter(name=forecast_report(study.pk)).first()
+    if report and study.state != Study.State.CLOSED:
+        curve = report.data["curve"]
+        context |= {"forecast": study_charts.forecast(study, curve), "needed": still_needed(study, figures, curve)}
+    return context
 
 
 def _launch_warnings(study: Study) -> list[str]:
@@ -81,3 +103,14 @@ def change_state(request: HttpRequest, study_id: int) -> HttpResponse:
     set_state(study, Study.State(request.POST["state"]))
     messages.success(request, f"The study is {study.state}.")
     return redirect("admin:study", study.pk)
+
+
+@needs(ADMIN)
+@require_POST
+def blind_check(request: HttpRequest, study_id: int) -> HttpResponse:
+    from collector.balance.blind_check import open_blind_check
+
+    study = get_object_or_404(Study, pk=study_id, kind=Study.Kind.CONTRASTIVE)
+    check = open_blind_check(study, pairs=number_in(request.POST.get("pairs"), 150))
+    messages.success(request, "The blind check is open. Send its link to people who have not taken part before.")
+    return redirect("admin:study", check.pk)

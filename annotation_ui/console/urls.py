@@ -1,7 +1,7 @@
 from django.contrib.auth.models import User
 from django.urls import path
 
-from annotation_ui.console import dashboard, live, pay, preview, review, studies
+from annotation_ui.console import dashboard, data, job_list, live, paintings, pay, preview, review, studies
 from annotation_ui.console.accounts import AccountAdmin
 from annotation_ui.console.site import console
 from annotation_ui.console.study_settings import StudyAdmin
@@ -24,6 +24,15 @@ console.pages = [
     path("studies/<number:study_id>/keys.csv", pay.key_table, name="keys"),
     path("studies/<number:study_id>/replies.csv", pay.replies, name="replies"),
     path("bonuses/<number:batch_id>.csv", pay.bonus_file, name="bonus-file"),
+    path("studies/<number:study_id>/blind-check/", studies.blind_check, name="blind-check"),
+    path("paintings/", paintings.browser, name="paintings"),
+    path("paintings/<number:painting_id>/", paintings.painting_page, name="painting"),
+    path("paintings/hide/", paintings.hide, name="hide"),
+    path("pairs/", paintings.pair_gallery, name="pairs"),
+    path("data/", data.data_page, name="data"),
+    path("data/act/", data.act, name="data-act"),
+    path("jobs/", job_list.job_list, name="jobs"),
+    path("jobs/<number:job_id>/retry/", job_list.retry, name="retry"),
     path("review/", review.studies, name="reviews"),
     path("review/<number:study_id>/", review.queue, name="review"),
     path("review/<number:study_id>/decisions/", review.trail, name="trail"),

@@ -214,7 +214,7 @@ class Pages:
         code = self.study.completion_code if self.visit.completed_at else self.study.declined_code
         return self.render("exit", message=message, **self._leaving(code, self.visit.recruiter_participant_id))
 
-    def _leaving(self, code: str, person: str) -> dict[str, str]:
+    def _leaving(self, code: str, person: str) -> dict[str, Any]:
         if not self.study.recruited:
             return {"code": "", "return_url": ""}
         return {

@@ -50,3 +50,8 @@ def percent(share: float | None, digits: int = 0) -> str:
 @register.filter
 def sign(emotion: int) -> int:
     return Emotion(emotion).sign
+
+
+@register.filter
+def points(share: float) -> str:
+    return f"{100 * share:+.1f}"

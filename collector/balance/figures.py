@@ -28,7 +28,7 @@ def dataset_figures(landscape: Landscape) -> dict[str, Any]:
         "first_impressions": before.select(_summary()).row(0, named=True) | measures.distribution(votes.first.sum(0)),
         "contrastive": measures.distribution(votes.contrastive.sum(0)),
         "styles": [
-            {"style": style, "before": styles_before[style], "now": figures}
+            {"name": style, "before": styles_before[style], "now": figures}
             for style, figures in styles_now.items()
             if figures["annotated_paintings"]
         ],

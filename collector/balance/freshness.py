@@ -9,6 +9,7 @@ from collector.models import Assignment, Report, Study
 DATASET_REPORT = "dataset"
 # An answer is stamped just before it commits, so one stamped just before a snapshot may be missing from it.
 COMMIT_MARGIN = timedelta(seconds=2)
+FORECAST_LASTS = timedelta(minutes=2)
 
 
 def study_report(study_id: int) -> str:
@@ -22,3 +23,22 @@ def computed_at() -> datetime | None:
 def answered_since(moment: datetime) -> QuerySet[Study]:
     recent = Assignment.objects.filter(study=OuterRef("pk"), ended_at__gte=moment - COMMIT_MARGIN)
     return Study.objects.filter(Exists(recent))
+
+
+def forecast_report(study_id: int) -> str:
+    return f"forecast:{study_id}"
+
+
+def steerable() -> QuerySet[Study]:
+    return Study.objects.filter(kind=Study.Kind.CONTRASTIVE, state__in=[Study.State.OPEN, Study.State.PAUSED])
+
+
+def forecasts_are_behind() -> bool:
+    """A forecast is read off from today's bias, so its curve stays useful for a while."""
+    made = dict(Report.objects.filter(name__startswith="forecast:").values_list("name", "as_of"))
+    computed = computed_at()
+    return any(
+        (moment := made.get(forecast_report(pk))) is None
+        or (computed is not None and computed - moment > FORECAST_LASTS)
+        for pk in steerable().values_list("pk", flat=True)
+    )

@@ -37,8 +37,12 @@ class Landscape:
         """The paintings over which a study of these styles is measured."""
         return self.takes_part & self.mask(pl.col("art_style").is_in(styles)) if styles else self.takes_part
 
-    def bias(self, counts: np.ndarray, scope: np.ndarray) -> float:
-        return float(measures.local_bias(self.averaging, scores(counts))[scope].sum() / max(scope.sum(), 1))
+    @cached_property
+    def local_bias(self) -> np.ndarray:
+        return measures.local_bias(self.averaging, scores(self.votes.combined))
+
+    def bias(self, scope: np.ndarray) -> float:
+        return float(self.local_bias[scope].sum() / max(scope.sum(), 1))
 
 
 def load_landscape() -> Landscape:

@@ -28,10 +28,15 @@ def load_answers(study: Study) -> pl.DataFrame:
     )
 
 
+def picks_of(ended: pl.DataFrame) -> pl.DataFrame:
+    """The answers in the dataset that name a painting and an emotion."""
+    return ended.filter((pl.col("status") == Status.ANSWERED.value) & ~pl.col("dropped"))
+
+
 def study_figures(study: Study, ended: pl.DataFrame) -> dict[str, Any]:
     given = ended.filter(pl.col("status").is_in([str(status) for status in Assignment.ANSWERS]))
     kept = given.filter(~pl.col("dropped"))
-    picked = kept.filter(pl.col("status") == Status.ANSWERED.value)
+    picked = picks_of(ended)
     anchors = study.anchors.filter(hidden=False).aggregate(count=Count("pk"), free=Sum("free_places", default=0))
     visits = study.visits.aggregate(
         people=Count("participant", distinct=True),

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from collector import jobs
@@ -132,6 +133,8 @@ def _held_rows() -> pl.DataFrame:
 
 
 def _write(source: Source, rows: pl.DataFrame, progress: Progress) -> None:
+    slots = rows["emotion"].to_numpy() + 9 * rows["contrastive"].to_numpy()
+    source.counts = np.bincount(slots, minlength=18).reshape(2, 9).tolist()
     with writing():
         source.save()
     named = pl.concat(

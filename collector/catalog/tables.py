@@ -187,7 +187,7 @@ def _collect(
                 problems.append((line, f"has {len(cells)} cells where the header has {width}{hint}"))
         _check_problems(problems)
         columns = {name: [cells[place] for _, cells in rows] for name, place in places.items()}
-        parts.append(pl.DataFrame({"line": [line for line, _ in rows]} | columns, parts[0].schema))  # type: ignore[operator]
+        parts.append(pl.DataFrame({"line": [line for line, _ in rows]} | columns, parts[0].schema))
     return _without_filler(pl.concat(parts), {name: header[place] for name, place in places.items()}, problems)
 
 

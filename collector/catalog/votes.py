@@ -1,6 +1,7 @@
 """The tallies as arrays, indexed by painting id."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -18,7 +19,7 @@ class Votes:
     first: np.ndarray
     contrastive: np.ndarray
 
-    @property
+    @cached_property
     def combined(self) -> np.ndarray:
         return self.first + self.contrastive
 

@@ -45,13 +45,17 @@ def plan_anchors(study: Study, rng: np.random.Generator | None = None) -> pl.Dat
         paintings = paintings.filter(one_sided & (neighbours[ids, 0] > 0))
         if paintings.is_empty():
             raise InputError("The biased paintings have no neighbours yet. Run import_paintings to its end.")
+    elif study.checked_pairs:
+        paintings = paintings.filter(
+            pl.col("painting_id").is_in([pk for pair in study.checked_pairs for pk in pair[:2]])
+        )
     else:
         paintings = paintings.unique("group", keep="first", maintain_order=True)
     if paintings["hidden"].all():
         raise InputError("Every painting that this study would show is hidden.")
 
     paintings = paintings[rng.permutation(paintings.height)]
-    if not study.contrastive:
+    if not study.contrastive and not study.checked_pairs:
         paintings = paintings[np.argsort(first[paintings["painting_id"].to_numpy()].sum(1), kind="stable")]
     ids, score = paintings["painting_id"].to_numpy(), scores(first)
     signs = np.sign(score[ids]).astype(int) * study.contrastive

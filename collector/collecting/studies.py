@@ -122,6 +122,8 @@ def change_settings(study: Study, changes: Mapping[str, Any]) -> None:
             changes["budget_used"] = current.assignments.filter(holds_place=True).count()
         Study.objects.filter(pk=study.pk).update(**changes)
         jobs.request(jobs.Kind.STATISTICS)
+        if "per_anchor" in changes:
+            jobs.request(jobs.Kind.FORECAST)
     study.refresh_from_db()
 
 

@@ -11,6 +11,12 @@ from collector.similarity.stored import encoder_name, load_vectors
 
 REFERENCE_PAINTINGS = 500
 PER_RUN = 2048
+# Some pictures suit any text a little. What these have in common is taken out of every explanation.
+ABOUT_NOTHING = (
+    "I am not sure what to say about this.", "That is how it seems to me, anyway.", "It makes me feel something.",
+    "Thank you, that was very interesting!", "Why would anybody think so?", "This one is really quite good.",
+    "You never know what will happen next.", "I did not like it at all.",
+)  # fmt: skip
 
 
 def unscored() -> QuerySet[Assignment]:
@@ -32,9 +38,13 @@ def score_relevance(*, progress: Progress = silent) -> int:
         return 0
     embedded = list(Embedding.objects.filter(encoder=encoder_name()).order_by("pk").values_list("pk", flat=True))
     _, reference = load_vectors(embedded[:: max(1, len(embedded) // REFERENCE_PAINTINGS)])
+    encoder = configured_encoder()
+    generic = encoder.texts(ABOUT_NOTHING).mean(0)
+    generic /= np.linalg.norm(generic)
     for number, batch in enumerate(batched(rows, 64)):
         progress("Comparing texts with paintings", 64 * number, len(rows))
-        texts = configured_encoder().texts([utterance for *_, utterance in batch])
+        texts = encoder.texts([utterance for *_, utterance in batch])
+        texts -= np.outer(texts @ generic, generic)
         painting_ids, vectors = load_vectors(painting for _, painting, _ in batch)
         chosen = vectors[np.searchsorted(painting_ids, [painting for _, painting, _ in batch])]
         # Raw cosines vary with wording, so the chosen painting is ranked against others for the same text.

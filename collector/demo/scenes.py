@@ -61,7 +61,7 @@ class Canvas:
                 reach = radius * (1 + ring * 0.22)
                 self.oval(x, y, reach, reach, mix(mood.light, mix(*mood.sky, y / horizon), (ring / 7) ** 0.5))
             self.things.append("moon" if "moonlit" in mood.adjectives else "sun")
-        if clouds := int(self.rng.integers(0, 3 + 5 * mood.unrest)):
+        if clouds := int(self.rng.integers(0, 3 + int(5 * mood.unrest))):
             self.things.append("cloud")
         for _ in range(clouds):
             cx, cy = self.between(0, 1), self.between(0.05, horizon * 0.6)

@@ -21,15 +21,9 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Anchor",
             fields=[
-                (
-                    "id",
-                    models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("sign", models.SmallIntegerField(help_text="1 or -1; 0 in a first-impression study.")),
-                (
-                    "votes",
-                    models.CharField(help_text="The nine counts shown, separated by commas.", max_length=100),
-                ),
+                ("votes", models.CharField(help_text="The nine counts shown, separated by commas.", max_length=100)),
                 (
                     "fixed_candidates",
                     models.BinaryField(
@@ -37,35 +31,17 @@ class Migration(migrations.Migration):
                         null=True,
                     ),
                 ),
-                (
-                    "chosen",
-                    models.BooleanField(help_text="In a blind check: whether somebody picked it.", null=True),
-                ),
-                (
-                    "wanted_sign",
-                    models.SmallIntegerField(help_text="In a blind check: the sign asked for then.", null=True),
-                ),
-                (
-                    "pair",
-                    models.IntegerField(help_text="In a blind check: shared by two paintings of one grid.", null=True),
-                ),
                 ("free_places", models.IntegerField()),
                 ("hidden", models.BooleanField(db_default=False)),
                 ("turn", models.FloatField()),
                 ("stride", models.FloatField()),
-                (
-                    "resting_turn",
-                    models.FloatField(help_text="Its turn while the adaptive plan leaves it out."),
-                ),
+                ("resting_turn", models.FloatField(help_text="Its turn while the adaptive plan leaves it out.")),
             ],
         ),
         migrations.CreateModel(
             name="BonusBatch",
             fields=[
-                (
-                    "id",
-                    models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 ("paid_at", models.DateTimeField(null=True)),
             ],
@@ -73,15 +49,11 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Check",
             fields=[
-                (
-                    "id",
-                    models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 (
                     "kind",
                     models.CharField(
-                        choices=[("comprehension", "Comprehension"), ("attention", "Attention")],
-                        max_length=15,
+                        choices=[("comprehension", "Comprehension"), ("attention", "Attention")], max_length=15
                     ),
                 ),
                 ("number", models.PositiveSmallIntegerField()),
@@ -91,10 +63,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Painting",
             fields=[
-                (
-                    "id",
-                    models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 (
                     "key",
                     models.TextField(help_text="style/name in Unicode NFC, by which files are matched.", unique=True),
@@ -106,10 +75,7 @@ class Migration(migrations.Migration):
                     "digest",
                     models.CharField(db_default="", help_text="Of the file; empty with no picture.", max_length=32),
                 ),
-                (
-                    "file_stamp",
-                    models.CharField(db_default="", help_text="Size and modification time.", max_length=50),
-                ),
+                ("file_stamp", models.CharField(db_default="", help_text="Size and modification time.", max_length=50)),
                 ("width", models.PositiveIntegerField(db_default=0)),
                 ("height", models.PositiveIntegerField(db_default=0)),
                 (
@@ -125,10 +91,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Flag",
             fields=[
-                (
-                    "id",
-                    models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 (
                     "kind",
                     models.CharField(
@@ -151,10 +114,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Installation",
             fields=[
-                (
-                    "id",
-                    models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 (
                     "key",
                     models.CharField(
@@ -173,10 +133,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Job",
             fields=[
-                (
-                    "id",
-                    models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("kind", models.CharField(max_length=40)),
                 ("lane", models.CharField(choices=[("quick", "Quick"), ("heavy", "Heavy")], max_length=5)),
                 ("arguments", models.JSONField(default=dict)),
@@ -187,12 +144,7 @@ class Migration(migrations.Migration):
                 (
                     "state",
                     models.CharField(
-                        choices=[
-                            ("queued", "Queued"),
-                            ("running", "Running"),
-                            ("done", "Done"),
-                            ("failed", "Failed"),
-                        ],
+                        choices=[("queued", "Queued"), ("running", "Running"), ("done", "Done"), ("failed", "Failed")],
                         db_index=True,
                         default="queued",
                         max_length=10,
@@ -213,10 +165,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Participant",
             fields=[
-                (
-                    "id",
-                    models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 (
                     "pseudonym",
                     models.CharField(default=collector.models.people.new_pseudonym, max_length=16, unique=True),
@@ -224,9 +173,7 @@ class Migration(migrations.Migration):
                 (
                     "identity",
                     models.CharField(
-                        help_text="A keyed hash that recognises them after ids are purged.",
-                        max_length=64,
-                        unique=True,
+                        help_text="A keyed hash that recognises them after ids are purged.", max_length=64, unique=True
                     ),
                 ),
             ],
@@ -249,20 +196,14 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Shingle",
             fields=[
-                (
-                    "id",
-                    models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("key", models.IntegerField()),
             ],
         ),
         migrations.CreateModel(
             name="Source",
             fields=[
-                (
-                    "id",
-                    models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("name", models.TextField()),
                 ("sha256", models.CharField(max_length=64)),
                 ("terms", models.TextField(blank=True)),
@@ -275,21 +216,19 @@ class Migration(migrations.Migration):
                         max_length=10,
                     ),
                 ),
-                (
-                    "tallied",
-                    models.BooleanField(default=False, help_text="Whether the tallies reflect its state."),
-                ),
+                ("tallied", models.BooleanField(default=False, help_text="Whether the tallies reflect its state.")),
                 ("rows", models.PositiveIntegerField(default=0)),
+                (
+                    "counts",
+                    models.JSONField(default=list, help_text="Nine counts of first impressions, and nine contrastive."),
+                ),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
             ],
         ),
         migrations.CreateModel(
             name="Study",
             fields=[
-                (
-                    "id",
-                    models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("slug", models.SlugField(help_text="A short name for commands and releases.", unique=True)),
                 (
                     "token",
@@ -308,12 +247,7 @@ class Migration(migrations.Migration):
                 (
                     "state",
                     models.CharField(
-                        choices=[
-                            ("draft", "Draft"),
-                            ("open", "Open"),
-                            ("paused", "Paused"),
-                            ("closed", "Closed"),
-                        ],
+                        choices=[("draft", "Draft"), ("open", "Open"), ("paused", "Paused"), ("closed", "Closed")],
                         default="draft",
                         editable=False,
                         max_length=10,
@@ -441,15 +375,10 @@ class Migration(migrations.Migration):
                 (
                     "task_budget",
                     models.PositiveIntegerField(
-                        blank=True,
-                        help_text="The most tasks to collect in all. Empty for no limit.",
-                        null=True,
+                        blank=True, help_text="The most tasks to collect in all. Empty for no limit.", null=True
                     ),
                 ),
-                (
-                    "budget_used",
-                    models.IntegerField(default=0, editable=False, help_text="Kept only under a budget."),
-                ),
+                ("budget_used", models.IntegerField(default=0, editable=False, help_text="Kept only under a budget.")),
                 (
                     "balance_target",
                     models.FloatField(
@@ -462,10 +391,7 @@ class Migration(migrations.Migration):
                         ],
                     ),
                 ),
-                (
-                    "stop_at_target",
-                    models.BooleanField(default=True, verbose_name="close the study at its target"),
-                ),
+                ("stop_at_target", models.BooleanField(default=True, verbose_name="close the study at its target")),
                 (
                     "lease_minutes",
                     models.PositiveIntegerField(
@@ -475,6 +401,15 @@ class Migration(migrations.Migration):
                             django.core.validators.MinValueValidator(2),
                             django.core.validators.MaxValueValidator(1440),
                         ],
+                    ),
+                ),
+                (
+                    "checked_pairs",
+                    models.JSONField(
+                        blank=True,
+                        editable=False,
+                        help_text="For a blind check: chosen id, unchosen id, wanted sign.",
+                        null=True,
                     ),
                 ),
                 (
@@ -522,14 +457,8 @@ class Migration(migrations.Migration):
                         verbose_name="study id at the recruiter",
                     ),
                 ),
-                (
-                    "signed_links",
-                    models.BooleanField(default=False, verbose_name="require Prolific's signed token"),
-                ),
-                (
-                    "workspace_id",
-                    models.CharField(blank=True, max_length=100, verbose_name="Prolific workspace id"),
-                ),
+                ("signed_links", models.BooleanField(default=False, verbose_name="require Prolific's signed token")),
+                ("workspace_id", models.CharField(blank=True, max_length=100, verbose_name="Prolific workspace id")),
                 (
                     "id_parameter",
                     models.SlugField(default="participant", help_text="Holds the person's id in the link."),
@@ -596,10 +525,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Tally",
             fields=[
-                (
-                    "id",
-                    models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("contrastive", models.BooleanField()),
                 ("amusement", models.IntegerField(db_default=0)),
                 ("awe", models.IntegerField(db_default=0)),
@@ -615,14 +541,8 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Visit",
             fields=[
-                (
-                    "id",
-                    models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
-                (
-                    "token",
-                    models.CharField(default=collector.models.studies.new_token, max_length=32, unique=True),
-                ),
+                ("id", models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("token", models.CharField(default=collector.models.studies.new_token, max_length=32, unique=True)),
                 (
                     "entry",
                     models.CharField(help_text="A keyed hash of the link's ids, by which it resumes.", max_length=64),
@@ -687,10 +607,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Wording",
             fields=[
-                (
-                    "id",
-                    models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("digest", models.CharField(max_length=16)),
                 ("texts", models.JSONField()),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
@@ -699,10 +616,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Assignment",
             fields=[
-                (
-                    "id",
-                    models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 (
                     "status",
                     models.CharField(
@@ -720,21 +634,12 @@ class Migration(migrations.Migration):
                         max_length=12,
                     ),
                 ),
-                (
-                    "holds_place",
-                    models.BooleanField(help_text="Whether it counts toward the anchor's limit."),
-                ),
+                ("holds_place", models.BooleanField(help_text="Whether it counts toward the anchor's limit.")),
                 ("leased_at", models.DateTimeField()),
                 ("expires_at", models.DateTimeField()),
                 ("ended_at", models.DateTimeField(null=True)),
-                (
-                    "position",
-                    models.SmallIntegerField(help_text="Of the choice in the grid, from 1.", null=True),
-                ),
-                (
-                    "rank",
-                    models.SmallIntegerField(help_text="Of the choice among the neighbours, from 1.", null=True),
-                ),
+                ("position", models.SmallIntegerField(help_text="Of the choice in the grid, from 1.", null=True)),
+                ("rank", models.SmallIntegerField(help_text="Of the choice among the neighbours, from 1.", null=True)),
                 ("seconds", models.FloatField(null=True)),
                 ("language", models.CharField(db_default="", max_length=35)),
                 ("device", models.CharField(db_default="", max_length=10)),
@@ -749,11 +654,7 @@ class Migration(migrations.Migration):
                 (
                     "review",
                     models.CharField(
-                        choices=[
-                            ("unreviewed", "Unreviewed"),
-                            ("accepted", "Accepted"),
-                            ("excluded", "Excluded"),
-                        ],
+                        choices=[("unreviewed", "Unreviewed"), ("accepted", "Accepted"), ("excluded", "Excluded")],
                         db_default="unreviewed",
                         max_length=10,
                     ),
@@ -776,9 +677,7 @@ class Migration(migrations.Migration):
                 (
                     "anchor",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="assignments",
-                        to="collector.anchor",
+                        on_delete=django.db.models.deletion.PROTECT, related_name="assignments", to="collector.anchor"
                     ),
                 ),
             ],
@@ -786,10 +685,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Annotation",
             fields=[
-                (
-                    "id",
-                    models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 (
                     "emotion",
                     models.SmallIntegerField(
@@ -812,10 +708,7 @@ class Migration(migrations.Migration):
                     models.BooleanField(db_default=False, help_text="Kept for the record, but out of the dataset."),
                 ),
                 ("language", models.CharField(max_length=35)),
-                (
-                    "split",
-                    models.CharField(db_default="", help_text="As the imported file gave it.", max_length=5),
-                ),
+                ("split", models.CharField(db_default="", help_text="As the imported file gave it.", max_length=5)),
                 ("utterance", models.TextField()),
                 (
                     "assignment",
@@ -831,10 +724,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Decision",
             fields=[
-                (
-                    "id",
-                    models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("verdict", models.CharField(max_length=10)),
                 ("reason", models.TextField(blank=True)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
@@ -851,9 +741,7 @@ class Migration(migrations.Migration):
                 (
                     "reviewer",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to=settings.AUTH_USER_MODEL
                     ),
                 ),
                 (
@@ -911,19 +799,14 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="painting",
             index=models.Index(
-                condition=models.Q(("twin_group__isnull", False)),
-                fields=["twin_group"],
-                name="painting_twins",
+                condition=models.Q(("twin_group__isnull", False)), fields=["twin_group"], name="painting_twins"
             ),
         ),
         migrations.AddField(
             model_name="assignment",
             name="choice",
             field=models.ForeignKey(
-                null=True,
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="+",
-                to="collector.painting",
+                null=True, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="collector.painting"
             ),
         ),
         migrations.AddField(
@@ -941,9 +824,7 @@ class Migration(migrations.Migration):
             model_name="annotation",
             name="painting",
             field=models.ForeignKey(
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="annotations",
-                to="collector.painting",
+                on_delete=django.db.models.deletion.PROTECT, related_name="annotations", to="collector.painting"
             ),
         ),
         migrations.AddField(
@@ -967,10 +848,7 @@ class Migration(migrations.Migration):
             model_name="flag",
             name="resembles",
             field=models.ForeignKey(
-                null=True,
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="+",
-                to="collector.annotation",
+                null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="collector.annotation"
             ),
         ),
         migrations.AddConstraint(
@@ -980,18 +858,14 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="job",
             constraint=models.UniqueConstraint(
-                condition=models.Q(("merge_key", ""), _negated=True),
-                fields=("merge_key",),
-                name="requests_merge",
+                condition=models.Q(("merge_key", ""), _negated=True), fields=("merge_key",), name="requests_merge"
             ),
         ),
         migrations.AddField(
             model_name="decision",
             name="participant",
             field=models.ForeignKey(
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="decisions",
-                to="collector.participant",
+                on_delete=django.db.models.deletion.PROTECT, related_name="decisions", to="collector.participant"
             ),
         ),
         migrations.AddField(
@@ -1008,10 +882,7 @@ class Migration(migrations.Migration):
             model_name="annotation",
             name="participant",
             field=models.ForeignKey(
-                db_index=False,
-                null=True,
-                on_delete=django.db.models.deletion.PROTECT,
-                to="collector.participant",
+                db_index=False, null=True, on_delete=django.db.models.deletion.PROTECT, to="collector.participant"
             ),
         ),
         migrations.AddField(
@@ -1032,6 +903,7 @@ class Migration(migrations.Migration):
             model_name="study",
             name="checks_study",
             field=models.ForeignKey(
+                blank=True,
                 editable=False,
                 help_text="For a blind check: the contrastive study whose choices it tests.",
                 null=True,
@@ -1051,9 +923,7 @@ class Migration(migrations.Migration):
             model_name="bonusbatch",
             name="study",
             field=models.ForeignKey(
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="bonus_batches",
-                to="collector.study",
+                on_delete=django.db.models.deletion.PROTECT, related_name="bonus_batches", to="collector.study"
             ),
         ),
         migrations.AddField(
@@ -1090,10 +960,7 @@ class Migration(migrations.Migration):
             model_name="visit",
             name="bonus_batch",
             field=models.ForeignKey(
-                null=True,
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="visits",
-                to="collector.bonusbatch",
+                null=True, on_delete=django.db.models.deletion.PROTECT, related_name="visits", to="collector.bonusbatch"
             ),
         ),
         migrations.AddField(
@@ -1114,10 +981,7 @@ class Migration(migrations.Migration):
             model_name="check",
             name="visit",
             field=models.ForeignKey(
-                db_index=False,
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="checks",
-                to="collector.visit",
+                db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="checks", to="collector.visit"
             ),
         ),
         migrations.AddField(
@@ -1174,9 +1038,7 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="annotation",
             constraint=models.UniqueConstraint(
-                condition=models.Q(("assignment__isnull", False)),
-                fields=("assignment",),
-                name="one_row_per_answer",
+                condition=models.Q(("assignment__isnull", False)), fields=("assignment",), name="one_row_per_answer"
             ),
         ),
         migrations.AddConstraint(
@@ -1188,11 +1050,7 @@ class Migration(migrations.Migration):
             constraint=models.CheckConstraint(
                 condition=models.Q(
                     models.Q(("assignment__isnull", True), ("source__isnull", False)),
-                    models.Q(
-                        ("assignment__isnull", False),
-                        ("participant__isnull", False),
-                        ("source__isnull", True),
-                    ),
+                    models.Q(("assignment__isnull", False), ("participant__isnull", False), ("source__isnull", True)),
                     _connector="OR",
                 ),
                 name="imported_or_collected",
@@ -1271,7 +1129,7 @@ class Migration(migrations.Migration):
             model_name="assignment",
             index=models.Index(
                 condition=models.Q(("ended_at__isnull", False), ("review", "unreviewed")),
-                fields=["study", "-suspicion", "id"],
+                fields=["study", "-suspicion", "id", "status"],
                 name="assignment_review_queue",
             ),
         ),
@@ -1289,9 +1147,7 @@ class Migration(migrations.Migration):
             model_name="assignment",
             constraint=models.CheckConstraint(
                 condition=models.Q(
-                    models.Q(("status", "answered"), _negated=True),
-                    ("choice__isnull", False),
-                    _connector="OR",
+                    models.Q(("status", "answered"), _negated=True), ("choice__isnull", False), _connector="OR"
                 ),
                 name="answer_has_choice",
             ),

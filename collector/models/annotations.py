@@ -18,6 +18,7 @@ class Source(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.LOADING)
     tallied = models.BooleanField(default=False, help_text="Whether the tallies reflect its state.")
     rows = models.PositiveIntegerField(default=0)
+    counts = models.JSONField(default=list, help_text="Nine counts of first impressions, and nine contrastive.")
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:

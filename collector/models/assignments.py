@@ -11,9 +11,6 @@ class Anchor(models.Model):
     fixed_candidates = models.BinaryField(
         null=True, help_text="Under the paper's rule: int32 pairs of id and rank, in order of preference."
     )
-    chosen = models.BooleanField(null=True, help_text="In a blind check: whether somebody picked it.")
-    wanted_sign = models.SmallIntegerField(null=True, help_text="In a blind check: the sign asked for then.")
-    pair = models.IntegerField(null=True, help_text="In a blind check: shared by two paintings of one grid.")
 
     free_places = models.IntegerField()
     hidden = models.BooleanField(db_default=False)

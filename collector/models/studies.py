@@ -93,9 +93,12 @@ class Study(models.Model):
         default=15, validators=between(2, 1440), help_text="How long an idle participant keeps an anchor."
     )
     checks_study = models.ForeignKey(
-        "self", models.PROTECT, null=True, editable=False, related_name="blind_checks",
+        "self", models.PROTECT, null=True, blank=True, editable=False, related_name="blind_checks",
         help_text="For a blind check: the contrastive study whose choices it tests.",
     )  # fmt: skip
+    checked_pairs = models.JSONField(
+        null=True, blank=True, editable=False, help_text="For a blind check: chosen id, unchosen id, wanted sign."
+    )
 
     recruiter = models.CharField(max_length=10, choices=Recruiter, default=Recruiter.LINK)
     allow_returning = models.BooleanField("people from earlier studies may join", default=True)

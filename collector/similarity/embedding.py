@@ -57,7 +57,13 @@ def embed(paintings: QuerySet[Painting], progress: Progress) -> int:
         for batch in batched(pending, BATCH):
             pixels, sketches = zip(*pool.map(prepare, [digest for _, digest in batch]), strict=True)
             embeddings = [
-                Embedding(pk, encoder_name(), False, vector.astype("<f4").tobytes(), small)
+                Embedding(
+                    painting_id=pk,
+                    encoder=encoder_name(),
+                    indexed=False,
+                    vector=vector.astype("<f4").tobytes(),
+                    sketch=small,
+                )
                 for (pk, _), vector, small in zip(batch, encoder.images(pixels), sketches, strict=True)
             ]
             with bulk_step():

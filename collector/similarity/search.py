@@ -22,11 +22,10 @@ class Lists:
 
 
 def build_index(vectors: np.ndarray, exact_up_to: int = EXACT_UP_TO) -> faiss.Index:
-    if len(vectors) <= exact_up_to:
-        index = faiss.IndexFlatIP(vectors.shape[1])
-    else:
-        index = faiss.IndexHNSWFlat(vectors.shape[1], 32, faiss.METRIC_INNER_PRODUCT)
-        index.hnsw.efConstruction, index.hnsw.efSearch = 80, 192
+    index: faiss.Index = faiss.IndexFlatIP(vectors.shape[1])
+    if len(vectors) > exact_up_to:
+        index = graph = faiss.IndexHNSWFlat(vectors.shape[1], 32, faiss.METRIC_INNER_PRODUCT)
+        graph.hnsw.efConstruction, graph.hnsw.efSearch = 80, 192
     index.add(vectors)
     return index
 

@@ -44,3 +44,11 @@ def test_the_votes_come_back_byte_for_byte(real, real_data):
     assert (real.folder / "export/artemis_dataset_release_v0.csv").read_bytes() == (
         real_data / "votes.csv"
     ).read_bytes()
+
+
+def test_adaptive_order_reaches_the_papers_balance_with_far_fewer_tasks(real):
+    paper = real.json("simulate", "--policy", "paper")["curve"][-1]
+    assert (paper["tasks"], paper["neighbourhood_bias"]) == (4405, pytest.approx(0.145, abs=0.015))
+    assert (paper["positive"], paper["negative"]) == pytest.approx((0.49, 0.45), abs=0.01)
+    adaptive = real.json("simulate", "--policy", "adaptive", "--per-anchor", 100, "--tasks", 2600)["curve"][-1]
+    assert adaptive["neighbourhood_bias"] < paper["neighbourhood_bias"]

@@ -27,7 +27,10 @@ function drawChart(canvas) {
   const names = { stacked: kind === "stack", grid: { display: false } };
   if (lines) Object.assign(names, { type: "linear", bounds: "data", ticks: { maxTicksLimit: 6, maxRotation: 0 } });
   if (kind === "time") names.ticks.callback = clock(labels.at(-1) - labels[0]);
-  if (typeof labels[0] === "number" && kind !== "time") names.title = { display: true, text: axis };
+  if (typeof labels[0] === "number" && kind !== "time") {
+    names.title = { display: true, text: axis };
+    names.ticks = { ...names.ticks, maxRotation: 0 };
+  }
   if (sideways) names.ticks = { autoSkip: false };
   if (kind === "row") canvas.parentNode.style.height = `${4.5 + labels.length * (0.7 + 0.65 * series.length)}rem`;
   const callbacks = { label: (item) => `${item.dataset.label}: ${format(item.raw)}` };

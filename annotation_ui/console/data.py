@@ -1,0 +1,86 @@
+"""Importing from the console. The work itself is done by jobs."""
+
+from pathlib import Path
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST
+
+from annotation_ui.console.job_list import described, is_busy
+from annotation_ui.console.site import ADMIN, needs, number_in, page
+from collector import jobs
+from collector.catalog import uploads
+from collector.errors import InputError
+from collector.jobs import Kind
+from collector.models import Job, Source
+
+
+class AnnotationsForm(forms.Form):
+    file = forms.FileField(label="An ArtEmis-family table: CSV, TSV, JSONL, .gz, .xlsx or Parquet")
+    terms = forms.CharField(label="Its terms of use, for datasheets (optional)", required=False, max_length=2000)
+    encoding = forms.ChoiceField(
+        choices=[
+            ("utf-8", "UTF-8"),
+            ("cp1252", "Windows Western (cp1252)"),
+            ("utf-16", "UTF-16"),
+            ("mac-roman", "Mac Roman"),
+        ]
+    )
+    skip_bad_rows = forms.BooleanField(label="Skip bad rows, and take the rest", required=False)
+    dry_run = forms.BooleanField(label="Only preview", required=False)
+
+
+class PaintingsForm(forms.Form):
+    folder = forms.CharField(label="A folder on the server that holds style/name.jpg files", max_length=1000)
+
+    def clean_folder(self) -> str:
+        folder = Path(self.cleaned_data["folder"])
+        if not folder.is_absolute():
+            raise forms.ValidationError("Give the full path, starting with /.")
+        return str(folder)
+
+
+@needs(ADMIN)
+def data_page(request: HttpRequest) -> HttpResponse:
+    shown: dict[str, forms.Form] = {"annotations": AnnotationsForm(), "paintings": PaintingsForm()}
+    if (posted := request.POST.get("form", "")) in shown:
+        shown[posted] = form = type(shown[posted])(request.POST, request.FILES)
+        if form.is_valid():
+            _request_import(form.cleaned_data)
+            return redirect("admin:data")
+    kinds = [Kind.IMPORT_ANNOTATIONS, Kind.IMPORT_PAINTINGS, Kind.UNDO_IMPORT]
+    recent = list(Job.objects.filter(kind__in=kinds).order_by("-pk")[:5])
+    return page(
+        request,
+        "data",
+        "Import",
+        status=422 if posted else 200,
+        forms=shown,
+        jobs=described(recent),
+        busy=is_busy(recent),
+        sources=Source.objects.filter(state=Source.State.PUBLISHED).order_by("-pk"),
+    )
+
+
+def _request_import(options: dict[str, Any]) -> None:
+    if "folder" in options:
+        jobs.request(Kind.IMPORT_PAINTINGS, **options)
+    else:
+        jobs.request(Kind.IMPORT_ANNOTATIONS, upload=uploads.keep(options.pop("file")), **options)
+
+
+@needs(ADMIN)
+@require_POST
+def act(request: HttpRequest) -> HttpResponse:
+    if source_id := number_in(request.POST.get("undo")):
+        jobs.request(Kind.UNDO_IMPORT, source_id=source_id)
+        messages.success(request, "Its rows are being taken out.")
+    elif job_id := number_in(request.POST.get("confirm")):
+        preview = get_object_or_404(Job, pk=job_id, kind__in=[Kind.IMPORT_ANNOTATIONS, Kind.IMPORT_PAINTINGS])
+        jobs.request(Kind(preview.kind), **preview.arguments | {"dry_run": False})
+    else:
+        raise InputError("Nothing was chosen.")
+    return redirect("admin:data")

@@ -1,0 +1,48 @@
+"""Background jobs: their progress, errors and retries."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.db.models import Max, Q
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.http import require_POST
+
+from annotation_ui.console.site import ADMIN, back, needs, page
+from collector import jobs
+from collector.catalog import reports, uploads
+from collector.jobs import Kind
+from collector.models import Job
+
+DESCRIBERS = {Kind.IMPORT_ANNOTATIONS: reports.describe_annotations, Kind.IMPORT_PAINTINGS: reports.describe_paintings}
+MOST_LINES = 200
+
+
+def described(listed: Iterable[Job]) -> list[dict[str, Any]]:
+    rows = []
+    for job in listed:
+        describe = DESCRIBERS.get(job.kind)  # type: ignore[call-overload]
+        lines = describe(job.result) if describe and job.result else []
+        subject = job.arguments.get("folder") or uploads.name_of(job.arguments.get("upload", ""))
+        rows.append({"job": job, "name": job.kind.replace("_", " "), "subject": subject, "lines": lines[-MOST_LINES:]})
+    return rows
+
+
+def is_busy(listed: Iterable[Job]) -> bool:
+    return any(job.state in (Job.State.QUEUED, Job.State.RUNNING) for job in listed)
+
+
+@needs(ADMIN)
+def job_list(request: HttpRequest) -> HttpResponse:
+    routine_done = Q(kind__in=jobs.ROUTINE, state=Job.State.DONE)
+    rows = Paginator(Job.objects.exclude(routine_done).order_by("-pk"), 30).get_page(request.GET.get("page"))
+    latest = Job.objects.filter(routine_done).values("kind").annotate(at=Max("finished_at")).order_by("kind")
+    routine = [(row["kind"].replace("_", " "), row["at"]) for row in latest]
+    return page(request, "jobs", "Jobs", rows=rows, jobs=described(rows), busy=is_busy(rows), routine=routine)
+
+
+@needs(ADMIN)
+@require_POST
+def retry(request: HttpRequest, job_id: int) -> HttpResponse:
+    jobs.retry(job_id)
+    return back(request)

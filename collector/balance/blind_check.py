@@ -1,0 +1,58 @@
+"""A first-impression study in which fresh people rate chosen and unchosen candidates, not knowing which is which."""
+
+import random
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from collector.balance.contrast import FEWEST_PAIRS, contrast
+from collector.collecting.studies import create_study
+from collector.collecting.tasks import unpack
+from collector.errors import InputError
+from collector.models import Assignment, Painting, Study
+
+MOST_PAIRS = 5000
+# The same people and the same pay, but none of the texts, which may speak of opposite feelings.
+INHERITED = (
+    "recruiter", "id_parameter", "study_parameter", "signed_links", "workspace_id", "languages", "consent_text",
+    "content_notice", "tasks_per_visit", "min_words", "max_characters", "checks", "pay", "currency",
+)  # fmt: skip
+
+
+def open_blind_check(study: Study, *, pairs: int = 150, per_anchor: int = 2, rng: random.Random | None = None) -> Study:
+    """Each pair is a random answer's choice, and a random other candidate of the same grid."""
+    rng = rng or random.Random()
+    if not FEWEST_PAIRS <= pairs <= MOST_PAIRS:
+        raise InputError(f"A blind check takes from {FEWEST_PAIRS} to {MOST_PAIRS:,} pairs.")
+    answers = study.assignments.filter(status=Assignment.Status.ANSWERED, dropped=False, choice__hidden=False)
+    ids = list(answers.order_by("pk").values_list("pk", flat=True))
+    sample = Assignment.objects.filter(pk__in=rng.sample(ids, min(pairs, len(ids)))).order_by("pk")
+    hidden = set(Painting.objects.filter(hidden=True).values_list("pk", flat=True))
+    drawn = [
+        [choice, rng.choice(others), -sign]
+        for choice, candidates, sign in sample.values_list("choice", "candidates", "anchor__sign")
+        if (others := sorted(set(unpack(candidates)) - hidden - {choice}))
+    ]
+    if len(drawn) < FEWEST_PAIRS:
+        raise InputError(
+            f"A blind check needs at least {FEWEST_PAIRS} contrastive answers; this study has {len(drawn)}."
+        )
+    slugs = (f"{study.slug[:38]}-check-{number}" for number in range(1, 10_000))
+    return create_study(
+        slug=next(slug for slug in slugs if not Study.objects.filter(slug=slug).exists()),
+        kind=Study.Kind.FIRST_IMPRESSION,
+        checks_study=study,
+        checked_pairs=drawn,
+        per_anchor=per_anchor,
+        allow_returning=False,
+        **{name: getattr(study, name) for name in INHERITED},
+    )
+
+
+def check_figures(check: Study, picked: pl.DataFrame) -> dict[str, Any]:
+    """Only the check's own ratings count: earlier votes were seen by nobody blind, or shaped the choice."""
+    pairs = np.array(check.checked_pairs)
+    ratings = np.zeros((pairs[:, :2].max() + 1, 9), int)
+    np.add.at(ratings, (picked["choice"].to_numpy(), picked["emotion"].to_numpy()), 1)
+    return contrast(pairs, ratings) | {"sampled": len(pairs)}

@@ -1,0 +1,72 @@
+"""Simulations on the installation's own data: a study's forecast, and the `simulate` command."""
+
+import math
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+from django.utils import timezone
+
+from collector.balance.campaign import imagined_campaign, load_campaign
+from collector.balance.freshness import forecast_report, steerable
+from collector.balance.landscape import load_landscape
+from collector.balance.progress import load_answers, picks_of
+from collector.balance.simulation import REFRESH_EVERY, simulate, tasks_to_reach
+from collector.database import snapshot, writing
+from collector.models import Report, Study
+from collector.progress import Progress, silent
+
+FORECAST_STEPS = 30
+
+
+def simulate_study(
+    *, policy: str, per_anchor: int = 5, tasks: int | None = None, seed: int = 0, participant: str = "standard",
+    candidates: str = "nearest", progress: Progress = silent,
+) -> dict[str, Any]:  # fmt: skip
+    """With one seed, both policies face the same participants."""
+    rng = np.random.default_rng(seed)
+    with snapshot():
+        campaign = imagined_campaign(Study(per_anchor=per_anchor, candidates=candidates), load_landscape(), rng)
+    curve = simulate(
+        campaign, adaptive=policy == Study.Order.ADAPTIVE, tasks=tasks or 5 * len(campaign.ids), rng=rng,
+        participant=participant, progress=progress,
+    )  # fmt: skip
+    settings = {"policy": policy, "per_anchor": per_anchor, "seed": seed, "participant": participant}
+    return settings | {"anchors": len(campaign.ids), "curve": curve}
+
+
+def refresh_forecasts(*, progress: Progress = silent) -> None:
+    for study in steerable():
+        as_of = timezone.now()
+        with snapshot():
+            campaign = load_campaign(study, load_landscape(), picks_of(load_answers(study)))
+        tasks = int((campaign.free + campaign.leased).sum())
+        runs = [
+            simulate(
+                campaign, adaptive=study.order == Study.Order.ADAPTIVE, tasks=tasks, rng=np.random.default_rng(seed),
+                refresh_every=max(REFRESH_EVERY, math.ceil(tasks / FORECAST_STEPS)), progress=progress,
+            )
+            # Chance evens out within one run of a large study.
+            for seed in range(5 if tasks < 20_000 else 1)
+        ]  # fmt: skip
+        curve = [
+            {"tasks": points[0]["tasks"], "neighbourhood_bias": fmean(point["neighbourhood_bias"] for point in points)}
+            for points in zip(*runs, strict=True)
+        ]
+        with writing():
+            Report(forecast_report(study.pk), {"curve": curve}, as_of).save()
+
+
+def still_needed(study: Study, figures: dict[str, Any], curve: list[dict[str, Any]]) -> dict[str, Any]:
+    """Read off the stored curve from today's bias on, so that it is as fresh as the statistics."""
+    lowest = min(point["neighbourhood_bias"] for point in curve)
+    target = lowest if study.balance_target is None else max(study.balance_target, lowest)
+    here = tasks_to_reach(curve, max(figures["bias"], target)) or 0
+    tasks = math.ceil((tasks_to_reach(curve, target) or 0) - here)
+    return {
+        "tasks": tasks,
+        "money": math.ceil(tasks / study.tasks_per_visit) * study.pay,
+        "bias": target,
+        "reachable": study.balance_target is None or min(lowest, figures["bias"]) <= study.balance_target,
+        "over_budget": study.task_budget is not None and figures["done"] + tasks > study.task_budget,
+    }

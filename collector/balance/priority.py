@@ -1,0 +1,103 @@
+"""Which anchors to hand out next: those whose answers are expected to cut neighbourhood bias most.
+
+Arrays in, arrays out. Painting arrays are indexed by id. Arrays of twice that length hold negative
+votes first, then positive ones: what positive and negative anchors add.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from collector.emotions import NEGATIVE, POSITIVE
+
+# Rounds off |x| near 0, so that a nearly balanced neighbourhood does not look worth a whole vote.
+SMOOTHING = 0.005
+SHORTEST_PLAN, LONGEST_PLAN = 64, 4096
+
+
+@dataclass
+class Plan:
+    anchors: np.ndarray  # row numbers
+    turns: np.ndarray  # where each first comes
+    strides: np.ndarray  # how much later it comes again
+
+
+class Planner:
+    def __init__(
+        self, *, averaging: csr_array, scope: np.ndarray, first: np.ndarray, candidates: np.ndarray, signs: np.ndarray
+    ) -> None:
+        """`candidates` has a row of painting ids for each anchor, padded with 0."""
+        size = len(first)
+        self.averaging = averaging[scope].astype(np.float32)
+        shown = candidates > 0
+        columns = (candidates + size * (signs[:, None] < 0))[shown]
+        starts = np.concatenate([[0], shown.sum(1).cumsum()])
+        self.grids = csr_array((np.ones(len(columns), np.float32), columns, starts), shape=(len(signs), 2 * size))
+        # How readily each painting gives either feeling, judged by its first impressions...
+        wanted = np.concatenate([first[:, NEGATIVE].sum(1), first[:, POSITIVE].sum(1)]).astype(np.float32) + 1
+        self.prior = wanted / (wanted + np.roll(wanted, size))
+        # ...and how many picks that judgement is worth.
+        self.prior_strength = wanted / (1 - self.prior)
+
+    def appeal(self, answered: np.ndarray, picks: np.ndarray) -> np.ndarray:
+        """Corrects the prior by how often each painting was picked, against how often it was expected to be."""
+        appeal = self.prior
+        for _ in range(3 if picks.any() else 0):
+            expected = self.prior * (self.grids.T @ (answered / self._totals(appeal)).astype(np.float32))
+            ratio = (self.prior_strength + picks) / (self.prior_strength + expected)
+            appeal = np.minimum(self.prior * ratio, 1).astype(np.float32)
+        return appeal
+
+    def plan(
+        self,
+        *,
+        lean: np.ndarray,
+        votes: np.ndarray,
+        answered: np.ndarray,
+        picks: np.ndarray,
+        leased: np.ndarray,
+        free: np.ndarray,
+        length: int = SHORTEST_PLAN,
+    ) -> Plan:
+        """Greedy, in rounds: each round assumes the expected answers of open leases and of earlier rounds.
+
+        `lean` is positive minus negative votes, and `votes` all votes, of each painting.
+        """
+        appeal = self.appeal(answered, picks)
+        totals, free = self._totals(appeal), free.copy()
+        lean, votes = lean.astype(np.float32), votes.astype(np.float32)
+        order: list[int] = []
+        taken, times = np.flatnonzero(leased), leased[leased > 0]
+        while len(order) < length and (available := int(np.count_nonzero(free))):
+            negative, positive = np.split(
+                appeal * (self.grids[taken].T @ (times / totals[taken]).astype(np.float32)), 2
+            )
+            lean += positive - negative
+            votes += positive + negative
+            gains = np.where(free > 0, self.gains(lean, votes, appeal) / totals, -np.inf)
+            count = min(max(4, length // 16, len(order) // 2), available)
+            best = np.argpartition(-gains, count - 1)[:count]
+            taken, times = best[np.argsort(-gains[best], kind="stable")], np.ones(count)
+            free[taken] -= 1
+            order += taken.tolist()
+        return _as_turns(order)
+
+    def gains(self, lean: np.ndarray, votes: np.ndarray, appeal: np.ndarray) -> np.ndarray:
+        """For each anchor, the fall in summed bias from a vote on each candidate, weighted by its appeal."""
+        scores = lean / np.maximum(votes, 1)
+        means = self.averaging @ scores
+        slope = self.averaging.T @ (means / np.sqrt(means**2 + SMOOTHING**2)) / (votes + 1)
+        return self.grids @ (appeal * np.concatenate([slope * (1 + scores), -slope * (1 - scores)]))
+
+    def _totals(self, appeal: np.ndarray) -> np.ndarray:
+        return np.maximum(self.grids @ appeal, 1e-9)
+
+
+def _as_turns(order: list[int]) -> Plan:
+    turns: dict[int, list[int]] = {}
+    for turn, anchor in enumerate(order):
+        turns.setdefault(anchor, []).append(turn)
+    # An anchor that comes k times is spaced so that its next lease after those falls past the plan's end.
+    strides = [(len(order) - each[0]) / len(each) + 1 for each in turns.values()]
+    return Plan(np.array(list(turns), int), np.array([each[0] for each in turns.values()], float), np.array(strides))

@@ -1,0 +1,41 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from collector.errors import InputError
+from collector.management.base import DiptychCommand, Result, positive
+from collector.models import Study
+from collector.progress import Progress
+
+
+class Command(DiptychCommand):
+    help = "Run a study with simulated participants on the loaded data. Changes nothing."
+
+    def arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--policy", choices=Study.Order.values, default="adaptive", help="Default: adaptive.")
+        parser.add_argument("--per-anchor", type=positive, default=5, metavar="N", help="Default: 5.")
+        parser.add_argument("--tasks", type=positive, metavar="N", help="Default: five times the anchors.")
+        parser.add_argument("--seed", type=int, default=0, metavar="N", help="Default: 0.")
+        parser.add_argument(
+            "--participant", choices=["standard", "random", "selective"], default="standard", help="Default: standard."
+        )
+        parser.add_argument(
+            "--candidates", choices=Study.Candidates.values, default="nearest", help="Default: nearest."
+        )
+
+    def run(self, progress: Progress, **options: Any) -> Result:
+        from collector.balance.forecast import simulate_study
+
+        if options["seed"] < 0:
+            raise InputError("The seed cannot be negative.")
+        names = ("policy", "per_anchor", "tasks", "seed", "participant", "candidates")
+        return simulate_study(progress=progress, **{name: options[name] for name in names})
+
+    def describe(self, result: Result) -> list[str]:
+        curve = result["curve"]
+        row = "{tasks:>9,}{neighbourhood_bias:>8.3f}{positive:>10.1%}{negative:>10.1%}"
+        row += "{biased_share:>8.1%}{most_on_one:>13}"
+        return [
+            "A simulation of {anchors:,} anchors, {policy} order, at most {per_anchor} each.".format(**result),
+            "    tasks    bias  positive  negative  biased  most on one",
+            *(row.format(**point) for point in [*curve[: -1 : -(-len(curve) // 12)], curve[-1]]),
+        ]

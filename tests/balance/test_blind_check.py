@@ -1,0 +1,61 @@
+import random
+
+import numpy as np
+import pytest
+from django.urls import reverse
+
+from collector.balance.blind_check import open_blind_check
+from collector.balance.contrast import contrast
+from collector.balance.statistics import refresh_statistics
+from collector.errors import InputError
+from collector.models import Report
+from tests.support.gallery import make_gallery
+
+
+@pytest.mark.parametrize("sincere", [True, False])
+def test_sincere_participants_show_a_gap_and_random_clickers_none(db, make_study, person, admin, sincere):
+    rng = random.Random(1)
+    random.seed(1)
+    gloom = {painting.pk: rng.betavariate(0.5, 1) for painting in make_gallery(150, positive=100, negative=0)}
+    study = make_study(tasks_per_visit=20, order="paper")
+    study.anchors.update(turn=0)
+    for _ in range(4):
+        someone = person()
+        someone.join(study.link)
+        while someone.page.is_task:
+            grid = someone.page.candidates
+            someone.answer(choice=rng.choices(grid, [gloom[pk] ** 2 if sincere else 1 for pk in grid])[0])
+
+    check = open_blind_check(study, rng=rng)
+    link = f"/s/{check.token}/"
+    assert "not taken part before" in someone.open(link).text
+    while (rater := person()).join(link).is_task:
+        while (page := rater.page).is_task:
+            assert (len(page.values("emotion")), "Other people felt" in page.text) == (9, False)
+            rater.answer(emotion="fear" if rng.random() < gloom[int(page.hidden["choice"])] else "awe")
+    refresh_statistics()
+    result = Report.objects.get(name=f"study:{check.pk}").data["contrast"]
+    assert result["pairs"] == 80
+    assert result["low"] > 0.1 if sincere else result["low"] < 0 < result["high"]
+    verdict = "carry a real contrast" if sincere else "does not show"
+    assert verdict in admin.get(reverse("admin:study", args=[study.pk])).text
+
+
+def test_the_interval_keeps_its_promise_when_picks_pile_up():
+    rng, covered = np.random.default_rng(0), 0
+    for _ in range(400):
+        gloom, popularity = rng.beta(0.5, 1, 300), rng.dirichlet(np.full(300, 0.3))
+        pairs = np.column_stack(
+            [rng.choice(300, 150, p=popularity), rng.integers(0, 300, 150), rng.choice([-1, -1, 1], 150)]
+        )
+        ratings = np.zeros((300, 9), int)
+        ratings[:, 6] = rng.binomial(2, gloom)
+        ratings[:, 1] = 2 - ratings[:, 6]
+        result = contrast(pairs, ratings)
+        covered += result["low"] <= 0 <= result["high"]
+    assert 0.92 <= covered / 400 <= 0.98
+
+
+def test_a_check_needs_answers(gallery, make_study):
+    with pytest.raises(InputError, match="at least 10"):
+        open_blind_check(make_study())

@@ -1,0 +1,64 @@
+from datetime import timedelta
+
+from django.utils import timezone
+
+from collector import jobs
+from collector.jobs import Kind
+from collector.models import Job
+from workers import schedule
+from workers.handlers import HANDLERS, import_string
+
+
+def test_every_kind_of_job_has_a_handler():
+    assert all(callable(import_string(HANDLERS[kind])) for kind in Kind)
+
+
+def test_requests_merge_until_the_job_starts_and_a_job_runs_once(db):
+    runs = []
+    for _ in range(3):
+        jobs.request(Kind.STATISTICS)
+    job = Job.objects.get()
+    for _ in range(2):
+        jobs.run(job.pk, lambda progress: runs.append(jobs.request(Kind.STATISTICS)))
+    assert (len(runs), list(Job.objects.order_by("pk").values_list("state", flat=True))) == (1, ["done", "queued"])
+
+
+def test_a_job_whose_process_died_is_taken_up_again_but_not_for_ever(db):
+    jobs.request(Kind.TIDY)
+    long_ago = timezone.now() - timedelta(minutes=5)
+    for attempts, heartbeat, state in (
+        (1, timezone.now(), "running"),
+        (1, long_ago, "queued"),
+        (4, long_ago, "failed"),
+    ):
+        Job.objects.update(state="running", attempts=attempts, heartbeat_at=heartbeat)
+        jobs.revive_dead()
+        assert Job.objects.get().state == state
+
+
+def test_a_run_presumed_dead_does_not_overwrite_its_successor(db):
+    jobs.request(Kind.TIDY)
+    pk = Job.objects.get().pk
+
+    def overtaken(progress):
+        Job.objects.update(state="queued")
+        jobs.run(pk, lambda progress: "second")
+        return "first"
+
+    jobs.run(pk, overtaken)
+    assert Job.objects.get().result == "second"
+
+
+def test_the_schedule_asks_only_for_work_that_exists(gallery, make_study, person, run_jobs, monkeypatch):
+    def due():
+        Job.objects.all().delete()
+        monkeypatch.setattr(schedule, "_last_looked", {})
+        schedule.request_due_jobs()
+        return set(Job.objects.values_list("kind", flat=True))
+
+    study, someone = make_study(kind="first-impression"), person()
+    run_jobs()
+    assert due() == {"tidy"}
+    someone.join(study.link)
+    someone.answer()
+    assert due() == {"tidy", "statistics", "screen", "screen_relevance"}
