@@ -8,5 +8,6 @@ urlpatterns = [
     path("s/<slug:token>/", include("annotation_ui.participant.urls")),
     re_path(r"^pictures/(?P<digest>[0-9a-f]{32})/(?P<file_name>[a-z.]+)$", pictures.picture, name="picture"),
     path("console/", console.urls),
+    path("", include("annotation_ui.downloads.urls")),
     path("", RedirectView.as_view(pattern_name="admin:index"), name="root"),
 ]

@@ -37,6 +37,7 @@ class Kind(StrEnum):
     IMPORT_PAINTINGS = "import_paintings"
     IMPORT_ANNOTATIONS = "import_annotations"
     UNDO_IMPORT = "undo_import"
+    RELEASE = "release"
     FORECAST = "forecast"
 
 

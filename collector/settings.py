@@ -1,5 +1,6 @@
 """Every setting comes from the environment; docs/configuration.md lists them."""
 
+from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -64,6 +65,8 @@ STORAGES = {
     "staticfiles": {"BACKEND": "annotation_ui.assets.AssetStorage"},
 }
 STATIC_URL = "/static/"
+# Swagger UI, without making django-ninja an app that every command would wait to import.
+STATICFILES_DIRS = [Path(getattr(find_spec("ninja"), "origin", "")).parent / "static"]
 WHITENOISE_USE_FINDERS = True
 WHITENOISE_MAX_AGE = 30 * 24 * 3600
 

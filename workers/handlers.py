@@ -1,6 +1,7 @@
 """Which function does each kind of job. They are imported when used, so that only some processes load torch."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,7 @@ HANDLERS: dict[str, str] = {
     Kind.IMPORT_ANNOTATIONS: "workers.handlers.import_upload",
     Kind.IMPORT_PAINTINGS: "workers.handlers.import_folder",
     Kind.UNDO_IMPORT: "workers.handlers.undo_import",
+    Kind.RELEASE: "workers.handlers.release",
     Kind.TIDY: "workers.handlers.tidy",
 }
 
@@ -51,13 +53,20 @@ def import_upload(*, upload: str, progress: Progress, **options: Any) -> dict[st
         return import_annotations([path], progress=progress, **options)
 
 
-def import_folder(*, folder: str, progress: Progress) -> dict[str, Any]:
+def import_folder(*, folder: str, upload: str = "", progress: Progress, **options: Any) -> dict[str, Any]:
     from collector.similarity.ingest import import_paintings
 
-    return import_paintings(Path(folder), progress=progress)
+    with uploads.local_copy(upload) if upload else nullcontext() as metadata:
+        return import_paintings(Path(folder), metadata=metadata, progress=progress, **options)
 
 
 def undo_import(*, source_id: int, progress: Progress) -> None:
-    from collector.catalog import annotations
+    from collector.similarity import ingest
 
-    annotations.undo_import(source_id)
+    ingest.undo_import(source_id, progress=progress)
+
+
+def release(**options: Any) -> int:
+    from collector.releases.freezing import freeze
+
+    return freeze(**options).number

@@ -5,7 +5,6 @@ from tempfile import TemporaryDirectory, TemporaryFile
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from django.core.exceptions import PermissionDenied
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
@@ -13,15 +12,15 @@ from annotation_ui.console import balance_charts, live
 from annotation_ui.console.site import ADMIN, REVIEW, needs, page, staff
 from annotation_ui.console.studies import with_figures
 from collector.balance.freshness import DATASET_REPORT
-from collector.models import Report, Study
+from collector.models import Release, Report, Study
+from collector.releases.options import Options
+from collector.releases.shelf import withdrawn_in
 
 
 @needs("")
 def index(request: HttpRequest) -> HttpResponse:
     if not staff(request).is_superuser:
-        if request.user.has_perm(REVIEW):
-            return redirect("admin:reviews")
-        raise PermissionDenied
+        return redirect("admin:reviews" if request.user.has_perm(REVIEW) else "admin:releases")
     report = Report.objects.filter(name=DATASET_REPORT).first()
     figures = report.data if report else {}
     which = request.GET["over"] if request.GET.get("over") in balance_charts.SETS else "combined"
@@ -41,6 +40,7 @@ def index(request: HttpRequest) -> HttpResponse:
         charts=charts,
         sets=balance_charts.SETS,
         which=which,
+        withdrawn=withdrawn_in(Release.objects.defer("manifest")),
         studies=with_figures(Study.objects.exclude(state=Study.State.DRAFT).order_by("-pk")[:6]),
     )
 
@@ -52,8 +52,8 @@ def download(request: HttpRequest) -> FileResponse:
 
     archive = TemporaryFile()  # noqa: SIM115 (the response closes it)
     with TemporaryDirectory() as folder, ZipFile(archive, "w", ZIP_DEFLATED, compresslevel=1) as zipped:
-        export(Path(folder))
-        for path in sorted(Path(folder).rglob("*.*")):
+        export(Path(folder), Options(), only="artemis")
+        for path in sorted(Path(folder).rglob("*.csv")):
             zipped.write(path, path.relative_to(folder))
     archive.seek(0)
     return FileResponse(archive, as_attachment=True, filename="diptych-artemis.zip")

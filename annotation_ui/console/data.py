@@ -17,24 +17,31 @@ from collector.errors import InputError
 from collector.jobs import Kind
 from collector.models import Job, Source
 
+ENCODINGS = [
+    ("utf-8", "UTF-8"),
+    ("cp1252", "Windows Western (cp1252)"),
+    ("utf-16", "UTF-16"),
+    ("mac-roman", "Mac Roman"),
+]
 
-class AnnotationsForm(forms.Form):
-    file = forms.FileField(label="An ArtEmis-family table: CSV, TSV, JSONL, .gz, .xlsx or Parquet")
-    terms = forms.CharField(label="Its terms of use, for datasheets (optional)", required=False, max_length=2000)
-    encoding = forms.ChoiceField(
-        choices=[
-            ("utf-8", "UTF-8"),
-            ("cp1252", "Windows Western (cp1252)"),
-            ("utf-16", "UTF-16"),
-            ("mac-roman", "Mac Roman"),
-        ]
-    )
-    skip_bad_rows = forms.BooleanField(label="Skip bad rows, and take the rest", required=False)
+
+class ImportForm(forms.Form):
+    field_order = ["folder", "file", "terms", "encoding", "skip_bad_rows"]
+    encoding = forms.ChoiceField(label="The file's encoding", choices=ENCODINGS)
     dry_run = forms.BooleanField(label="Only preview", required=False)
 
 
-class PaintingsForm(forms.Form):
+class AnnotationsForm(ImportForm):
+    file = forms.FileField(label="An ArtEmis-family table: CSV, TSV, JSONL, .gz, .xlsx or Parquet")
+    terms = forms.CharField(label="Its terms of use, for datasheets (optional)", required=False, max_length=2000)
+    skip_bad_rows = forms.BooleanField(label="Skip bad rows, and take the rest", required=False)
+
+
+class PaintingsForm(ImportForm):
     folder = forms.CharField(label="A folder on the server that holds style/name.jpg files", max_length=1000)
+    file = forms.FileField(
+        label="A table of file names with title, artist, style, rights or hidden (optional)", required=False
+    )
 
     def clean_folder(self) -> str:
         folder = Path(self.cleaned_data["folder"])
@@ -45,9 +52,12 @@ class PaintingsForm(forms.Form):
 
 @needs(ADMIN)
 def data_page(request: HttpRequest) -> HttpResponse:
-    shown: dict[str, forms.Form] = {"annotations": AnnotationsForm(), "paintings": PaintingsForm()}
+    shown: dict[str, forms.Form] = {
+        "annotations": AnnotationsForm(auto_id=False),
+        "paintings": PaintingsForm(auto_id=False),
+    }
     if (posted := request.POST.get("form", "")) in shown:
-        shown[posted] = form = type(shown[posted])(request.POST, request.FILES)
+        shown[posted] = form = type(shown[posted])(request.POST, request.FILES, auto_id=False)
         if form.is_valid():
             _request_import(form.cleaned_data)
             return redirect("admin:data")
@@ -66,10 +76,9 @@ def data_page(request: HttpRequest) -> HttpResponse:
 
 
 def _request_import(options: dict[str, Any]) -> None:
-    if "folder" in options:
-        jobs.request(Kind.IMPORT_PAINTINGS, **options)
-    else:
-        jobs.request(Kind.IMPORT_ANNOTATIONS, upload=uploads.keep(options.pop("file")), **options)
+    if file := options.pop("file"):
+        options["upload"] = uploads.keep(file)
+    jobs.request(Kind.IMPORT_PAINTINGS if "folder" in options else Kind.IMPORT_ANNOTATIONS, **options)
 
 
 @needs(ADMIN)
@@ -77,10 +86,24 @@ def _request_import(options: dict[str, Any]) -> None:
 def act(request: HttpRequest) -> HttpResponse:
     if source_id := number_in(request.POST.get("undo")):
         jobs.request(Kind.UNDO_IMPORT, source_id=source_id)
-        messages.success(request, "Its rows are being taken out.")
+        messages.success(request, "The import is being undone.")
     elif job_id := number_in(request.POST.get("confirm")):
         preview = get_object_or_404(Job, pk=job_id, kind__in=[Kind.IMPORT_ANNOTATIONS, Kind.IMPORT_PAINTINGS])
         jobs.request(Kind(preview.kind), **preview.arguments | {"dry_run": False})
     else:
         raise InputError("Nothing was chosen.")
     return redirect("admin:data")
+
+
+@needs(ADMIN)
+def names(request: HttpRequest) -> HttpResponse:
+    """Annotated names that match no picture, and the pictures that they probably mean."""
+    from collector.catalog import matching, merging
+
+    if request.method == "POST":
+        ids = [pair.partition(":") for pair in request.POST.getlist("pair")]
+        count = merging.apply_pairs([(number_in(named), number_in(pictured)) for named, _, pictured in ids])
+        messages.success(request, f"Names joined to their pictures: {count}.")
+        return redirect("admin:names")
+    found = matching.find_mismatches()
+    return page(request, "names", "Unmatched names", found=found, pairs=found.pairs[:500])

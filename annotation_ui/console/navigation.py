@@ -6,13 +6,14 @@ from django.http import HttpRequest
 from django.templatetags.static import static
 from django.urls import reverse
 
-from annotation_ui.console.site import ADMIN, REVIEW
+from annotation_ui.console.site import ADMIN, RELEASES, REVIEW
 
 SECTIONS = {
     "": [
         ("Balance", "balance", "index", ADMIN),
         ("Studies", "assignment", "studies", ADMIN),
         ("Review", "fact_check", "reviews", REVIEW),
+        ("Releases", "inventory_2", "releases", RELEASES),
     ],
     "Collection": [
         ("Paintings", "imagesmode", "paintings", ADMIN),

@@ -17,11 +17,12 @@ from annotation_ui.pictures import grant_pass, revoke_pass
 from collector import jobs
 from collector.errors import InputError
 from collector.models import Installation
+from collector.releases import shelf
 
 View = Callable[..., HttpResponseBase]
 ADMIN = "admin"  # a permission that only a superuser has
 REVIEW = "collector.review_answers"
-RELEASES = "collector.view_release"
+RELEASES = shelf.PERMISSION
 
 
 class Console(UnfoldAdminSite):
@@ -81,7 +82,8 @@ def back(request: HttpRequest) -> HttpResponse:
 def page(request: HttpRequest, template: str, title: str, *, status: int = 200, **context: Any) -> HttpResponse:
     shared = console.each_context(request) | {
         "title": title,
-        "silent_lanes": jobs.silent_lanes() if staff(request).is_superuser else [],
+        "is_nav_sidebar_enabled": request.user.is_authenticated,  # a public release's page has none
+        "silent_lanes": jobs.silent_lanes() if request.user.has_perm(ADMIN) else [],
         "is_demo": Installation.objects.filter(demo=True).exists(),
     }
     # The theme's own names come last: it puts `styles` and `scripts` straight into the page's head.

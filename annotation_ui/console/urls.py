@@ -5,6 +5,7 @@ from annotation_ui.console import dashboard, data, job_list, live, paintings, pa
 from annotation_ui.console.accounts import AccountAdmin
 from annotation_ui.console.site import console
 from annotation_ui.console.study_settings import StudyAdmin
+from annotation_ui.downloads import pages as releases
 from collector.models import Study
 
 console.register(Study, StudyAdmin)
@@ -31,6 +32,10 @@ console.pages = [
     path("pairs/", paintings.pair_gallery, name="pairs"),
     path("data/", data.data_page, name="data"),
     path("data/act/", data.act, name="data-act"),
+    path("data/names/", data.names, name="names"),
+    path("releases/", releases.release_list, name="releases"),
+    path("releases/<number:number>/change/", releases.change, name="change-release"),
+    path("releases/tokens/revoke/", releases.revoke_token, name="revoke-token"),
     path("jobs/", job_list.job_list, name="jobs"),
     path("jobs/<number:job_id>/retry/", job_list.retry, name="retry"),
     path("review/", review.studies, name="reviews"),

@@ -12,6 +12,8 @@ import polars as pl
 from collector import jobs
 from collector.catalog import tallies
 from collector.catalog.annotation_rows import read_annotations
+from collector.catalog.matching import mismatch_summary
+from collector.catalog.names import aliases
 from collector.database import batched, bulk_step, exclusive, execute, execute_many, id_list, writing
 from collector.errors import InputError
 from collector.frames import insert_frame, read_frame
@@ -60,10 +62,10 @@ def import_annotations(
     with exclusive("catalog"):
         if not dry_run:
             finish_interrupted()
-        held = _held_rows()
+        held, known_as = _held_rows(), aliases()
         for path, table in zip(paths, tables, strict=True):
-            rows = _identified(table.rows)
-            new = _beyond(rows, held)
+            rows = identified(table.rows.with_columns(pl.col("key", "anchor_key").replace(known_as)))
+            new = beyond(rows, held)
             held = pl.concat([held, new.select(IDENTITY)])
             pictured = _paintings().filter("has_picture")
             report = FileReport(
@@ -82,7 +84,7 @@ def import_annotations(
                 _write(source, new, progress)
                 report.source = source.pk
             reports.append(asdict(report))
-    return {"files": reports, "dry_run": dry_run}
+    return {"files": reports, "dry_run": dry_run} | ({} if dry_run else mismatch_summary())
 
 
 def describe_problems(path: Path, problems: list[tuple[int, str]]) -> str:
@@ -93,19 +95,19 @@ def describe_problems(path: Path, problems: list[tuple[int, str]]) -> str:
     return "\n".join(lines)
 
 
-def _identified(rows: pl.DataFrame) -> pl.DataFrame:
+def identified(rows: pl.DataFrame) -> pl.DataFrame:
     """Add what tells two answers apart. ArtEmis files name no language, so it counts only without text."""
     text = pl.col("utterance").str.replace_all("\r\n", "\n", literal=True).str.strip_chars().str.normalize("NFC")
     return rows.with_columns(wording=pl.when(text != "").then(text).otherwise("\0" + pl.col("language")))
 
 
-def _beyond(rows: pl.DataFrame, held: pl.DataFrame) -> pl.DataFrame:
+def beyond(rows: pl.DataFrame, held: pl.DataFrame) -> pl.DataFrame:
     """The rows left once each held row has cancelled one equal to it: equal answers by two people stay two."""
     if held.is_empty():
         return rows
     copy = pl.int_range(pl.len()).over(IDENTITY).alias("copy")
     return rows.with_columns(copy).join(
-        held.with_columns(copy), on=[*IDENTITY, "copy"], how="anti", nulls_equal=True, maintain_order="left"
+        held.select(*IDENTITY, copy), on=[*IDENTITY, "copy"], how="anti", nulls_equal=True, maintain_order="left"
     )
 
 
@@ -129,7 +131,7 @@ def _held_rows() -> pl.DataFrame:
     keys = _paintings().select("id", "key")
     rows = rows.join(keys, left_on="painting", right_on="id")
     rows = rows.join(keys.rename({"key": "anchor_key"}), left_on="anchor", right_on="id", how="left")
-    return _identified(rows).select(IDENTITY)
+    return identified(rows).select(IDENTITY)
 
 
 def _write(source: Source, rows: pl.DataFrame, progress: Progress) -> None:
@@ -179,14 +181,10 @@ def _write(source: Source, rows: pl.DataFrame, progress: Progress) -> None:
     _switch(source, Source.State.PUBLISHED)
 
 
-def undo_import(source_id: int) -> Source:
+def undo_annotations(source: Source) -> None:
     """Take out the rows that one import added. Open studies and releases keep what they fixed."""
     with exclusive("catalog"):
-        source = Source.objects.filter(pk=source_id, state=Source.State.PUBLISHED).first()
-        if not source:
-            raise InputError(f"There is no import number {source_id} to undo.")
         _switch(source, Source.State.UNDONE)
-    return source
 
 
 def _switch(source: Source, state: str) -> None:
@@ -202,16 +200,20 @@ def _settle(source: Source) -> None:
     if source.state != Source.State.LOADING:
         tallies.recount(rows.values_list("painting", flat=True).distinct())
     if source.state != Source.State.PUBLISHED:
-        for batch in batched(list(rows.values_list("pk", flat=True)), 2000):
-            with bulk_step():
-                execute(f"DELETE FROM collector_flag WHERE resembles_id IN ({id_list(batch)})")
-                execute(f"DELETE FROM collector_annotation WHERE id IN ({id_list(batch)})")
+        delete_imported(list(rows.values_list("pk", flat=True)))
     with writing():
         if source.state == Source.State.LOADING:
             source.delete()
         else:
             Source.objects.filter(pk=source.pk).update(tallied=True)
         jobs.request(jobs.Kind.STATISTICS)
+
+
+def delete_imported(annotation_ids: list[int]) -> None:
+    for batch in batched(annotation_ids, 2000):
+        with bulk_step():
+            execute(f"DELETE FROM collector_flag WHERE resembles_id IN ({id_list(batch)})")
+            execute(f"DELETE FROM collector_annotation WHERE id IN ({id_list(batch)})")
 
 
 def finish_interrupted() -> None:

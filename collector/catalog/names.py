@@ -3,7 +3,7 @@
 import unicodedata
 
 from collector.errors import InputError
-from collector.models import Painting
+from collector.models import Alias, Painting
 
 PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".tif", ".tiff")
 MAX_NAME_CHARACTERS = 255
@@ -23,6 +23,12 @@ def without_suffix(name: str) -> str:
 def find_painting(reference: str) -> Painting:
     art_style, _, name = reference.encode(errors="replace").decode().partition("/")
     for spelling in (name, without_suffix(name)):
-        if painting := Painting.objects.filter(key=painting_key(art_style, spelling)).first():
+        key = painting_key(art_style, spelling)
+        if painting := Painting.objects.filter(key=key).first() or Painting.objects.filter(aliases__key=key).first():
             return painting
     raise InputError(f"No painting is called {reference}. Write it as STYLE/NAME.")
+
+
+def aliases() -> dict[str, str]:
+    """From each other name of a painting to its key."""
+    return dict(Alias.objects.values_list("key", "painting__key"))

@@ -6,12 +6,14 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
 from collector.catalog import decoding
-from collector.catalog.names import PICTURE_SUFFIXES, painting_key, without_suffix
+from collector.catalog.change_log import ChangeLog
+from collector.catalog.names import PICTURE_SUFFIXES, aliases, painting_key, without_suffix
 from collector.database import batched, bulk_step
 from collector.errors import InputError
 from collector.models import Embedding, Painting
@@ -20,6 +22,7 @@ from collector.progress import Progress
 # Archives and network drives leave these beside the pictures.
 SYSTEM_FOLDERS = {"__MACOSX", "@eaDir", "$RECYCLE.BIN"}
 SYSTEM_FILES = {"thumbs.db", "desktop.ini"}
+NO_PICTURE: dict[str, Any] = {"digest": "", "file_stamp": "", "width": 0, "height": 0}
 
 
 @dataclass
@@ -27,14 +30,11 @@ class PictureFile:
     path: Path
     art_style: str
     name: str
+    key: str
     stamp: str = ""
     digest: str = ""
     size: tuple[int, int] | None = None
     problem: str = ""
-
-    @property
-    def key(self) -> str:
-        return painting_key(self.art_style, self.name)
 
 
 @dataclass
@@ -54,15 +54,19 @@ def find_pictures(folder: Path, report: PictureReport) -> list[PictureFile]:
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder.")
     found: dict[str, PictureFile] = {}
+    known_as = aliases()
     for path in _walk(Path(os.path.abspath(folder)), report, set()):  # noqa: PTH100 (resolve() would rename a link)
+        art_style, name = path.parent.name.strip(), without_suffix(path.name)
+        spelled = painting_key(art_style, name)
+        key = known_as.get(spelled, spelled)
         if path.suffix.lower() not in PICTURE_SUFFIXES:
             report.ignored.append(_shown(path))
-        elif (name := f"{path.parent.name}/{path.name}") != name.encode(errors="replace").decode():
+        elif key != key.encode(errors="replace").decode():
             report.skip(path, "its name is not valid UTF-8; rename it")
-        elif (picture := PictureFile(path, path.parent.name.strip(), without_suffix(path.name))).key in found:
-            report.skip(path, f"{_shown(found[picture.key].path)} has the same style and name")
+        elif key in found:
+            report.skip(path, f"{_shown(found[key].path)} has the same style and name")
         else:
-            found[picture.key] = picture
+            found[key] = PictureFile(path, art_style, name, key)
     if not found and not report.skipped:
         raise InputError(f"{folder} holds no JPEG, PNG, WebP or TIFF files.")
     return list(found.values())
@@ -89,8 +93,13 @@ def _shown(path: Path) -> str:
     return os.fsencode(path).decode(errors="backslashreplace")
 
 
-def store_pictures(pictures: list[PictureFile], report: PictureReport, progress: Progress) -> None:
-    """Render and record the files that are new or changed. Each batch stays if the run is interrupted."""
+def store_pictures(
+    pictures: list[PictureFile], report: PictureReport, log: ChangeLog | None, progress: Progress
+) -> None:
+    """Render and record the files that are new or changed; with no log, only look at them.
+
+    Each batch stays if the run is interrupted.
+    """
     known = {
         key: (stamp, digest)
         for key, stamp, digest in Painting.objects.exclude(digest="").values_list("key", "file_stamp", "digest")
@@ -98,7 +107,7 @@ def store_pictures(pictures: list[PictureFile], report: PictureReport, progress:
     with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
         done = 0
         for batch in batched(pictures, 64):
-            list(pool.map(lambda picture: _render(picture, *known.get(picture.key, ("", ""))), batch))
+            list(pool.map(lambda picture: _render(picture, *known.get(picture.key, ("", "")), keep=bool(log)), batch))
             touched = []
             for picture in batch:
                 if picture.problem:
@@ -112,13 +121,13 @@ def store_pictures(pictures: list[PictureFile], report: PictureReport, progress:
                     report.added += 1
                 if picture.digest:
                     touched.append(picture)
-            if touched:
-                _record(touched)
+            if touched and log:
+                _record(touched, log)
             done += len(batch)
             progress("Reading pictures", done, len(pictures))
 
 
-def _render(picture: PictureFile, known_stamp: str, known_digest: str) -> None:
+def _render(picture: PictureFile, known_stamp: str, known_digest: str, *, keep: bool) -> None:
     try:
         status = picture.path.stat()
         picture.stamp = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns % 10**12}"
@@ -138,11 +147,11 @@ def _render(picture: PictureFile, known_stamp: str, known_digest: str) -> None:
     except InputError as error:
         picture.problem = str(error)
     else:
-        for rendition, data in renditions.items():
+        for rendition, data in renditions.items() if keep else ():
             default_storage.save(rendition.path(picture.digest), ContentFile(data))
 
 
-def _record(pictures: list[PictureFile]) -> None:
+def _record(pictures: list[PictureFile], log: ChangeLog) -> None:
     rendered = [
         Painting(
             key=picture.key, art_style=picture.art_style, name=picture.name, digest=picture.digest,
@@ -152,12 +161,15 @@ def _record(pictures: list[PictureFile]) -> None:
         if picture.size
     ]  # fmt: skip
     with bulk_step():
+        held = Painting.objects.filter(key__in=[painting.key for painting in rendered])
+        before = {row.pop("key"): row for row in held.values("key", *NO_PICTURE)}
         Painting.objects.bulk_create(
             rendered,
             update_conflicts=True,
             unique_fields=["key"],
-            update_fields=["digest", "file_stamp", "width", "height"],
+            update_fields=list(NO_PICTURE),
         )
+        log.record({painting.pk: before.get(painting.key, NO_PICTURE) for painting in rendered})
         Embedding.objects.filter(painting__in=[painting.pk for painting in rendered]).delete()
         for picture in pictures:
             if not picture.size:

@@ -120,7 +120,7 @@ def offerable(painting_ids: Sequence[int], participant_id: int) -> dict[int, int
     return dict(
         execute(
             f"""SELECT p.id, COALESCE(p.twin_group, p.id) FROM collector_painting p
-            WHERE p.id IN ({id_list(painting_ids)}) AND NOT p.hidden AND {_NOT_ANNOTATED}""",
+            WHERE p.id IN ({id_list(painting_ids)}) AND NOT p.hidden AND p.digest <> '' AND {_NOT_ANNOTATED}""",
             person=participant_id,
         )
     )

@@ -19,6 +19,13 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Alias",
+            fields=[
+                ("id", models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("key", models.TextField(unique=True)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Anchor",
             fields=[
                 ("id", models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -83,6 +90,12 @@ class Migration(migrations.Migration):
                     models.IntegerField(help_text="The lowest id among its duplicates, if it has any.", null=True),
                 ),
                 ("hidden", models.BooleanField(db_default=False)),
+                (
+                    "split",
+                    models.CharField(
+                        db_default="", help_text="Fixed by the first release that holds it.", max_length=7
+                    ),
+                ),
                 ("title", models.TextField(db_default="")),
                 ("artist", models.TextField(db_default="")),
                 ("rights", models.TextField(db_default="")),
@@ -163,6 +176,13 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="PaintingChange",
+            fields=[
+                ("id", models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("before", models.JSONField()),
+            ],
+        ),
+        migrations.CreateModel(
             name="Participant",
             fields=[
                 ("id", models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -176,6 +196,25 @@ class Migration(migrations.Migration):
                         help_text="A keyed hash that recognises them after ids are purged.", max_length=64, unique=True
                     ),
                 ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Release",
+            fields=[
+                ("number", models.PositiveIntegerField(primary_key=True, serialize=False)),
+                (
+                    "request",
+                    models.CharField(
+                        help_text="So that a job run twice makes one release.", max_length=32, unique=True
+                    ),
+                ),
+                ("folder", models.CharField(help_text="In storage.", max_length=100)),
+                ("manifest", models.JSONField()),
+                ("visits", models.BinaryField(help_text="int32 ids of the visits whose answers it holds.")),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("public", models.BooleanField(default=False)),
+                ("retracted_at", models.DateTimeField(null=True)),
+                ("retracted_because", models.TextField(blank=True)),
             ],
         ),
         migrations.CreateModel(
@@ -205,6 +244,7 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("name", models.TextField()),
+                ("of_pictures", models.BooleanField(default=False)),
                 ("sha256", models.CharField(max_length=64)),
                 ("terms", models.TextField(blank=True)),
                 ("synthetic", models.BooleanField(default=False)),
@@ -614,6 +654,25 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="ApiToken",
+            fields=[
+                ("id", models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=100)),
+                (
+                    "digest",
+                    models.CharField(help_text="SHA-256. The token itself is not kept.", max_length=64, unique=True),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("revoked_at", models.DateTimeField(null=True)),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Assignment",
             fields=[
                 ("id", models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -835,6 +894,13 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddField(
+            model_name="alias",
+            name="painting",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="aliases", to="collector.painting"
+            ),
+        ),
+        migrations.AddField(
             model_name="flag",
             name="assignment",
             field=models.ForeignKey(
@@ -859,6 +925,13 @@ class Migration(migrations.Migration):
             model_name="job",
             constraint=models.UniqueConstraint(
                 condition=models.Q(("merge_key", ""), _negated=True), fields=("merge_key",), name="requests_merge"
+            ),
+        ),
+        migrations.AddField(
+            model_name="paintingchange",
+            name="painting",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="+", to="collector.painting"
             ),
         ),
         migrations.AddField(
@@ -890,6 +963,13 @@ class Migration(migrations.Migration):
             name="annotation",
             field=models.ForeignKey(
                 on_delete=django.db.models.deletion.CASCADE, related_name="+", to="collector.annotation"
+            ),
+        ),
+        migrations.AddField(
+            model_name="paintingchange",
+            name="source",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="changes", to="collector.source"
             ),
         ),
         migrations.AddField(

@@ -2,14 +2,17 @@ from collector.models.annotations import Annotation, Source, Tally
 from collector.models.assignments import Anchor, Assignment
 from collector.models.installation import Installation
 from collector.models.jobs import Job, Report, Runner
-from collector.models.paintings import Embedding, Neighbourhood, Painting
+from collector.models.paintings import Alias, Embedding, Neighbourhood, Painting, PaintingChange
 from collector.models.people import Check, Participant, Visit, Wording
+from collector.models.releases import ApiToken, Release
 from collector.models.review import BonusBatch, Decision, Flag, Shingle
 from collector.models.studies import Study
 
 __all__ = [
+    "Alias",
     "Anchor",
     "Annotation",
+    "ApiToken",
     "Assignment",
     "BonusBatch",
     "Check",
@@ -20,7 +23,9 @@ __all__ = [
     "Job",
     "Neighbourhood",
     "Painting",
+    "PaintingChange",
     "Participant",
+    "Release",
     "Report",
     "Runner",
     "Shingle",

@@ -4,7 +4,7 @@ from collector.emotions import Emotion
 
 
 class Source(models.Model):
-    """One imported annotation file. Its rows are written in batches, and count once it is published."""
+    """One import. An annotation file's rows are written in batches, and count once it is published."""
 
     class State(models.TextChoices):
         LOADING = "loading"
@@ -12,6 +12,7 @@ class Source(models.Model):
         UNDONE = "undone"
 
     name = models.TextField()
+    of_pictures = models.BooleanField(default=False)
     sha256 = models.CharField(max_length=64)
     terms = models.TextField(blank=True)
     synthetic = models.BooleanField(default=False)

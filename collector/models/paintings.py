@@ -16,6 +16,7 @@ class Painting(models.Model):
     height = models.PositiveIntegerField(db_default=0)
     twin_group = models.IntegerField(null=True, help_text="The lowest id among its duplicates, if it has any.")
     hidden = models.BooleanField(db_default=False)
+    split = models.CharField(max_length=7, db_default="", help_text="Fixed by the first release that holds it.")
 
     title = models.TextField(db_default="")
     artist = models.TextField(db_default="")
@@ -29,6 +30,21 @@ class Painting(models.Model):
 
     def __str__(self) -> str:
         return f"{self.art_style}/{self.name}"
+
+
+class Alias(models.Model):
+    """Another name by which files know a painting."""
+
+    key = models.TextField(unique=True)
+    painting = models.ForeignKey(Painting, models.CASCADE, related_name="aliases")
+
+
+class PaintingChange(models.Model):
+    """What a picture import overwrote, so that it can be undone."""
+
+    source = models.ForeignKey("Source", models.CASCADE, related_name="changes")
+    painting = models.ForeignKey(Painting, models.CASCADE, related_name="+")
+    before = models.JSONField()
 
 
 class Embedding(models.Model):

@@ -1,15 +1,50 @@
-"""Writes the dataset's files into a folder."""
+"""Writes the dataset's files into a user's folder, replacing only those of an earlier export."""
 
+import re
+from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
-from collector.database import snapshot
-from collector.releases.artemis import write_artemis
-from collector.releases.dataset import Dataset
+from collector.errors import InputError
+from collector.progress import Progress, silent
+from collector.releases.building import CHECKSUMS, MANIFEST, build, describe_file
+from collector.releases.options import Options
 
 
-def export(folder: Path) -> dict[str, Any]:
-    dataset = Dataset()
-    with snapshot():
-        write_artemis(dataset, folder)
-    return {"folder": str(folder), "annotations": dataset.annotations.height}
+def export(folder: Path, options: Options, *, only: str | None = None, progress: Progress = silent) -> dict[str, Any]:
+    folder.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=".diptych-", dir=folder) as scratch:
+        manifest, _ = build(Path(scratch), options, progress, only=only)
+        names = [*(file["path"] for file in manifest["files"]), MANIFEST, CHECKSUMS]
+        earlier = _earlier_export(folder)
+        if foreign := [name for name in names if (folder / name).exists() and name not in earlier]:
+            raise InputError(
+                f"{folder / foreign[0]} is not from an earlier export, or has been edited, and would be overwritten. "
+                "Choose another folder, or move that file."
+            )
+        # A file that is not written again could still hold text that has since been withdrawn.
+        for name in earlier - set(names):
+            (folder / name).unlink()
+            with suppress(OSError):
+                (folder / name).parent.rmdir()
+        for name in names:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            Path(scratch, name).replace(folder / name)
+    return {"folder": str(folder), "annotations": manifest["counts"]["annotations"], "files": names}
+
+
+def _earlier_export(folder: Path) -> set[str]:
+    """The files that an export wrote here and that nobody has changed."""
+    if not (folder / CHECKSUMS).is_file():
+        return set()
+    listed = re.findall(
+        r"^(\w{64})  ((?:[\w-]+/)*[\w-]+\.\w+)$", (folder / CHECKSUMS).read_text(errors="replace"), re.M
+    )
+    if MANIFEST not in {name for _, name in listed}:
+        return set()
+    return {CHECKSUMS} | {
+        name
+        for sha256, name in listed
+        if (folder / name).is_file() and describe_file(folder, folder / name)["sha256"] == sha256
+    }

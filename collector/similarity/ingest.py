@@ -1,34 +1,71 @@
-"""From a folder of files to paintings whose neighbours are ready."""
+"""From a folder of files to paintings whose neighbours are ready, and back."""
 
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from collector import jobs
+from collector.catalog.annotations import undo_annotations
+from collector.catalog.change_log import ChangeLog, revert
+from collector.catalog.matching import mismatch_summary
+from collector.catalog.metadata import apply_sheet, read_sheet
 from collector.catalog.pictures import PictureReport, find_pictures, store_pictures
 from collector.database import exclusive
 from collector.errors import InputError
 from collector.isolation import run_isolated
-from collector.models import Embedding, Painting
+from collector.models import Embedding, Painting, Source
 from collector.progress import Progress, silent
 from collector.similarity.embedding import embed, unembedded
 
 
-def import_paintings(folder: Path, *, progress: Progress = silent) -> dict[str, Any]:
+def import_paintings(
+    folder: Path,
+    *,
+    metadata: Path | None = None,
+    encoding: str = "utf-8",
+    dry_run: bool = False,
+    progress: Progress = silent,
+) -> dict[str, Any]:
     """Each step picks up what an earlier, interrupted run left undone."""
     report = PictureReport()
-    pictures = find_pictures(folder, report)
+    log = None if dry_run else ChangeLog(str(folder).encode(errors="replace").decode())
     with exclusive("pictures"):
-        store_pictures(pictures, report, progress)
+        pictures = find_pictures(folder, report)
+        sheet = read_sheet(metadata, pictures, encoding=encoding) if metadata else None
+        store_pictures(pictures, report, log, progress)
         if not report.added + report.changed + report.unchanged:
             causes = [f"  {item['file']}: {item['reason']}" for item in report.skipped[:20]]
             raise InputError("\n".join([f"None of the pictures in {folder} can be used:", *causes]))
-        embedded = embed(unembedded(), progress)
-        if Embedding.objects.filter(indexed=False).exists():
-            run_isolated("collector.similarity.indexing.update_neighbours", progress)
+        outcome = {}
+        if log:
+            # Before the neighbours, by which a picture that should be hidden could reach a grid.
+            if sheet:
+                apply_sheet(sheet, log)
+            outcome = mismatch_summary() | {
+                "source": log.source.pk,
+                "embedded": _catch_up(progress),
+                "paintings": Painting.objects.exclude(digest="").count(),
+                "duplicate_groups": Painting.objects.exclude(twin_group=None).values("twin_group").distinct().count(),
+            }
+    return asdict(report) | {"metadata": sheet and sheet.report(), "dry_run": dry_run} | outcome
+
+
+def _catch_up(progress: Progress) -> int:
+    embedded = embed(unembedded(), progress)
+    if Embedding.objects.filter(indexed=False).exists():
+        run_isolated("collector.similarity.indexing.update_neighbours", progress)
     jobs.request(jobs.Kind.STATISTICS)
-    return asdict(report) | {
-        "embedded": embedded,
-        "paintings": Painting.objects.exclude(digest="").count(),
-        "duplicate_groups": Painting.objects.exclude(twin_group=None).values("twin_group").distinct().count(),
-    }
+    return embedded
+
+
+def undo_import(source_id: int, *, progress: Progress = silent) -> Source:
+    source = Source.objects.filter(pk=source_id, state=Source.State.PUBLISHED).first()
+    if not source:
+        raise InputError(f"There is no import number {source_id} to undo.")
+    if source.of_pictures:
+        with exclusive("pictures"):
+            revert(source)
+            _catch_up(progress)
+    else:
+        undo_annotations(source)
+    return source

@@ -7,10 +7,11 @@ from hypothesis import strategies as st
 
 from collector.balance.statistics import current_figures
 from collector.catalog import annotations
-from collector.catalog.annotations import import_annotations, undo_import
+from collector.catalog.annotations import import_annotations
 from collector.catalog.tallies import in_dataset
 from collector.errors import InputError
 from collector.models import Annotation, Painting, Source
+from collector.similarity.ingest import undo_import
 from tests.support.audit import assert_consistent
 from tests.support.gallery import import_rows, write_csv
 from tests.support.site import ROOT

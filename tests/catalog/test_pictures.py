@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from collector.catalog.change_log import ChangeLog
 from collector.catalog.decoding import render
 from collector.catalog.pictures import PictureReport, find_pictures, store_pictures
 from collector.catalog.renditions import LARGE, MEDIUM, THUMBNAIL
@@ -25,7 +26,7 @@ def save(path, image=None, **options):
 
 def store(folder):
     report = PictureReport()
-    store_pictures(find_pictures(folder, report), report, silent)
+    store_pictures(find_pictures(folder, report), report, ChangeLog("test"), silent)
     return report
 
 

@@ -3,19 +3,25 @@ from pathlib import Path
 from typing import Any
 
 from collector.management.base import DiptychCommand, Result
+from collector.management.commands._dataset import add_options, chosen
 from collector.progress import Progress
+from collector.releases.options import Options
 
 
 class Command(DiptychCommand):
-    help = "Write the dataset's files into a folder."
+    help = "Write the files of a release into a folder, as the data stands now."
 
     def arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("folder", type=Path, metavar="DIR")
+        add_options(parser)
+        parser.add_argument(
+            "--only", choices=["artemis", "combined"], help="Just the ArtEmis CSVs, or just the combined one."
+        )
 
     def run(self, progress: Progress, **options: Any) -> Result:
         from collector.releases.export import export
 
-        return export(options["folder"])
+        return export(options["folder"], Options(**chosen(options)), only=options["only"], progress=progress)
 
     def describe(self, result: Result) -> list[str]:
-        return ["Wrote {annotations:,} annotations to {folder}.".format(**result)]
+        return [f"Wrote {result['annotations']:,} annotations to {result['folder']}, in {len(result['files'])} files."]

@@ -13,11 +13,20 @@ class Command(DiptychCommand):
         parser.add_argument(
             "folder", type=Path, metavar="DIR", help="Holds STYLE/NAME.jpg, or the pictures of one style."
         )
+        parser.add_argument(
+            "--metadata",
+            type=Path,
+            metavar="FILE",
+            help="A table of file names with title, artist, style, rights or hidden.",
+        )
+        parser.add_argument("--encoding", default="utf-8", help="Of the metadata file (default: utf-8).")
+        parser.add_argument("--dry-run", action="store_true", help="Report what would happen, and change nothing.")
 
     def run(self, progress: Progress, **options: Any) -> Result:
         from collector.similarity.ingest import import_paintings
 
-        return import_paintings(options["folder"], progress=progress)
+        settings = {name: options[name] for name in ("metadata", "encoding", "dry_run")}
+        return import_paintings(options["folder"], progress=progress, **settings)
 
     def describe(self, result: Result) -> list[str]:
         from collector.catalog.reports import describe_paintings

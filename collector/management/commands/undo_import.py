@@ -7,13 +7,13 @@ from collector.progress import Progress
 
 
 class Command(DiptychCommand):
-    help = "Take out the rows that one annotation import added. With no number, list the imports."
+    help = "Take back one import of annotations or paintings. With no number, list the imports."
 
     def arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("number", nargs="?", type=positive, metavar="NUMBER")
 
     def run(self, progress: Progress, **options: Any) -> Result:
-        from collector.catalog.annotations import undo_import
+        from collector.similarity.ingest import undo_import
 
         if options["number"] is None:
             published = Source.objects.filter(state=Source.State.PUBLISHED).order_by("pk")
@@ -23,6 +23,6 @@ class Command(DiptychCommand):
 
     def describe(self, result: Result) -> list[str]:
         if "imports" not in result:
-            return [f"Removed the {result['removed']:,} rows that {result['file']} added."]
+            return [f"Undid the import of {result['file']} ({result['removed']:,} rows)."]
         lines = ["{id}\t{created_at:%Y-%m-%d %H:%M}\t{rows:,} rows\t{name}".format(**row) for row in result["imports"]]
         return lines or ["Nothing has been imported."]

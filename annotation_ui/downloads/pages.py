@@ -1,0 +1,142 @@
+"""The list of releases, each release's page, and what admins do with them."""
+
+import secrets
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.views import redirect_to_login
+from django.core.exceptions import PermissionDenied
+from django.core.files.storage import default_storage
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.utils import timezone
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST, require_safe
+
+from annotation_ui.console.job_list import described, is_busy
+from annotation_ui.console.site import ADMIN, RELEASES, needs, number_in, page, staff
+from annotation_ui.downloads.access import may_read
+from collector.collecting.studies import base_url
+from collector.jobs import Kind
+from collector.models import ApiToken, Job, Release
+from collector.releases import shelf
+from collector.releases.citation import bibtex
+from collector.releases.options import LICENCES, Options
+
+CHART = "![The share of each emotion, before and after](balance.svg)"
+
+
+class ReleaseForm(forms.Form):
+    request = forms.SlugField(max_length=32, widget=forms.HiddenInput, initial=lambda: secrets.token_hex(16))
+    title = forms.CharField(max_length=200, initial=Options.title)
+    creator = forms.CharField(label="Authors, as they should be cited", max_length=500)
+    licence = forms.ChoiceField(
+        label="Licence of the collected rows", choices=[(key, name) for key, (name, _) in LICENCES.items()]
+    )
+    collected_only = forms.BooleanField(
+        label="Collected rows only (ArtEmis's terms restrict passing it on)", required=False
+    )
+    pictures = forms.BooleanField(label="Include the pictures", required=False)
+
+
+@needs(RELEASES)
+def release_list(request: HttpRequest) -> HttpResponse:
+    user, releases = staff(request), list(Release.objects.order_by("-number"))
+    context: dict[str, Any] = {}
+    if request.method == "POST" and "token" in request.POST:
+        context["new_token"] = shelf.issue_token(user, request.POST.get("name", ""))
+    elif request.method == "POST":
+        if not user.is_superuser:
+            raise PermissionDenied
+        context["form"] = form = ReleaseForm(request.POST)
+        if form.is_valid():
+            wish = form.cleaned_data.pop("request")
+            shelf.request_release(Options(**form.cleaned_data), wish)
+            return redirect("admin:releases")
+    tokens = ApiToken.objects.filter(revoked_at=None).select_related("user").order_by("-pk")
+    if user.is_superuser:
+        building = list(Job.objects.filter(kind=Kind.RELEASE).exclude(state=Job.State.DONE).order_by("-pk")[:3])
+        last = {name: releases[0].manifest[name] for name in ("title", "creator", "licence")} if releases else {}
+        context = {
+            "form": ReleaseForm(initial=last),
+            "jobs": described(building),
+            "busy": is_busy(building),
+            "withdrawn": shelf.withdrawn_in(releases),
+        } | context
+    return page(
+        request,
+        "releases",
+        "Releases",
+        releases=releases,
+        tokens=tokens if user.is_superuser else tokens.filter(user=user),
+        **context,
+    )
+
+
+@needs(RELEASES)
+@require_POST
+def revoke_token(request: HttpRequest) -> HttpResponse:
+    user = staff(request)
+    tokens = ApiToken.objects.all() if user.is_superuser else ApiToken.objects.filter(user=user)
+    if not tokens.filter(pk=number_in(request.POST.get("token"))).update(revoked_at=timezone.now()):
+        raise Http404
+    messages.success(request, "The token no longer works.")
+    return redirect("admin:releases")
+
+
+@needs(ADMIN)
+@require_POST
+def change(request: HttpRequest, number: int) -> HttpResponse:
+    release = get_object_or_404(Release, number=number)
+    if "public" in request.POST:
+        Release.objects.filter(pk=number).update(public=request.POST["public"] == "1")
+    else:
+        shelf.retract(release, request.POST.get("reason", ""))
+    return redirect("release", number)
+
+
+@require_safe
+@never_cache
+def release_page(request: HttpRequest, number: int) -> HttpResponse:
+    release = Release.objects.filter(number=number).first()
+    if not may_read(request, release):
+        if request.user.is_authenticated:
+            raise PermissionDenied
+        return redirect_to_login(request.path)
+    if release is None:
+        raise Http404
+    context: dict[str, Any] = {"release": release, "citation": bibtex(release.manifest)}
+    if not release.retracted_at:
+        with default_storage.open(f"{release.folder}/README.md") as file:
+            text = file.read().decode().split("\n---\n", 1)[1]
+        context |= {"datasheet": text.split(CHART, 1), "lines": loading_lines(release)}
+    if request.user.has_perm(ADMIN):
+        context["withdrawn"] = shelf.withdrawn_in([release])
+    return page(request, "release", str(release), **context)
+
+
+def loading_lines(release: Release) -> dict[str, str]:
+    base = base_url() + reverse("release", args=[release.number])
+    headers = '{"Authorization": "Bearer " + os.environ["DIPTYCH_TOKEN"]}'
+    scheme = base.partition(":")[0]
+    imports, for_pandas, for_datasets, for_curl = (
+        ("", "", "", "")
+        if release.public
+        else (
+            "os, ",
+            f", storage_options={headers}",
+            f', storage_options={{"{scheme}": {{"headers": {headers}}}}}',
+            ' -H "Authorization: Bearer $DIPTYCH_TOKEN"',
+        )
+    )
+    splits = ", ".join(
+        f'"{name}": "{base}files/splits/{name}.parquet"' for name, count in release.manifest["splits"].items() if count
+    )
+    return {
+        "pandas": f'import {imports}pandas; rows = pandas.read_parquet("{base}files/annotations.parquet"{for_pandas})',
+        "datasets": f"import {imports}datasets; "
+        f'data = datasets.load_dataset("parquet", data_files={{{splits}}}{for_datasets})',
+        "curl": f"curl -fOJ{for_curl} {base}all.zip",
+    }

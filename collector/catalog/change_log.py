@@ -1,0 +1,63 @@
+"""Records what an import of pictures or metadata overwrote, and puts it back."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from collector.catalog.hiding import set_hidden
+from collector.database import batched, bulk_step, writing
+from collector.errors import InputError
+from collector.models import Alias, Anchor, Assignment, Embedding, Neighbourhood, Painting, PaintingChange, Source
+
+
+class ChangeLog:
+    """An import that changes nothing leaves no trace."""
+
+    def __init__(self, name: str) -> None:
+        self.source = Source(name=name, of_pictures=True, state=Source.State.PUBLISHED, tallied=True)
+        self.seen: set[int] = set()
+
+    def record(self, before: Mapping[int, dict[str, Any]]) -> None:
+        """Call in the transaction that makes the changes."""
+        if before:
+            self.seen |= before.keys()
+            self.source.rows = len(self.seen)
+            self.source.save()
+            PaintingChange.objects.bulk_create(
+                PaintingChange(source=self.source, painting_id=pk, before=values) for pk, values in before.items()
+            )
+
+
+def revert(source: Source) -> None:
+    """The neighbour lists need updating afterwards."""
+    touched = source.changes.values("painting")
+    later = PaintingChange.objects.filter(painting__in=touched, source__gt=source).values_list("source", flat=True)
+    if number := later.order_by("-source").first():
+        raise InputError(f"Import {number} changed the same paintings later. Undo that one first.")
+    changes = list(source.changes.order_by("-pk"))
+    if any("digest" in change.before for change in changes) and (
+        Anchor.objects.filter(painting__in=touched, study__opened_at__gte=source.created_at).exists()
+        or Assignment.objects.filter(leased_at__gte=source.created_at).exists()
+    ):
+        raise InputError("A study has run since these pictures came, and may have shown them. Hide them instead.")
+    for batch in batched(changes, 200):
+        with bulk_step():
+            for change in batch:
+                _put_back(change)
+    with writing():
+        # Any embedding that is not indexed makes the next update look at every list.
+        Embedding.objects.filter(pk__in=Embedding.objects.values("pk")[:1]).update(indexed=False)
+        Source.objects.filter(pk=source.pk).update(state=Source.State.UNDONE)
+
+
+def _put_back(change: PaintingChange) -> None:
+    values, pk = change.before, change.painting_id
+    if "hidden" in values:
+        set_hidden([pk], hidden=values["hidden"])
+    if "key" in values:
+        Alias.objects.filter(key=values["key"]).delete()
+    if "digest" in values:
+        Embedding.objects.filter(pk=pk).delete()
+        Neighbourhood.objects.filter(pk=pk).delete()
+        values["twin_group"] = None
+    Painting.objects.filter(pk=pk).update(**values)
+    change.delete()

@@ -1,0 +1,134 @@
+"""A museum's spreadsheet: titles, artists, styles, rights and what to hide."""
+
+import unicodedata
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from collector.catalog import merging
+from collector.catalog.annotations import describe_problems
+from collector.catalog.change_log import ChangeLog
+from collector.catalog.hiding import set_hidden
+from collector.catalog.names import MAX_NAME_CHARACTERS, painting_key, without_suffix
+from collector.catalog.pictures import PictureFile
+from collector.catalog.tables import Layout, read_table
+from collector.database import batched, bulk_step, exclusive
+from collector.errors import InputError
+from collector.models import Alias, Painting
+
+LAYOUT = Layout(
+    columns={
+        "file_name": ["file_name", "file", "image_file", "image_name", "image", "path", "painting"],
+        "title": ["title"],
+        "artist": ["artist", "creator", "painter"],
+        "style": ["style", "art_style"],
+        "rights": ["rights", "licence", "license"],
+        "hidden": ["hidden", "hide"],
+    },
+    required=["file_name"],
+)
+YES_OR_NO = dict.fromkeys(["yes", "y", "true", "1", "1.0", "x"], True) | dict.fromkeys(
+    ["no", "n", "false", "0", "0.0"], False
+)
+MAX_CELL_CHARACTERS = 2000
+
+
+@dataclass
+class Sheet:
+    rows: dict[str, dict[str, Any]]  # by the picture's key, with empty cells left out
+    mismatches: list[tuple[int, str]]
+    pictures_without_row: list[str]
+
+    def report(self) -> dict[str, Any]:
+        return {
+            "matched": len(self.rows),
+            "mismatches": [{"line": line, "cause": cause} for line, cause in sorted(self.mismatches)],
+            "pictures_without_row": self.pictures_without_row,
+        }
+
+
+def read_sheet(path: Path, pictures: list[PictureFile], *, encoding: str) -> Sheet:
+    """Bad cells refuse the file. Rows that match no picture are only reported."""
+    table = read_table(path, LAYOUT, encoding=encoding)
+    by_name = defaultdict(list)
+    for picture in pictures:
+        by_name[_folded(picture.name)].append(picture)
+    sheet = Sheet({}, [], [])
+    for cells in table.rows.iter_rows(named=True):
+        line = cells.pop("line")
+        row: dict[str, Any] = {name: text.strip() for name, text in cells.items() if text.strip()}
+        if problem := _problem(row):
+            table.problems.append((line, problem))
+            continue
+        if "hidden" in row:
+            row["hidden"] = YES_OR_NO[row["hidden"].lower()]
+        given = row.pop("file_name")
+        *folders, name = given.replace("\\", "/").split("/")
+        found = by_name.get(_folded(without_suffix(name)), [])
+        if folder := folders[-1] if folders else row.get("style"):
+            found = [each for each in found if _folded(each.art_style) == _folded(folder)] or found
+        if len(found) > 1:
+            found = [each for each in found if each.name == without_suffix(name)] or found
+        if len(found) != 1:
+            cause = (
+                f"{len(found)} pictures are called {given}; write it as folder/name"
+                if found
+                else f"no picture is called {given}"
+            )
+            sheet.mismatches.append((line, cause))
+        elif earlier := sheet.rows.get(found[0].key):
+            table.problems.append((line, f"{given} is also on line {earlier['line']}"))
+        else:
+            sheet.rows[found[0].key] = row | {"line": line}
+    if table.problems:
+        raise InputError(f"{describe_problems(path, sorted(table.problems))}\nNothing was imported.")
+    sheet.pictures_without_row = [picture.key for picture in pictures if picture.key not in sheet.rows]
+    return sheet
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def _problem(row: dict[str, str]) -> str:
+    if "file_name" not in row:
+        return "the file name is empty"
+    if row.get("hidden", "no").lower() not in YES_OR_NO:
+        return f'hidden is "{row["hidden"][:40]}", not yes or no'
+    if "/" in row.get("style", "") or len(row.get("style", "")) > MAX_NAME_CHARACTERS:
+        return f"a style has at most {MAX_NAME_CHARACTERS} characters, and no slash"
+    if any("\0" in text or len(text) > MAX_CELL_CHARACTERS for text in row.values()):
+        return f"a cell holds a NUL character or more than {MAX_CELL_CHARACTERS:,} characters"
+    return ""
+
+
+def apply_sheet(sheet: Sheet, log: ChangeLog) -> None:
+    with exclusive("catalog"):
+        for keys in batched(sheet.rows, 200):
+            with bulk_step():
+                for painting in Painting.objects.filter(key__in=keys).exclude(digest=""):
+                    _apply_row(painting, sheet, log)
+
+
+def _apply_row(painting: Painting, sheet: Sheet, log: ChangeLog) -> None:
+    row = sheet.rows[painting.key]
+    fields = [
+        name for name in ("title", "artist", "rights", "hidden") if name in row and row[name] != getattr(painting, name)
+    ]
+    before = {name: getattr(painting, name) for name in fields}
+    Painting.objects.filter(pk=painting.pk).update(**{name: row[name] for name in fields})
+    if "hidden" in fields:
+        set_hidden([painting.pk], hidden=row["hidden"])
+    key = painting_key(row.get("style", painting.art_style), painting.name)
+    if key != painting.key:
+        other = Painting.objects.filter(key=key).first()
+        if (other and other.digest) or Alias.objects.filter(key=key).exclude(painting=painting).exists():
+            sheet.mismatches.append((row["line"], f"the style was not changed, since another picture is called {key}"))
+        elif other:
+            merging.merge(other, painting, take_name=True)
+        else:
+            before |= {"key": painting.key, "art_style": painting.art_style}
+            merging.rename(painting, row["style"], painting.name, key)
+    if before:
+        log.record({painting.pk: before})

@@ -1,0 +1,44 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from collector.catalog.matching import find_mismatches
+from collector.catalog.names import find_painting
+from collector.management.base import DiptychCommand, Result
+from collector.progress import Progress
+
+LISTED = 50
+
+
+class Command(DiptychCommand):
+    help = "List annotated names that match no picture, and the pictures that they probably mean."
+
+    def arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--apply", action="store_true", help="Join the likely pairs. This cannot be undone.")
+        parser.add_argument("--join", nargs=2, metavar=("NAME", "PICTURE"), help="Join these two, each as STYLE/NAME.")
+
+    def run(self, progress: Progress, **options: Any) -> Result:
+        from collector.catalog.merging import apply_pairs
+
+        pairs = [(named.id, pictured.id) for named, pictured in find_mismatches().pairs] if options["apply"] else []
+        if options["join"]:
+            pairs = [(find_painting(options["join"][0]).pk, find_painting(options["join"][1]).pk)]
+        joined = apply_pairs(pairs) if pairs else 0
+        found = find_mismatches()
+        return {
+            "joined": joined,
+            "names_without_picture": {named.key: named.rows for named in found.names},
+            "pictures_without_annotation": [pictured.key for pictured in found.pictures],
+            "likely_pairs": {named.key: pictured.key for named, pictured in found.pairs},
+        }
+
+    def describe(self, result: Result) -> list[str]:
+        lines = [f"Joined: {result['joined']:,}."] if result["joined"] else []
+        if not result["names_without_picture"]:
+            return [*lines, "Every annotated name has its picture."]
+        for name in ("names_without_picture", "pictures_without_annotation"):
+            keys = list(result[name])
+            lines += [f"{name.replace('_', ' ').capitalize()}: {len(keys):,}", *(f"  {key}" for key in keys[:LISTED])]
+            lines += ["  and more, which --json lists"] * (len(keys) > LISTED)
+        lines.append(f"Likely pairs: {len(result['likely_pairs']):,}")
+        lines += [f"  {named}\t{pictured}" for named, pictured in result["likely_pairs"].items()]
+        return lines + ["If these are right, run: diptych match_names --apply"] * bool(result["likely_pairs"])

@@ -1,0 +1,21 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from collector.management.base import DiptychCommand, Result
+from collector.management.commands._dataset import add_options, chosen
+from collector.progress import Progress
+
+
+class Command(DiptychCommand):
+    help = "Freeze a numbered release. It stays private until an admin makes it public in the console."
+
+    def arguments(self, parser: ArgumentParser) -> None:
+        add_options(parser)
+
+    def run(self, progress: Progress, **options: Any) -> Result:
+        from collector.releases.freezing import freeze
+
+        return freeze(progress=progress, **chosen(options)).manifest
+
+    def describe(self, result: Result) -> list[str]:
+        return [f"Release {result['number']} holds {result['counts']['annotations']:,} annotations:", result["url"]]

@@ -1,0 +1,26 @@
+"""How to name and cite a release."""
+
+import re
+from typing import Any
+
+LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "{": "(", "}": ")"}
+
+
+def full_title(manifest: dict[str, Any]) -> str:
+    edition = f"release {manifest['number']}" if manifest["number"] else "unreleased export"
+    return f"{manifest['title']}, {edition}{' (synthetic)' * manifest['synthetic']}"
+
+
+def bibtex(manifest: dict[str, Any]) -> str:
+    def escaped(text: str) -> str:
+        return re.sub(r"[\\~^{}&%$#_]", lambda found: LATEX.get(found[0], f"\\{found[0]}"), " ".join(text.split()))
+
+    fields = {
+        "title": f"{{{escaped(full_title(manifest))}}}",
+        "author": escaped(manifest["creator"]),
+        "year": manifest["date"][:4],
+        "url": manifest["url"],
+        "note": f"Collected with {manifest['software']}",
+    }
+    body = ",\n".join(f"  {name} = {{{value}}}" for name, value in fields.items())
+    return f"@misc{{diptych-{manifest['date'][:4]}-{manifest['number'] or 'export'},\n{body}\n}}\n"

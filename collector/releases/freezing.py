@@ -1,0 +1,78 @@
+"""Builds a numbered release, which appears only once all its files are stored."""
+
+import secrets
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import polars as pl
+from django.conf import settings
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db.models import Max
+
+from collector.collecting.tasks import pack
+from collector.database import exclusive, execute, id_list, writing
+from collector.errors import InputError
+from collector.models import Release, Visit
+from collector.progress import Progress, silent
+from collector.releases.building import CHECKSUMS, MANIFEST, build, describe_file
+from collector.releases.dataset import Dataset
+from collector.releases.options import Options
+from collector.releases.shelf import delete_folder
+from collector.releases.tables import referenced
+
+
+def freeze(*, request: str = "", progress: Progress = silent, **chosen: Any) -> Release:
+    """`request` names the wish, so that running it again gives the same release."""
+    request = request or secrets.token_hex(16)
+    with exclusive("release"):
+        if release := Release.objects.filter(request=request).first():
+            return release
+        number = Release.objects.aggregate(last=Max("number", default=0))["last"] + 1
+        folder = f"releases/{number}"
+        try:
+            while True:
+                manifest, dataset = _build_and_store(folder, Options(**chosen), number, progress)
+                visits = set(dataset.answers["visit_id"])
+                # Somebody who withdrew while it was being built must not be in it.
+                if visits.isdisjoint(Visit.objects.exclude(withdrawn_at=None).values_list("pk", flat=True)):
+                    break
+            with writing():
+                _fix_splits(dataset)
+                return Release.objects.create(
+                    number=number, request=request, folder=folder, manifest=manifest, visits=pack(sorted(visits))
+                )
+        except OSError as error:
+            delete_folder(folder)
+            raise InputError(f"The release could not be written, and nothing of it is kept: {error}") from error
+
+
+def _build_and_store(folder: str, options: Options, number: int, progress: Progress) -> tuple[dict[str, Any], Dataset]:
+    # Both clear what a run that was killed left behind.
+    delete_folder(folder)
+    workshop = settings.HOME / "building"
+    shutil.rmtree(workshop, ignore_errors=True)
+    workshop.mkdir()
+    with TemporaryDirectory(dir=workshop) as scratch:
+        manifest, dataset = build(Path(scratch), options, progress, number=number)
+        if not manifest["counts"]["annotations"]:
+            raise InputError(f"There are no {'collected ' * options.collected_only}annotations to release yet.")
+        manifest["files"] += [describe_file(Path(scratch), Path(scratch, name)) for name in (MANIFEST, CHECKSUMS)]
+        for done, listed in enumerate(manifest["files"], 1):
+            path = Path(scratch, listed["path"])
+            with path.open("rb") as file:
+                default_storage.save(f"{folder}/{listed['path']}", File(file))
+            path.unlink()
+            progress("Storing files", done, len(manifest["files"]))
+    return manifest, dataset
+
+
+def _fix_splits(dataset: Dataset) -> None:
+    moved = referenced(dataset).filter(pl.col("split").ne_missing(pl.col("released")))
+    for (split,), paintings in moved.group_by("split"):
+        execute(
+            f"UPDATE collector_painting SET split = %(split)s WHERE id IN ({id_list(paintings['painting_id'])})",
+            split=split,
+        )

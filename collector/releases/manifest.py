@@ -1,0 +1,142 @@
+"""The facts about a release, from which its datasheet and Croissant file are written."""
+
+from collections import Counter
+from dataclasses import asdict
+from importlib.metadata import version
+from typing import Any
+
+import polars as pl
+from django.db.models import Count
+from django.utils import timezone
+
+from collector.balance.figures import dataset_figures
+from collector.balance.landscape import load_landscape
+from collector.collecting.studies import base_url
+from collector.crowd.pay import hourly_rate
+from collector.models import Assignment, Installation, Source, Study
+from collector.releases.dataset import NO_IMAGE, Dataset
+from collector.releases.options import LICENCES, Options
+from collector.releases.splits import SETS, SPLITS
+from collector.releases.tables import referenced
+from collector.similarity.stored import encoder_in_use
+
+FORMAT = 1
+SETTINGS = (
+    "slug", "kind", "recruiter", "order", "candidates", "per_anchor", "tasks_per_visit", "min_first_impressions",
+    "min_words", "max_characters", "styles", "languages", "encoder", "currency", "has_checks",
+)  # fmt: skip
+BALANCE = (
+    "annotations",
+    "emotions",
+    "positive",
+    "negative",
+    "biased_paintings",
+    "neighbourhood_bias",
+    "neighbourhood_entropy",
+)
+
+
+def describe(dataset: Dataset, options: Options, number: int | None) -> dict[str, Any]:
+    """Call inside the dataset's snapshot."""
+    rows, answers, figures = dataset.rows, dataset.answers, dataset_figures(load_landscape())
+    sources, demo = _sources(dataset), Installation.objects.filter(demo=True).exists()
+    name, url = LICENCES[options.licence]
+    return asdict(options) | {
+        "format": FORMAT,
+        "number": number,
+        "url": f"{base_url()}/releases/{number}/" if number else base_url(),
+        "date": timezone.now().date().isoformat(),
+        "software": f"Diptych {version('diptych')}",
+        "licence_name": name,
+        "licence_url": url,
+        "demo": demo,
+        "synthetic": demo or any(each["synthetic"] for each in sources),
+        "encoder": encoder_in_use(),
+        "counts": {
+            "annotations": rows.height,
+            "paintings": rows["painting_id"].n_unique(),
+            "first_impressions": rows.filter(contrastive=False).height,
+            "contrastive": rows.filter(contrastive=True).height,
+            "imported": rows["source_id"].count(),
+            "collected": rows["assignment_id"].count(),
+            "without_text": rows.filter(has_text=False).height,
+            "no_image": answers.filter(pl.col("status").is_in(NO_IMAGE)).height,
+            "participants": answers["participant"].n_unique(),
+            "unreviewed": answers.filter(review="unreviewed").height,
+            "surplus": int(answers["surplus"].sum()),
+        },
+        "left_out": _left_out(),
+        "languages": dict(rows.group_by("language").len().sort("language").rows()),
+        "splits": {split: rows.filter(split=split).height for split in SPLITS},
+        "sets": {name: int(rows[name].sum()) for name in SETS},
+        **_split_caveats(dataset),
+        "balance": {
+            moment: {name: each[name] for name in BALANCE}
+            for moment, each in (("before", figures["first_impressions"]), ("after", figures))
+        },
+        "studies": _studies(answers),
+        "sources": sources,
+    }
+
+
+def _left_out() -> dict[str, int]:
+    dropped = Assignment.objects.filter(dropped=True, status__in=Assignment.ANSWERS)
+    reviews = Counter(dict(dropped.values_list("review").annotate(Count("pk"))))
+    withdrew = Study.objects.filter(visits__withdrawn_at__isnull=False).values("visits__participant").distinct()
+    return {
+        "excluded": reviews.pop(Assignment.Review.EXCLUDED, 0),
+        "returned": reviews.total(),
+        "participants_who_withdrew": withdrew.count(),
+    }
+
+
+def _split_caveats(dataset: Dataset) -> dict[str, int]:
+    anchors = dataset.paintings.select(anchor_id="painting_id", anchor_split="split")
+    pairs = dataset.rows.select("anchor_id", "split").join(anchors, on="anchor_id")
+    paintings, split = referenced(dataset), pl.col("split")
+    overruled = pl.col("imported").list.len() > pl.col("imported").list.contains(split).cast(pl.UInt32)
+    return {
+        "pairs_across_splits": pairs.filter(split != pl.col("anchor_split")).height,
+        "imported_splits_overruled": paintings.filter(overruled).height,
+        "paintings_that_changed_split": paintings.filter(split != pl.col("released")).height,
+    }
+
+
+def _studies(answers: pl.DataFrame) -> list[dict[str, Any]]:
+    given = answers.group_by("study").agg(answers=pl.len(), participants=pl.col("participant").n_unique())
+    counts = given.rows_by_key("study", named=True, unique=True)
+    described = []
+    for study in Study.objects.filter(slug__in=list(counts)).order_by("pk"):
+        rate = hourly_rate(study)["rate"]
+        pay = sorted(study.visits.values_list("pay", flat=True).distinct())
+        described.append(
+            {name: getattr(study, name) for name in SETTINGS}
+            | counts[study.slug]
+            | {
+                "blind_check": bool(study.checks_study_id),
+                "pay_per_visit": [f"{amount:.2f}" for amount in pay],
+                "median_hourly_pay": None if rate is None else str(rate),
+                "instructions": list(
+                    dict.fromkeys(
+                        texts[language]["instructions"]
+                        for texts in study.wordings.order_by("pk").values_list("texts", flat=True)
+                        for language in sorted(texts.keys() - {"questions"})
+                    )
+                ),
+            }
+        )
+    return described
+
+
+def _sources(dataset: Dataset) -> list[dict[str, Any]]:
+    held = dict(dataset.origins["source_id"].drop_nulls().value_counts().rows())
+    return [
+        {
+            "name": each.name,
+            "sha256": each.sha256,
+            "terms": each.terms,
+            "synthetic": each.synthetic,
+            "rows": held.get(each.pk, 0),
+        }
+        for each in Source.objects.filter(state=Source.State.PUBLISHED, of_pictures=False).order_by("pk")
+    ]

@@ -1,0 +1,30 @@
+"""The paintings themselves, as a zipped image folder with its metadata."""
+
+import shutil
+from pathlib import Path
+from zipfile import ZipFile, ZipInfo
+
+import polars as pl
+from django.core.files.storage import default_storage
+
+from collector.catalog.renditions import LARGE
+from collector.progress import Progress
+from collector.releases.dataset import Dataset
+from collector.releases.tables import painting_table, referenced
+
+
+def write_pictures(dataset: Dataset, folder: Path, progress: Progress) -> None:
+    table = painting_table(dataset).with_columns(referenced(dataset)["digest"]).filter(pl.col("digest") != "")
+    # A bare ZipInfo has a fixed date, so the same pictures give the same archive.
+    with ZipFile(folder / "pictures.zip", "w") as archive:
+        archive.writestr(_entry("metadata.jsonl"), table.drop("digest").write_ndjson())
+        for done, (name, digest) in enumerate(table.select("file_name", "digest").iter_rows(), 1):
+            with default_storage.open(LARGE.path(digest)) as picture, archive.open(_entry(name), "w") as target:
+                shutil.copyfileobj(picture, target)
+            progress("Packing pictures", done, table.height)
+
+
+def _entry(name: str) -> ZipInfo:
+    entry = ZipInfo(name)
+    entry.external_attr = 0o644 << 16
+    return entry

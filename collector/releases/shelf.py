@@ -1,0 +1,73 @@
+"""Releases once they exist: who may have them, retracting them, and whose text they hold."""
+
+import hashlib
+import secrets
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import asdict
+
+from django.contrib.auth.models import User
+from django.core.files.storage import default_storage
+from django.utils import timezone
+
+from collector import jobs
+from collector.collecting.tasks import unpack
+from collector.database import writing
+from collector.errors import InputError
+from collector.models import ApiToken, Release, Visit
+from collector.releases.options import Options
+
+PERMISSION = "collector.view_release"
+
+
+def request_release(options: Options, request: str) -> None:
+    jobs.request(jobs.Kind.RELEASE, request=request, **asdict(options))
+
+
+def retract(release: Release, reason: str) -> None:
+    """Its files are deleted. Its number, manifest and the reason stay, for those who cited it."""
+    if not reason.strip():
+        raise InputError("Give a reason, which those who cited the release will see.")
+    with writing():
+        Release.objects.filter(pk=release.pk, retracted_at=None).update(
+            retracted_at=timezone.now(), retracted_because=reason.replace("\0", "").strip()
+        )
+    delete_folder(release.folder)
+
+
+def delete_folder(folder: str) -> None:
+    with suppress(FileNotFoundError):
+        folders, files = default_storage.listdir(folder)
+        for name in folders:
+            delete_folder(f"{folder}/{name}")
+        for name in files:
+            default_storage.delete(f"{folder}/{name}")
+
+
+def withdrawn_in(releases: Iterable[Release]) -> dict[int, list[str]]:
+    """For each release on offer that holds any, the pseudonyms of people who have since withdrawn."""
+    withdrawn = dict(Visit.objects.exclude(withdrawn_at=None).values_list("pk", "participant__pseudonym"))
+    found = {
+        release.number: sorted({withdrawn[pk] for pk in withdrawn.keys() & unpack(release.visits)})
+        for release in releases
+        if not release.retracted_at
+    }
+    return {number: people for number, people in found.items() if people}
+
+
+def issue_token(user: User, name: str) -> str:
+    token = f"dpt_{secrets.token_urlsafe(32)}"
+    with writing():
+        ApiToken.objects.create(
+            user=user, name=name.replace("\0", "").strip()[:100] or "Unnamed", digest=_digest(token)
+        )
+    return token
+
+
+def token_owner(token: str) -> User | None:
+    found = ApiToken.objects.select_related("user").filter(digest=_digest(token), revoked_at=None).first()
+    return found.user if found and found.user.has_perm(PERMISSION) else None
+
+
+def _digest(token: str) -> str:
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()

@@ -1,0 +1,73 @@
+"""Splits and the named sets. Frames in, frames out; nothing depends on a seed or on the order of names."""
+
+import hashlib
+
+import numpy as np
+import polars as pl
+
+# Where a group's members disagree, the split that is latest here wins, so that nothing held out is trained on.
+SPLITS = ("train", "val", "test", "test_40")
+SET_ASIDE_FROM = 41
+TRAINING_SETS = ("new", "old_full", "full_combined", "old_small", "combined", "old_large")
+TEST_SETS = ("test_new", "test_ref", "test_old", "test_all", "test_40")
+SETS = (*TRAINING_SETS, "val", *TEST_SETS)
+
+
+def lots(names: pl.Series, purpose: str) -> pl.Series:
+    """A fixed, evenly spread 64-bit number for each name."""
+    digests = (hashlib.blake2b(name.encode(), digest_size=8, person=purpose.encode()).digest() for name in names)
+    return pl.Series(np.frombuffer(b"".join(digests), "<u8"))
+
+
+def assign_splits(paintings: pl.DataFrame) -> pl.DataFrame:
+    """Adds `split`, from `group`, `released` (an earlier release's), `imported` (a list) and `first_impressions`."""
+    order = pl.Enum(SPLITS)
+    lot = pl.lit(lots(paintings["group"], "split")) / 2.0**64
+    drawn = pl.when(lot < 0.85).then(pl.lit("train")).when(lot < 0.9).then(pl.lit("val")).otherwise(pl.lit("test"))
+    in_order = [
+        pl.col("released").cast(order),
+        pl.col("imported").cast(pl.List(order)).list.sort().list.last(),
+        pl.when(pl.col("first_impressions") >= SET_ASIDE_FROM).then(pl.lit("test_40")).cast(order),
+        drawn.cast(order),
+    ]
+    ranked = paintings.with_columns(rule.to_physical().alias(f"rule{n}") for n, rule in enumerate(in_order))
+    rank = pl.coalesce(pl.col(f"rule{n}").max().over("group") for n in range(len(in_order)))
+    return paintings.with_columns(split=pl.Series(SPLITS).gather(ranked.select(rank).to_series()))
+
+
+def named_sets(rows: pl.DataFrame) -> pl.DataFrame:
+    """One true-or-false column for each set. Samples are drawn within each language."""
+    names = rows.select("key", "group").unique("key")
+    names = names.with_columns(painting_lot=lots(names["key"], "sample"), group_lot=lots(names["group"], "half"))
+    rows = rows.join(names.drop("group"), on="key", maintain_order="left")
+    ordinal = rows.select(pl.int_range(pl.len(), dtype=pl.UInt64).over("key", "contrastive", "language")).to_series()
+    rows = rows.with_columns(lot=pl.Series(_scramble(rows["painting_lot"].to_numpy() + ordinal.to_numpy())))
+
+    def of(split: str) -> tuple[pl.Expr, pl.Expr]:
+        captions = (pl.col("split") == split) & pl.col("has_text")
+        return captions & pl.col("contrastive"), captions & ~pl.col("contrastive")
+
+    (new, old), (test_new, test_ref) = of("train"), of("test")
+    rows = rows.with_columns(
+        new=new, old_full=old, test_new=test_new, test_ref=test_ref,
+        test_40=of("test_40")[1], val=pl.any_horizontal(of("val")),
+        size=new.sum().over("language"),
+        place=pl.when(old).then("lot").rank("ordinal").over("language"),
+        half=pl.when(test_ref).then("group_lot").rank("dense").over("language"),
+    ).with_columns(
+        old_small=(pl.col("place") <= pl.col("size")).fill_null(False),
+        old_large=(pl.col("place") <= 2 * pl.col("size")).fill_null(False),
+        test_old=(2 * pl.col("half") <= pl.col("half").max().over("language") + 1).fill_null(False),
+    )  # fmt: skip
+    return rows.with_columns(
+        full_combined=pl.col("new") | pl.col("old_full"),
+        combined=pl.col("new") | pl.col("old_small"),
+        test_all=pl.col("test_new") | pl.col("test_old"),
+    ).select(SETS)
+
+
+def _scramble(numbers: np.ndarray) -> np.ndarray:
+    """Neighbouring numbers become unrelated ones. polars' own hash may change between its versions."""
+    for multiplier in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
+        numbers = (numbers ^ (numbers >> np.uint64(31))) * np.uint64(multiplier)
+    return numbers ^ (numbers >> np.uint64(31))
