@@ -114,7 +114,7 @@ def measure(data: Path, scratch: Path, half: int, seeds: int) -> None:
     stopped: Counter[str] = Counter()
     caught: Counter[str] = Counter()
     kinds: dict[str, Counter[str]] = defaultdict(Counter)
-    for seed in range(seeds):
+    for seed in range(100, 100 + seeds):
         rng = random.Random(seed)
         random.seed(seed)
         writers = Writers(captions, rng.sample([text for text in remarks if len(text.split()) > 5], 500), rng)

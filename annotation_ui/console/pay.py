@@ -5,7 +5,7 @@ from decimal import Decimal, InvalidOperation
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Count, Q, Sum
+from django.db.models import Count, Exists, OuterRef, Q, Sum
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_POST
@@ -24,7 +24,8 @@ MARKS = {"paid": Payment.PAID, "waive": Payment.WAIVED, "unmark": Payment.NOT_DU
 @needs(ADMIN)
 def ledger(request: HttpRequest, study_id: int) -> HttpResponse:
     study = get_object_or_404(Study, pk=study_id)
-    visits = study.visits.select_related("participant").order_by("-pk")
+    earlier = study.visits.filter(participant=OuterRef("participant"), pk__lt=OuterRef("pk"))
+    visits = study.visits.select_related("participant").annotate(repeat=Exists(earlier)).order_by("-pk")
     if (payment := request.GET.get("payment")) in Payment.values:
         visits = visits.filter(payment=payment)
     if search := request.GET.get("q", "").strip():
@@ -65,12 +66,15 @@ def _for_study(request: HttpRequest, study: Study, action: str) -> str:
             jobs.request(jobs.Kind.SYNC_PROLIFIC, study_id=study.pk)
             return "Asking Prolific. Reload this page in a moment."
         case "approve-all":
-            return f"Approvals being sent: {pay.request_approval(study, study.visits.all())}."
+            return f"Approvals being sent: {pay.request_approval(study, study.visits.exclude(pay.MOSTLY_SKIPPED))}."
         case "batch":
             return f"New bonus batches: {len(pay.batch_bonuses(study))}."
         case "batch-paid":
             pay.mark_batch_paid(get_object_or_404(study.bonus_batches, pk=number_in(request.POST.get("batch"))))
             return "The batch is marked as paid."
+        case "batch-void":
+            pay.void_batch(get_object_or_404(study.bonus_batches, pk=number_in(request.POST.get("batch"))))
+            return "The batch is void, and its bonuses can be changed."
         case "purge":
             pay.purge_ids(study)
             return "The recruiter's ids are erased."
@@ -98,9 +102,9 @@ def _for_ticked(request: HttpRequest, study: Study, action: str) -> str:
         case "keep" | "leave-out":
             for pk in ids:
                 pay.update_visit(study, pk, keep_if_returned=action == "keep")
-        case "returned":
+        case "returned" | "not-returned":
             for pk in ids:
-                pay.update_visit(study, pk, remote_state="RETURNED")
+                pay.update_visit(study, pk, remote_state="RETURNED" if action == "returned" else "")
         case _:
             raise InputError("Choose what to do with the ticked visits.")
     return f"Visits changed: {len(ids)}."

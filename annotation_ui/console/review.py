@@ -60,7 +60,8 @@ def queue(request: HttpRequest, study_id: int) -> HttpResponse:
         theirs = Annotation.objects.filter(participant=answer.participant, assignment__study=study)
         context |= {
             "annotation": theirs.filter(assignment=answer).first(),
-            "flags": answer.flags.select_related("resembles"),
+            "flags": answer.flags.all(),
+            "resembled": Annotation.objects.filter(pk=answer.resembles or 0).first(),
             "others": theirs.exclude(assignment=answer).select_related("painting", "assignment").order_by("-pk")[:12],
             "their_count": Assignment.objects.filter(
                 participant=answer.participant, study=study, status__in=Assignment.ANSWERS
@@ -91,7 +92,10 @@ def undo(request: HttpRequest, decision_id: int) -> HttpResponse:
     decision = get_object_or_404(Decision, pk=decision_id)
     review.undo(decision, reviewer=staff(request))
     messages.success(request, "The decision is undone.")
-    return redirect(f"{reverse('admin:review', args=[decision.study_id])}?answer={decision.assignment_id or ''}")
+    theirs = review.queue(decision.study).filter(participant=decision.participant_id).values_list("pk", flat=True)
+    return redirect(
+        f"{reverse('admin:review', args=[decision.study_id])}?answer={decision.assignment_id or theirs.first() or ''}"
+    )
 
 
 @needs(REVIEW)

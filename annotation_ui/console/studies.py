@@ -56,7 +56,7 @@ def study_page(request: HttpRequest, study_id: int) -> HttpResponse:
 
 
 def _contrastive_context(study: Study, figures: dict[str, Any]) -> dict[str, Any]:
-    from collector.balance.forecast import still_needed
+    from collector.balance.forecast import from_here, still_needed
 
     chosen = Painting.objects.in_bulk([0, *(pk for pk, _ in figures["most_chosen"])])
     context = {
@@ -66,7 +66,7 @@ def _contrastive_context(study: Study, figures: dict[str, Any]) -> dict[str, Any
     }
     report = Report.objects.filter(name=forecast_report(study.pk)).first()
     if report and study.state != Study.State.CLOSED:
-        curve = report.data["curve"]
+        curve = from_here(report.data["curve"], figures["bias"])
         context |= {"forecast": study_charts.forecast(study, curve), "needed": still_needed(study, figures, curve)}
     return context
 
@@ -74,6 +74,10 @@ def _contrastive_context(study: Study, figures: dict[str, Any]) -> dict[str, Any
 def _launch_warnings(study: Study) -> list[str]:
     prolific = study.recruiter == Study.Recruiter.PROLIFIC
     checks = [
+        (
+            study.recruiter == Study.Recruiter.GENERIC and not study.completion_url,
+            "No completion URL is set, so participants are shown only their code.",
+        ),
         (
             study.recruited and not settings.HTTPS,
             "The link is not a public https address. Set DIPTYCH_PUBLIC_URL before you recruit.",

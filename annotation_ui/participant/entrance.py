@@ -62,9 +62,10 @@ def consent(pages: Pages) -> HttpResponse:
     _as_newcomer(pages)
     entry = sessions.unsign_entry(study, request.POST.get("entry", ""))
     if visit := recruiters.visit_for(study, entry):
-        return sessions.enter(visit)
+        # Somebody who agreed, went back and declined is asked whether to withdraw.
+        return sessions.enter(visit, "withdraw/" if "decline" in request.POST else "")
     if "decline" in request.POST:
         return pages.declined(entry.person)
-    if request.POST.get("wording") != wording.digest(wording.current_texts(study)):
+    if request.POST.get("offer") != wording.offer(study):
         return _ask_consent(pages, entry, changed=True)
     return sessions.enter(admission.begin_visit(study, entry, language=pages.language, address=client_address(request)))

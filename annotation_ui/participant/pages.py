@@ -101,7 +101,10 @@ class Pages:
 
     def refusal(self, refusal: Refusal) -> HttpResponse:
         status, message = REFUSALS[refusal]
-        return self.render("refusal", status, message=message)
+        # A recruited person who finds no place needs a way to give theirs back.
+        no_place = refusal in (Refusal.FULL, Refusal.NOT_OPEN, Refusal.TOOK_PART)
+        leaving = self._leaving(self.study.declined_code, "") if no_place else {}
+        return self.render("refusal", status, message=message, **leaving)
 
     def consent(self, signed_entry: str, *, changed: bool = False) -> HttpResponse:
         texts = wording.current_texts(self.study)
@@ -109,7 +112,7 @@ class Pages:
             "consent",
             422 if changed else 200,
             texts=texts[self.language],
-            wording=wording.digest(texts),
+            offer=wording.offer(self.study),
             entry=signed_entry,
             changed=changed,
             languages=[(code, name) for code, name in settings.LANGUAGES if code in self.study.languages],

@@ -46,13 +46,13 @@ def participant_view(view: Callable[..., HttpResponse]) -> Callable[..., HttpRes
     return wrapper
 
 
-def visit_step(view: Callable[..., HttpResponse | None]) -> Callable[..., HttpResponse]:
+def visit_step(view: Callable[..., HttpResponse | None], *, also_get: bool = False) -> Callable[..., HttpResponse]:
     """A form of a visit. Unless the view has a page to show, the visit's next page follows."""
 
     @participant_view
     @wraps(view)
     def wrapper(pages: Pages, **arguments: Any) -> HttpResponse:
-        if pages.request.method != "POST":
+        if pages.request.method != "POST" and not (also_get and pages.visit):
             return see_other(pages.base)
         if pages.visit is None:
             raise TurnedAway(Refusal.UNVERIFIED)
@@ -80,10 +80,10 @@ def see_other(url: str) -> HttpResponse:
     return HttpResponseRedirect(url, status=303)
 
 
-def enter(visit: Visit) -> HttpResponse:
+def enter(visit: Visit, step: str = "") -> HttpResponse:
     """Remember the visit in this browser, and leave the link's ids out of the address bar."""
     base = study_path(visit.study)
-    response = see_other(base)
+    response = see_other(base + step)
     options: dict[str, Any] = {
         "max_age": COOKIE_SECONDS,
         "httponly": True,

@@ -1,5 +1,7 @@
 """The steps of a visit."""
 
+from functools import partial
+
 from django.http import Http404, HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
@@ -12,6 +14,7 @@ from collector.collecting.answers import Answer, Refused, check_answer
 from collector.collecting.leases import NoTask
 from collector.collecting.tasks import Task, load_task
 from collector.crowd import checks, visits
+from collector.crowd.recruiters import Refusal, TurnedAway
 from collector.models import Assignment, Visit
 
 Stage = Visit.Stage
@@ -25,6 +28,8 @@ def home(pages: Pages) -> HttpResponse:
         return response
     visit = pages.visit
     assert visit
+    if visits.has_lapsed(visit):
+        raise TurnedAway(Refusal.FULL)
     match visit.stage:
         case Stage.TASKS:
             return _next_task(pages, visit)
@@ -83,13 +88,17 @@ def posted_answer(pages: Pages, task: Task, participant_id: int) -> Answer:
 
 
 @keeping_the_text
-@visit_step
+@partial(visit_step, also_get=True)
 def answer(pages: Pages, visit: Visit, assignment_id: int) -> HttpResponse | None:
+    """A GET shows the task again, for somebody whose lease ran out over an unsent text."""
     task = load_task(visit.pk, assignment_id)
-    if task is None:
+    if task is None and pages.request.method == "POST":
         raise Http404
-    if not task.is_open:
+    if task is None or not task.is_open:
         return None
+    if pages.request.method != "POST":
+        anchor, grid = task.pictures()
+        return pages.task(task, anchor, grid) if anchor else None
     try:
         checked = posted_answer(pages, task, visit.participant_id)
     except Refused as refused:

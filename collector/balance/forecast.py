@@ -57,16 +57,22 @@ def refresh_forecasts(*, progress: Progress = silent) -> None:
             Report(forecast_report(study.pk), {"curve": curve}, as_of).save()
 
 
+def from_here(curve: list[dict[str, Any]], bias: float) -> list[dict[str, Any]]:
+    """The stored curve from today's bias on, so that a forecast is as fresh as the statistics."""
+    lowest = min(point["neighbourhood_bias"] for point in curve)
+    here = math.floor(tasks_to_reach(curve, max(bias, lowest)) or 0)
+    ahead = [point | {"tasks": point["tasks"] - here} for point in curve if point["tasks"] > here]
+    return [{"tasks": 0, "neighbourhood_bias": bias}, *ahead]
+
+
 def still_needed(study: Study, figures: dict[str, Any], curve: list[dict[str, Any]]) -> dict[str, Any]:
-    """Read off the stored curve from today's bias on, so that it is as fresh as the statistics."""
     lowest = min(point["neighbourhood_bias"] for point in curve)
     target = lowest if study.balance_target is None else max(study.balance_target, lowest)
-    here = tasks_to_reach(curve, max(figures["bias"], target)) or 0
-    tasks = math.ceil((tasks_to_reach(curve, target) or 0) - here)
+    tasks = math.ceil(tasks_to_reach(curve, target) or 0)
     return {
         "tasks": tasks,
         "money": math.ceil(tasks / study.tasks_per_visit) * study.pay,
         "bias": target,
-        "reachable": study.balance_target is None or min(lowest, figures["bias"]) <= study.balance_target,
+        "reachable": study.balance_target is None or lowest <= study.balance_target,
         "over_budget": study.task_budget is not None and figures["done"] + tasks > study.task_budget,
     }

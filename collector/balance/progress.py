@@ -40,7 +40,7 @@ def study_figures(study: Study, ended: pl.DataFrame) -> dict[str, Any]:
     anchors = study.anchors.filter(hidden=False).aggregate(count=Count("pk"), free=Sum("free_places", default=0))
     visits = study.visits.aggregate(
         people=Count("participant", distinct=True),
-        cost=Sum("pay", filter=~Q(payment=Visit.Payment.NOT_DUE), default=Decimal(0)),
+        cost=Sum("pay", filter=Q(payment__in=[Visit.Payment.OWED, Visit.Payment.PAID]), default=Decimal(0)),
         bonuses=Sum("bonus", default=Decimal(0)),
     )
     placed = int(kept["holds_place"].sum())

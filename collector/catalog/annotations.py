@@ -212,7 +212,6 @@ def _settle(source: Source) -> None:
 def delete_imported(annotation_ids: list[int]) -> None:
     for batch in batched(annotation_ids, 2000):
         with bulk_step():
-            execute(f"DELETE FROM collector_flag WHERE resembles_id IN ({id_list(batch)})")
             execute(f"DELETE FROM collector_annotation WHERE id IN ({id_list(batch)})")
 
 

@@ -43,13 +43,13 @@ def check_answer(
     exit: str = "",
 ) -> Answer:
     """Raises Refused, with a message for each field that is wrong."""
+    offered = {str(pk): pk for pk in task.candidates} if study.contrastive else {choice: task.painting_id}
     if exit in Assignment.SKIPS:
-        return Answer(Status(exit))
+        return Answer(Status(exit), offered.get(choice))
     if study.contrastive and choice == NO_IMAGE:
         return Answer(Status.NO_IMAGE)
 
     problems = {}
-    offered = {str(pk): pk for pk in task.candidates} if study.contrastive else {choice: task.painting_id}
     if choice not in offered:
         problems["choice"] = _("Choose one of the paintings shown, or “No Image Available”.")
     elif study.contrastive and exit == Status.NOT_FELT:
@@ -100,6 +100,7 @@ def save_answer(visit: Visit, task: Task, answer: Answer, *, device: str = "", p
         if held:
             leases.give_back_place(study, task.anchor_id)
             queries.set_holds_place(task.id, False)
+        queries.count_task(visit.pk, skipped=True)
         return True
     if not held and leases.take_place(study, task.anchor_id):
         queries.set_holds_place(task.id, True)
@@ -109,7 +110,8 @@ def save_answer(visit: Visit, task: Task, answer: Answer, *, device: str = "", p
             contrastive=study.contrastive, anchor_id=task.painting_id if study.contrastive else None,
             assignment_id=task.id, participant_id=visit.participant_id, language=visit.language,
         )  # fmt: skip
-        add_vote(painting_id=answer.choice, emotion=answer.emotion, contrastive=study.contrastive)
+        if not visit.sidelined:  # or the caller is about to drop it
+            add_vote(painting_id=answer.choice, emotion=answer.emotion, contrastive=study.contrastive)
     queries.count_task(visit.pk)
     visit.tasks_done += 1
     return True

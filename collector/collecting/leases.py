@@ -33,7 +33,7 @@ def current_task(visit: Visit) -> Task | NoTask:
     swept = False
     for _ in range(50):
         with writing():
-            if queries.lock_visit(visit) != (Visit.Stage.TASKS, visit.tasks_done):
+            if not _lock_unchanged(visit):
                 return NoTask.MOVED_ON
             if not (load_task(visit.pk) or _retake_expired(visit)):
                 lease_next(visit)
@@ -48,6 +48,13 @@ def current_task(visit: Visit) -> Task | NoTask:
         elif not queries.has_free_anchor(study.pk, visit.participant_id):
             return NoTask.NO_WORK
     return NoTask.WAIT
+
+
+def _lock_unchanged(visit: Visit) -> bool:
+    """Take the visit's lock; false if another of its requests has moved it on."""
+    done = visit.tasks_done
+    queries.lock_visit(visit)
+    return (visit.stage, visit.tasks_done) == (Visit.Stage.TASKS, done)
 
 
 def lease_next(visit: Visit) -> None:
@@ -100,7 +107,7 @@ def give_back_place(study: Study, anchor_id: int) -> None:
 
 def keep_alive(visit: Visit) -> None:
     with writing():
-        if queries.lock_visit(visit) != (Visit.Stage.TASKS, visit.tasks_done):
+        if not _lock_unchanged(visit):
             return
         if load_task(visit.pk):
             queries.renew(visit.pk, _expiry(visit.study))

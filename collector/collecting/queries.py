@@ -20,6 +20,11 @@ _NOT_ANNOTATED = """NOT EXISTS (
     AND (p.twin_group IS NULL OR NOT EXISTS (
         SELECT 1 FROM collector_painting twin CROSS JOIN collector_annotation a
         WHERE twin.twin_group = p.twin_group AND a.participant_id = %(person)s AND a.painting_id = twin.id))"""
+# The groups of the anchor, and of any painting selected, in the tasks that they skipped as upsetting.
+_UPSETTING = """SELECT COALESCE(u.twin_group, u.id) FROM collector_assignment s
+    CROSS JOIN collector_anchor n CROSS JOIN collector_painting u
+    WHERE s.participant_id = %(person)s AND s.status = 'upsetting' AND n.id = s.anchor_id
+    AND u.id IN (n.painting_id, s.choice_id)"""
 _FREE_ANCHORS = f"""FROM collector_anchor n
     WHERE n.study_id = %(study)s AND n.free_places > 0 AND NOT n.hidden AND {_NEW_TO_PERSON}"""
 
@@ -33,11 +38,11 @@ def lock_budget(study: Study) -> None:
         execute("SELECT 1 FROM collector_study WHERE id = %(id)s FOR NO KEY UPDATE", id=study.pk)
 
 
-def lock_visit(visit: Visit) -> Row:
-    """Queue behind the person's other requests; returns the visit's stage and tasks done."""
+def lock_visit(visit: Visit) -> None:
+    """Queue behind the person's other requests, and refresh what they or a reviewer may have changed."""
     lock_budget(visit.study)
-    return execute(
-        f"""SELECT v.stage, v.tasks_done FROM collector_visit v
+    visit.stage, visit.tasks_done, visit.sidelined = execute(
+        f"""SELECT v.stage, v.tasks_done, v.sidelined FROM collector_visit v
         JOIN collector_participant person ON person.id = v.participant_id
         WHERE v.id = %(id)s {"FOR NO KEY UPDATE" if on_postgres() else ""}""",
         id=visit.pk,
@@ -120,7 +125,8 @@ def offerable(painting_ids: Sequence[int], participant_id: int) -> dict[int, int
     return dict(
         execute(
             f"""SELECT p.id, COALESCE(p.twin_group, p.id) FROM collector_painting p
-            WHERE p.id IN ({id_list(painting_ids)}) AND NOT p.hidden AND p.digest <> '' AND {_NOT_ANNOTATED}""",
+            WHERE p.id IN ({id_list(painting_ids)}) AND NOT p.hidden AND p.digest <> '' AND {_NOT_ANNOTATED}
+            AND COALESCE(p.twin_group, p.id) NOT IN ({_UPSETTING})""",
             person=participant_id,
         )
     )
@@ -171,11 +177,9 @@ def set_holds_place(assignment_id: int, holds: bool) -> None:
     )
 
 
-def count_task(visit_id: int) -> None:
-    execute(
-        "UPDATE collector_visit SET tasks_done = tasks_done + 1, waiting_since = NULL WHERE id = %(id)s",
-        id=visit_id,
-    )
+def count_task(visit_id: int, *, skipped: bool = False) -> None:
+    column = "tasks_skipped" if skipped else "tasks_done"
+    execute(f"UPDATE collector_visit SET {column} = {column} + 1 WHERE id = %(id)s", id=visit_id)
 
 
 def has_written(participant_id: int, wording: int, besides: int) -> bool:

@@ -1,8 +1,9 @@
 """A study's life: draft, open, paused, closed; and which of its settings may still change."""
 
+import math
+import re
 from collections.abc import Mapping
 from typing import Any
-from urllib.parse import urlsplit
 
 import polars as pl
 from django.conf import settings
@@ -41,10 +42,12 @@ def settings_problems(study: Study) -> dict[str, str]:
     problems = {}
     for field in ("completion_url", "early_exit_url"):
         url = getattr(study, field)
-        if url and not (url.startswith(("https://", "http://")) and url.isprintable() and urlsplit(url).netloc):
+        if url and not (url.isprintable() and re.fullmatch(r"https?://[\w.:-]+([/?#]\S*)?", url)):
             problems[field] = "Enter a full address that starts with https://."
     if len({study.completion_code, study.declined_code, study.failed_check_code}) < 3:
         problems["completion_code"] = "The three codes must differ."
+    if math.isnan(study.balance_target or 0):
+        problems["balance_target"] = "Enter a number from 0 to 1."
     if study.min_words * 4 > study.max_characters:
         problems["max_characters"] = "This leaves too little room for the fewest words."
     if not study.languages or not set(study.languages) <= dict(settings.LANGUAGES).keys():

@@ -2,13 +2,14 @@
 
 from datetime import timedelta
 
+from django.db.models import F, Sum
 from django.utils import timezone
 
 from collector.collecting import queries
 from collector.crowd import checks, recruiters, wording
 from collector.crowd.recruiters import Entry, Refusal, TurnedAway
 from collector.database import writing
-from collector.models import Participant, Study, Visit, Wording
+from collector.models import Assignment, Check, Participant, Study, Visit, Wording
 
 
 def known_participant(study: Study, entry: Entry) -> Participant | None:
@@ -25,31 +26,50 @@ def check_admission(study: Study, entry: Entry) -> None:
     person = known_participant(study, entry)
     if person:
         elsewhere = not study.allow_returning and person.visits.exclude(study=study).exists()
-        here = person.visits.filter(study=study)
         # A second visit would be a way around the comprehension check's two tries.
-        if elsewhere or here.filter(stage=Visit.Stage.FAILED_CHECK).exists():
+        failed = Check.objects.filter(
+            visit__participant=person,
+            visit__study=study,
+            kind=Check.Kind.COMPREHENSION,
+            number=checks.COMPREHENSION_TRIES,
+            passed=False,
+        )
+        if elsewhere or failed.exists():
             raise TurnedAway(Refusal.TOOK_PART)
+    if study.pay and study.task_budget is not None and study.budget_used + _promised_tasks(study) >= study.task_budget:
+        raise TurnedAway(Refusal.FULL)
     person_id = person.pk if person else 0
     if not (queries.has_free_anchor(study.pk, person_id) or queries.lease_may_come_back(study.pk, person_id, 0)):
         raise TurnedAway(Refusal.FULL)
 
 
+def _promised_tasks(study: Study) -> int:
+    """Tasks that visits under way will still lease. Everybody admitted is owed a whole visit's pay."""
+    working = study.visits.filter(
+        stage__in=[Visit.Stage.TUTORIAL, Visit.Stage.TASKS],
+        sidelined=False,
+        consented_at__gt=timezone.now() - timedelta(hours=1),
+    ).exclude(remote_state="TIMED-OUT")
+    due = working.aggregate(tasks=Sum(F("tasks_due") - F("tasks_done"), default=0))["tasks"]
+    return due - Assignment.objects.filter(status=Assignment.Status.LEASED, visit__in=working).count()
+
+
 def begin_visit(study: Study, entry: Entry, *, language: str, address: str = "") -> Visit:
-    """Record consent to the study's current texts. The same entry always gives the same visit."""
+    """Record consent to the study's texts, length and pay as the caller has them. The same entry always gives the same visit."""
     texts = wording.current_texts(study)
     address = recruiters.keyed_hash("address", address)[:16] if address else ""
     with writing():
         # Consents queue on the study row, so that a double click makes one visit and the limit is exact.
-        study = Study.objects.select_for_update(no_key=True).get(pk=study.pk)
+        current = Study.objects.select_for_update(no_key=True).get(pk=study.pk)
         if visit := recruiters.visit_for(study, entry):
             return visit
-        check_admission(study, entry)
+        check_admission(current, entry)
         recent = Visit.objects.exclude(address="").filter(
             address=address, consented_at__gt=timezone.now() - timedelta(hours=1)
         )
         if address and recent.count() >= study.joins_per_address:
             raise TurnedAway(Refusal.TOO_MANY)
-        if not study.recruiter_study_id and recruiters.PROLIFIC_ID.fullmatch(entry.recruiter_study):
+        if not current.recruiter_study_id and recruiters.PROLIFIC_ID.fullmatch(entry.recruiter_study):
             Study.objects.filter(pk=study.pk).update(recruiter_study_id=entry.recruiter_study)
         person = known_participant(study, entry)
         if person is None:

@@ -23,6 +23,9 @@ CENT = Decimal("0.01")
 HOURLY = {"GBP": (Decimal(6), Decimal(9)), "USD": (Decimal(8), Decimal(12))}
 BONUSES_PER_BATCH = 200  # the most that Prolific advises
 MAX_BONUS = Decimal(1000)
+ABANDONED_AFTER = timedelta(days=1)
+# Skipping is a right, but a visit that ran out of work that way should be looked at before it is paid.
+MOSTLY_SKIPPED = Q(tasks_skipped__gt=F("tasks_done"), tasks_done__lt=F("tasks_due"))
 NOT_FOUND = "NOT FOUND"
 
 
@@ -44,6 +47,8 @@ def remark(visit: Visit) -> str:
         return "" if remote in ("", "APPROVED") else "Marked as paid here, but not approved at Prolific."
     if remote == "PARTIALLY APPROVED":
         return "Paid in part at Prolific. Settle the rest, then mark it as paid."
+    if visit.payment == Payment.OWED and visit.tasks_done < min(visit.tasks_skipped, visit.tasks_due):
+        return "Ran out of work by skipping most of it, so “Approve all owed” leaves it to you."
     if visit.payment == Payment.OWED:
         return {
             "ACTIVE": "Finished here, but has not submitted the code yet.",
@@ -125,6 +130,15 @@ def mark_batch_paid(batch: BonusBatch) -> None:
         BonusBatch.objects.filter(pk=batch.pk, paid_at=None).update(paid_at=timezone.now())
 
 
+def void_batch(batch: BonusBatch) -> None:
+    """For a batch that was never sent: its bonuses can be corrected and batched again."""
+    with writing():
+        if not BonusBatch.objects.select_for_update().filter(pk=batch.pk, paid_at=None).first():
+            raise InputError("This batch is marked as paid.")
+        batch.visits.update(bonus_batch=None)
+        batch.delete()
+
+
 def totals(study: Study) -> dict[str, Decimal]:
     """Summed here and not in SQL, because SQLite adds decimals as floats."""
     sums: dict[str, Decimal] = defaultdict(lambda: Decimal("0.00"))
@@ -136,8 +150,12 @@ def totals(study: Study) -> dict[str, Decimal]:
 
 
 def hourly_rate(study: Study) -> dict[str, Any]:
-    """The median over finished visits, from consent to the last task, without bonuses."""
-    finished = study.visits.exclude(completed_at=None).values_list("pay", F("completed_at") - F("consented_at"))
+    """The median over visits with all their tasks done, from consent to the last task, without bonuses."""
+    finished = (
+        study.visits.exclude(completed_at=None)
+        .filter(tasks_done__gte=F("tasks_due"))
+        .values_list("pay", F("completed_at") - F("consented_at"))
+    )
     visits = [(pay, max(took.total_seconds(), 1)) for pay, took in finished]
     minimum, recommended = HOURLY.get(study.currency, (None, None))
     rate = median(pay * 3600 / Decimal(seconds) for pay, seconds in visits).quantize(CENT) if visits else None
@@ -159,7 +177,7 @@ def purge_ids(study: Study) -> None:
         # Somebody whose visit the closing cut short is owed it when they come back.
         working = Q(
             stage__in=[Visit.Stage.TUTORIAL, Visit.Stage.TASKS],
-            consented_at__gt=timezone.now() - timedelta(days=1),
+            consented_at__gt=timezone.now() - ABANDONED_AFTER,
         )
         if (
             study.visits.filter(working, payment=Payment.NOT_DUE)

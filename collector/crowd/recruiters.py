@@ -94,9 +94,10 @@ def read_entry(study: Study, parameters: Mapping[str, str], host: str) -> Entry:
     else:
         person = value(study.id_parameter)
         entry = Entry(person, person, value(study.study_parameter) if study.study_parameter else "")
-    check_study_id(study, entry)
+    resuming = visit_for(study, entry) is not None
+    if not resuming:
+        check_study_id(study, entry)
     if study.recruiter == Study.Recruiter.PROLIFIC:
-        resuming = visit_for(study, entry) is not None
         if study.signed_links:
             _check_signature(study, entry, parameters.get("prolific_token", ""), host, resuming=resuming)
         elif settings.PROLIFIC_TOKEN and not resuming:

@@ -14,6 +14,7 @@ from collector.models import Annotation, Assignment, Check, Flag
 from collector.progress import Progress, silent
 
 HABITS = {
+    Flag.Kind.COPY: signals.copying,
     Flag.Kind.TEMPLATE: signals.templates,
     Flag.Kind.SPEED: signals.haste,
     Flag.Kind.POSITION: signals.one_position,
@@ -26,7 +27,7 @@ PER_RUN = 1000  # so that the statistics, in the same lane, are not kept waiting
 EARLIER_ANSWERS = 20
 TEXTS_PER_SHINGLE = 10
 
-Flags = dict[tuple[int, str], tuple[str, int | None]]  # (answer, kind): (evidence, the annotation it resembles)
+Flags = dict[tuple[int, str], str]  # (answer, kind): evidence
 
 
 def unscreened() -> QuerySet[Assignment]:
@@ -37,28 +38,25 @@ def screen(*, progress: Progress = silent) -> int:
     """Look at new answers, each beside the earlier ones of the same person."""
     with exclusive("screening"):
         pending = list(unscreened().order_by("pk").values_list("pk", "study", "participant")[:PER_RUN])
-        copies = _copies([pk for pk, *_ in pending])
+        _find_copies([pk for pk, *_ in pending])
         people: dict[tuple[int, int], list[int]] = defaultdict(list)
         for pk, study_id, participant_id in pending:
             people[study_id, participant_id].append(pk)
         for done, ((study_id, participant_id), new) in enumerate(people.items()):
             progress("Screening", done, len(people))
-            _screen_person(study_id, participant_id, new, copies)
+            _screen_person(study_id, participant_id, new)
     return len(pending)
 
 
-def _screen_person(study_id: int, participant_id: int, new: list[int], copies: Flags) -> None:
+def _screen_person(study_id: int, participant_id: int, new: list[int]) -> None:
     work = _load_work(study_id, participant_id, new)
-    flags: Flags = {key: found for key, found in copies.items() if key[0] in new}
+    flags: Flags = {}
     for kind, signal in HABITS.items():
-        flags |= {(pk, kind): (evidence, None) for pk, evidence in signal(work)}
+        flags |= {(pk, kind): evidence for pk, evidence in signal(work)}
     checks = Check.objects.filter(visit__study=study_id, visit__participant=participant_id, kind=Check.Kind.ATTENTION)
     passed = list(checks.values_list("passed", flat=True))
     if work and not all(passed):
-        flags[work[-1].id, Flag.Kind.ATTENTION] = (
-            f"Failed {passed.count(False)} of {len(passed)} attention checks.",
-            None,
-        )
+        flags[work[-1].id, Flag.Kind.ATTENTION] = f"Failed {passed.count(False)} of {len(passed)} attention checks."
     _store([each.id for each in work], new, flags)
 
 
@@ -72,7 +70,9 @@ def _load_work(study_id: int, participant_id: int, new: list[int]) -> list[signa
     rows = list(
         Assignment.objects.filter(pk__in=around)
         .order_by("pk")
-        .values_list("pk", "anchor", "status", "seconds", "position", Length("ranks"), "pasted", "relevance")
+        .values_list(
+            "pk", "anchor", "status", "seconds", "position", Length("ranks"), "pasted", "relevance", "resembles"
+        )
     )
     texts = dict(Annotation.objects.filter(assignment__in=around).values_list("assignment", "utterance"))
     others = {}
@@ -84,13 +84,13 @@ def _load_work(study_id: int, participant_id: int, new: list[int]) -> list[signa
     return [
         signals.Work(
             pk, words(texts.get(pk, "")), len(texts.get(pk, "")), seconds or 0, position, grid_size,
-            status in FOUND_NONE, pasted, relevance, *others.get(anchor, (0, 0)),
+            status in FOUND_NONE, pasted, relevance, resembles, *others.get(anchor, (0, 0)),
         )
-        for pk, anchor, status, seconds, position, grid_size, pasted, relevance in rows
+        for pk, anchor, status, seconds, position, grid_size, pasted, relevance, resembles in rows
     ]  # fmt: skip
 
 
-def _copies(assignment_ids: list[int]) -> Flags:
+def _find_copies(assignment_ids: list[int]) -> None:
     """Compare each text with earlier collected ones that share a shingle, and with all on its two paintings."""
     rows = execute(
         f"""SELECT id, assignment_id, painting_id, anchor_id, utterance FROM collector_annotation a
@@ -112,7 +112,6 @@ def _copies(assignment_ids: list[int]) -> Flags:
         ORDER BY annotation_id DESC LIMIT {TEXTS_PER_SHINGLE}) latest{n}"""
         for n in range(signals.SHINGLES)
     )
-    flags: Flags = {}
     for pk, assignment_id, painting_id, anchor_id, utterance in rows:
         padded = (keys[pk] * signals.SHINGLES)[: signals.SHINGLES]
         candidates = execute(
@@ -130,8 +129,8 @@ def _copies(assignment_ids: list[int]) -> Flags:
         ]
         similarity, earlier = max(scored, default=(0, None))
         if similarity:
-            flags[assignment_id, Flag.Kind.COPY] = (f"{similarity:.0%} the same as an earlier text.", earlier)
-    return flags
+            with bulk_step():
+                Assignment.objects.filter(pk=assignment_id, status=Assignment.Status.ANSWERED).update(resembles=earlier)
 
 
 def _store(looked_at: Iterable[int], new: list[int], flags: Flags) -> None:
@@ -140,23 +139,16 @@ def _store(looked_at: Iterable[int], new: list[int], flags: Flags) -> None:
         # Locked and checked again: their author may have withdrawn since they were read.
         answers = Assignment.objects.filter(pk__in={pk for pk, _ in flags}, status__in=Assignment.ANSWERS)
         standing = set(answers.select_for_update(no_key=True).order_by("pk").values_list("pk", flat=True))
-        resembled = set(
-            Annotation.objects.filter(pk__in=[pk for _, pk in flags.values() if pk]).values_list("pk", flat=True)
-        )
         before = {(pk, kind): flag_id for flag_id, pk, kind in held.values_list("pk", "assignment", "kind")}
         # A habit that later answers no longer bear out is no longer flagged.
-        lapsed = {key: flag_id for key, flag_id in before.items() if key not in flags and key[1] != Flag.Kind.COPY}
+        lapsed = {key: flag_id for key, flag_id in before.items() if key not in flags}
         if lapsed:
             Flag.objects.filter(pk__in=lapsed.values()).delete()
         Flag.objects.bulk_create(
-            [
-                Flag(assignment_id=pk, kind=kind, evidence=evidence, resembles_id=resembles)
-                for (pk, kind), (evidence, resembles) in flags.items()
-                if pk in standing and (resembles is None or resembles in resembled)
-            ],
+            [Flag(assignment_id=pk, kind=kind, evidence=text) for (pk, kind), text in flags.items() if pk in standing],
             update_conflicts=True,
             unique_fields=["assignment", "kind"],
-            update_fields=["evidence", "resembles"],
+            update_fields=["evidence"],
         )
         count = Flag.objects.filter(assignment=OuterRef("pk")).values("assignment").annotate(n=Count("pk")).values("n")
         changed = {pk for pk, _ in (flags.keys() - before.keys()) | lapsed.keys()}

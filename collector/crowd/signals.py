@@ -10,7 +10,8 @@ from statistics import fmean
 from rapidfuzz.distance import Indel
 
 COPY_SIMILARITY = 0.9
-COPY_LEAST_CHARACTERS = 40  # shorter sentences coincide by chance
+COPY_LEAST_BYTES = 30
+COPIED_IN_ALL_BYTES = 80  # one short sentence can match somebody else's by chance
 TEMPLATE_SIMILARITY = 0.7
 FASTEST_CHARACTERS_A_SECOND = 14
 SHORTEST_LOOK_SECONDS = 2
@@ -33,6 +34,7 @@ class Work:
     found_none: bool
     pasted: int | None
     relevance: float | None
+    resembles: int | None
     others_answered: int = 0
     others_found_none: int = 0
 
@@ -55,9 +57,16 @@ def roughly_alike(text: str, others: Sequence[tuple[int, str]]) -> list[tuple[in
 def copy_similarity(words: Sequence[str], other: Sequence[str]) -> float:
     """How alike two texts are, or 0 if that is no sign of copying."""
     text = " ".join(words)
-    if len(text.encode()) < COPY_LEAST_CHARACTERS:
+    if len(text.encode()) < COPY_LEAST_BYTES:
         return 0
     return Indel.normalized_similarity(text, " ".join(other), score_cutoff=COPY_SIMILARITY)
+
+
+def copying(work: Sequence[Work]) -> Iterator[Finding]:
+    copies = [each for each in work if each.resembles]
+    if sum(len(" ".join(each.words).encode()) for each in copies) >= COPIED_IN_ALL_BYTES:
+        evidence = f"At least {COPY_SIMILARITY:.0%} the same as an earlier text, as are {len(copies)} of theirs in all."
+        yield from ((each.id, evidence) for each in copies)
 
 
 def templates(work: Sequence[Work]) -> Iterator[Finding]:

@@ -24,7 +24,7 @@ def syncable() -> QuerySet[Study]:
 def studies_to_sync() -> QuerySet[Study]:
     """A return can follow completion, so a closed study is followed until every submission is settled."""
     settled = Q(remote_state__in=["APPROVED", "REJECTED", "RETURNED", "TIMED-OUT", "SCREENED OUT", pay.NOT_FOUND])
-    unsettled = Visit.objects.filter(~settled | Q(approval_wanted=True), study=OuterRef("pk"))
+    unsettled = Visit.objects.filter(~settled | Q(payment=Visit.Payment.OWED), study=OuterRef("pk"))
     return syncable().filter(Q(state__in=[Study.State.OPEN, Study.State.PAUSED]) | Exists(unsettled))
 
 
@@ -57,7 +57,7 @@ def _read_states(study: Study) -> dict[str, int]:
     for visit in visits:
         item = remote.pop(visit.submission_id, None)
         is_theirs = item and item.get("participant_id") == visit.recruiter_participant_id
-        state = str(item.get("status") or "UNKNOWN")[:30] if item and is_theirs else pay.NOT_FOUND
+        state = str(item.get("status") or "UNKNOWN")[:30] if item and is_theirs else visit.remote_state or pay.NOT_FOUND
         if state != visit.remote_state or pay.reconciled(visit) != visit.payment:
             pay.update_visit(study, visit.pk, remote_state=state)
     return dict(Counter(str(item.get("status")) for item in remote.values()))

@@ -10,7 +10,7 @@ from collector import jobs
 from collector.catalog.tallies import recount
 from collector.collecting import answers, leases, queries
 from collector.collecting.tasks import Task
-from collector.crowd import checks, standing
+from collector.crowd import checks, pay, standing
 from collector.database import writing
 from collector.models import Annotation, Assignment, Check, Flag, Study, Visit
 
@@ -26,7 +26,8 @@ def _at(visit: Visit, stage: Visit.Stage) -> QuerySet[Visit]:
 
 def finish_tutorial(visit: Visit, *, attempt: int = 1, passed: bool = True) -> None:
     with writing():
-        if queries.lock_visit(visit)[0] != Stage.TUTORIAL:
+        queries.lock_visit(visit)
+        if visit.stage != Stage.TUTORIAL:
             return
         if visit.study.has_checks:
             if attempt != comprehension_tries_used(visit) + 1:
@@ -54,7 +55,7 @@ def answer_attention_check(visit: Visit, *, number: int, reply: str) -> None:
 def submit(visit: Visit, task: Task, answer: answers.Answer, *, device: str = "", pasted: int | None = None) -> None:
     """Save the answer and take the next lease, in one transaction."""
     with writing():
-        visit.stage, visit.tasks_done = queries.lock_visit(visit)
+        queries.lock_visit(visit)
         if not answers.save_answer(visit, task, answer, device=device, pasted=pasted):
             return
         if visit.sidelined:
@@ -77,8 +78,14 @@ def finish_tasks(visit: Visit) -> None:
         stage = Stage.QUESTIONS if visit.wording.texts["questions"] else _after_questions(study)
         if _at(visit, Stage.TASKS).update(stage=stage, completed_at=timezone.now()):
             leases.end_leases(visit.assignments.all())
-            if study.recruited or visit.pay:
-                Visit.objects.filter(pk=visit.pk, payment=Visit.Payment.NOT_DUE).update(payment=Visit.Payment.OWED)
+            if (study.recruited or visit.pay) and not study.ids_purged_at:
+                pay.update_visit(study, visit.pk)
+
+
+def has_lapsed(visit: Visit) -> bool:
+    """Closing a study completes the visits under way, but not those that were abandoned before."""
+    abandoned = visit.remote_state == "TIMED-OUT" or timezone.now() - visit.consented_at > pay.ABANDONED_AFTER
+    return visit.study.state == Study.State.CLOSED and visit.stage in (Stage.TUTORIAL, Stage.TASKS) and abandoned
 
 
 def _after_questions(study: Study) -> Visit.Stage:
@@ -139,6 +146,7 @@ def withdraw(visit: Visit) -> None:
         assignments.update(
             status=Assignment.Status.WITHDRAWN, holds_place=False, choice=None, position=None, rank=None,
             seconds=None, device="", pasted=None, wording=None, ended_at=None, suspicion=0, relevance=None,
+            resembles=None,
         )  # fmt: skip
         Visit.objects.filter(pk__in=visits, withdrawn_at=None).update(
             withdrawn_at=timezone.now(), stage=Stage.WITHDRAWN, replies={}

@@ -24,6 +24,11 @@ def digest(texts: Texts) -> str:
     return hashlib.sha256(json.dumps(texts, sort_keys=True).encode()).hexdigest()[:16]
 
 
+def offer(study: Study) -> str:
+    """Changes whenever anything on the consent page does."""
+    return f"{digest(current_texts(study))}:{study.tasks_per_visit}:{study.pay:.2f}"
+
+
 def parse_questions(lines: str) -> list[dict[str, Any]]:
     parts = ([part.strip() for part in line.split("|") if part.strip()] for line in lines.splitlines())
     return [{"text": line[0], "choices": line[1:]} for line in parts if line]

@@ -612,6 +612,7 @@ class Migration(migrations.Migration):
                 ),
                 ("tasks_due", models.PositiveIntegerField()),
                 ("tasks_done", models.PositiveIntegerField(default=0)),
+                ("tasks_skipped", models.PositiveIntegerField(default=0)),
                 ("attention_due", models.PositiveSmallIntegerField(default=0)),
                 ("attention_done", models.PositiveSmallIntegerField(default=0)),
                 ("replies", models.JSONField(default=dict, help_text="To the researcher's own questions.")),
@@ -723,6 +724,10 @@ class Migration(migrations.Migration):
                     models.BooleanField(db_default=False, help_text="Out of the dataset: excluded or returned."),
                 ),
                 ("screened", models.BooleanField(db_default=False)),
+                (
+                    "resembles",
+                    models.IntegerField(help_text="An earlier annotation with nearly the same text.", null=True),
+                ),
                 (
                     "relevance",
                     models.FloatField(help_text="The share of other paintings that fit its text worse.", null=True),
@@ -908,13 +913,6 @@ class Migration(migrations.Migration):
                 on_delete=django.db.models.deletion.CASCADE,
                 related_name="flags",
                 to="collector.assignment",
-            ),
-        ),
-        migrations.AddField(
-            model_name="flag",
-            name="resembles",
-            field=models.ForeignKey(
-                null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="collector.annotation"
             ),
         ),
         migrations.AddConstraint(
@@ -1182,6 +1180,14 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="assignment",
             index=models.Index(fields=["participant", "wording"], name="assignment_wording"),
+        ),
+        migrations.AddIndex(
+            model_name="assignment",
+            index=models.Index(
+                condition=models.Q(("status", "upsetting")),
+                fields=["participant", "status"],
+                name="assignment_upsetting",
+            ),
         ),
         migrations.AddIndex(
             model_name="assignment",

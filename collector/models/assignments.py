@@ -78,6 +78,8 @@ class Assignment(models.Model):
     review = models.CharField(max_length=10, choices=Review, db_default=Review.UNREVIEWED)
     dropped = models.BooleanField(db_default=False, help_text="Out of the dataset: excluded or returned.")
     screened = models.BooleanField(db_default=False)
+    # An id and not a quotation, so that a withdrawal leaves no text behind. The row may since have gone.
+    resembles = models.IntegerField(null=True, help_text="An earlier annotation with nearly the same text.")
     relevance = models.FloatField(null=True, help_text="The share of other paintings that fit its text worse.")
     suspicion = models.SmallIntegerField(db_default=0, help_text="How many flags it has. Sorts the queue.")
 
@@ -88,6 +90,9 @@ class Assignment(models.Model):
         indexes = [
             models.Index(fields=["study", "ended_at"], name="assignment_recent"),
             models.Index(fields=["participant", "wording"], name="assignment_wording"),
+            models.Index(
+                fields=["participant", "status"], name="assignment_upsetting", condition=models.Q(status="upsetting")
+            ),
             models.Index(fields=["expires_at"], name="assignment_leases", condition=models.Q(status="leased")),
             models.Index(
                 fields=["id"],

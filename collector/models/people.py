@@ -66,6 +66,7 @@ class Visit(models.Model):
     stage = models.CharField(max_length=15, choices=Stage, default=Stage.TUTORIAL)
     tasks_due = models.PositiveIntegerField()
     tasks_done = models.PositiveIntegerField(default=0)
+    tasks_skipped = models.PositiveIntegerField(default=0)
     attention_due = models.PositiveSmallIntegerField(default=0)
     attention_done = models.PositiveSmallIntegerField(default=0)
     replies = models.JSONField(default=dict, help_text="To the researcher's own questions.")

@@ -18,8 +18,6 @@ class Flag(models.Model):
     assignment = models.ForeignKey("Assignment", models.CASCADE, related_name="flags", db_index=False)
     kind = models.CharField(max_length=10, choices=Kind)
     evidence = models.TextField()
-    # A reference and not a quotation, so that a withdrawal leaves no text behind.
-    resembles = models.ForeignKey("Annotation", models.CASCADE, null=True, related_name="+")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["assignment", "kind"], name="one_flag_of_a_kind")]

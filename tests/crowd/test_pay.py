@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from collector import jobs
 from collector.balance.statistics import current_figures
-from collector.collecting.studies import set_state
+from collector.collecting.studies import change_settings, set_state
 from collector.crowd import pay, recruiters, syncing
 from collector.crowd.admission import begin_visit
 from collector.errors import InputError
@@ -124,7 +124,7 @@ def test_a_return_leaves_the_dataset_unless_staff_keep_it(finished, paid_study, 
 
 def test_totals_are_exact_and_the_rate_is_the_median(paid_study, prolific):
     for minutes in (6, 12, 60):
-        visit = enrol(paid_study, prolific, "ACTIVE", payment="owed")
+        visit = enrol(paid_study, prolific, "ACTIVE", payment="owed", tasks_done=3)
         Visit.objects.filter(pk=visit.pk).update(completed_at=visit.consented_at + timedelta(minutes=minutes))
     assert str(pay.totals(paid_study)["owed"]) == "3.30"
     hourly = pay.hourly_rate(paid_study)
@@ -163,3 +163,46 @@ def test_ids_can_be_purged_only_once_everybody_is_paid(finished, paid_study, adm
     stored = str(list(Visit.objects.values()))
     assert not any(someone.parameters[name] in stored for name in ("PROLIFIC_PID", "SESSION_ID"))
     assert "cc=DONE" in person().open(someone.link).text
+
+
+def test_a_return_stands_when_the_listing_lacks_it_and_when_the_visit_goes_on(recruit, paid_study, person):
+    someone = recruit()
+    someone.join(someone.link)
+    someone.remote["status"] = "RETURNED"
+    syncing.sync_studies()
+    someone.finish()
+    assert Visit.objects.get().payment == "not-due"
+    change_settings(paid_study, {"recruiter_study_id": "6" * 24})
+    syncing.sync_studies()
+    assert list(Visit.objects.values_list("payment", "remote_state")) == [("not-due", "RETURNED")]
+    assert current_figures()["contrastive"]["annotations"] == 0
+    assert "cc=DONE" in person().open(someone.link).text
+
+
+def test_a_visit_that_skipped_everything_is_left_to_a_person(recruit, paid_study, admin):
+    someone = recruit()
+    someone.join(someone.link)
+    while someone.page.is_task:
+        someone.answer(exit="not-loaded")
+    page = act(admin, paid_study, "approve-all").text
+    assert ("20 skipped" in page, "by skipping" in page, Visit.objects.get().approval_wanted) == (True, True, False)
+
+
+def test_closing_owes_nothing_for_a_visit_that_was_abandoned_before(recruit, paid_study):
+    someone = recruit()
+    someone.join(someone.link)
+    someone.answer()
+    someone.send(reply="green")
+    Visit.objects.update(consented_at=timezone.now() - timedelta(days=2))
+    set_state(paid_study, Study.State.CLOSED)
+    assert ("DONE" in someone.open(someone.link).text, Visit.objects.get().payment) == (False, "not-due")
+
+
+def test_an_unsent_batch_can_be_voided_and_a_paid_one_cannot(paid_study, prolific, admin):
+    visit = enrol(paid_study, prolific, "APPROVED")
+    for amount, fate in (("50", "batch-void"), ("0.50", "batch-paid")):
+        act(admin, paid_study, "bonus", [visit], amount=amount)
+        act(admin, paid_study, "batch")
+        act(admin, paid_study, fate, batch=paid_study.bonus_batches.get().pk)
+    assert "marked as paid" in act(admin, paid_study, "batch-void", batch=paid_study.bonus_batches.get().pk).text
+    assert pay.totals(paid_study)["bonus_paid"] == Decimal("0.50")

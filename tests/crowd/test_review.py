@@ -2,7 +2,7 @@ import pytest
 from django.urls import reverse
 
 from collector.catalog.tallies import in_dataset
-from collector.crowd import review
+from collector.crowd import review, visits
 from collector.errors import InputError
 from collector.models import Assignment, Decision, Visit
 from tests.support.audit import assert_consistent
@@ -71,3 +71,19 @@ def test_the_queue_shows_the_most_flagged_first_with_its_text_as_text(gallery, m
     response = signed_in("reviewer").get(reverse("admin:review", args=[study.pk]))
     assert response.context["answer"].pk == flagged
     assert "A &lt;script&gt;alert(1)" in response.text
+
+
+def test_an_exclusion_that_lands_during_a_request_covers_its_answer(gallery, make_study, person, admin, monkeypatch):
+    someone = person()
+    someone.join(make_study().link)
+    someone.answer()
+    submit = visits.submit
+
+    def excluded_meanwhile(*arguments, **options):
+        review.decide(Assignment.objects.first(), "excluded", reviewer=admin.user, reason="Bot", whole_participant=True)
+        submit(*arguments, **options)
+
+    monkeypatch.setattr(visits, "submit", excluded_meanwhile)
+    someone.answer()
+    assert kept() == 0
+    assert_consistent()

@@ -2,13 +2,14 @@ from datetime import timedelta
 
 import pytest
 from django.db.models import F
+from django.urls import reverse
 
 from collector.catalog.tallies import in_dataset
 from collector.crowd.screening import screen
 from collector.models import Assignment, Flag
 from tests.support.gallery import import_rows
 
-SENTENCE = "The widow stares at an empty chair as if somebody might still come home"
+SENTENCE = "The widow stares at an empty chair as if somebody might still come home from the sea"
 
 
 @pytest.fixture
@@ -75,14 +76,23 @@ def test_finding_none_where_others_do_too_is_not_flagged(worker):
     assert not Flag.objects.filter(assignment__visit=Assignment.objects.last().visit).exists()
 
 
-def test_a_near_copy_flags_the_later_writer_and_goes_when_the_first_withdraws(worker):
+def test_a_near_copy_flags_the_later_writer_and_is_no_longer_quoted_once_the_first_withdraws(worker, admin):
     first = worker(lambda n, page: {"utterance": SENTENCE} if n == 0 else {})
     worker(lambda n, page: {"utterance": SENTENCE.replace("chair", "stool")} if n == 5 else {})
-    flag = Flag.objects.get()
-    assert (flag.kind, flag.resembles.utterance, flag.assignment.position) == ("copy", SENTENCE, 6)
+    flag, queue = Flag.objects.get(), reverse("admin:review", args=[worker.study.pk])
+    assert (flag.kind, flag.assignment.position, SENTENCE in admin.get(queue).text) == ("copy", 6, True)
     first.send(first.open(f"{worker.study.link}withdraw/"))
-    assert not Flag.objects.exists()
+    assert SENTENCE not in admin.get(queue).text
     assert in_dataset().filter(source=None).count() == 8
+
+
+def test_one_short_sentence_in_common_is_chance_and_two_are_not(worker):
+    short = ["The dark clouds make the whole town look sad", "Her tired eyes remind me of my grandmother"]
+    worker(lambda n, page: {"utterance": short[n]} if n < 2 else {})
+    worker(lambda n, page: {"utterance": short[n]} if n < 1 else {})
+    assert kinds() == set()
+    worker(lambda n, page: {"utterance": short[n]} if n < 2 else {})
+    assert list(Flag.objects.values_list("kind", flat=True)) == ["copy"] * 2
 
 
 def test_copying_an_imported_explanation_is_flagged(worker, gallery):

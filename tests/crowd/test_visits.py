@@ -178,3 +178,44 @@ def test_every_string_is_translated_and_compiled(site, package):
             assert gettext.GNUTranslations(new)._catalog | {"": ""} == gettext.GNUTranslations(shipped)._catalog | {
                 "": ""
             }
+
+
+@pytest.mark.parametrize("change", [{"pay": 1}, {"tasks_per_visit": 30}])
+def test_nobody_is_bound_to_pay_or_a_length_that_they_did_not_see(paid_study, recruit, change):
+    someone = recruit()
+    change_settings(paid_study, change)
+    assert (someone.send().status, Visit.objects.count()) == (422, 0)
+
+
+def test_declining_after_agreeing_offers_to_withdraw(recruit):
+    someone = recruit()
+    consent = someone.page
+    someone.send()
+    assert someone.send(consent, decline="1").action.endswith("/withdraw/")
+
+
+def test_withdrawing_gives_no_new_tries_at_the_check(gallery, make_study, person):
+    study, someone = make_study(checks=True), person()
+    someone.send(someone.open(study.link))
+    for _ in range(2):
+        someone.send(task="same", explanation="detail")
+    someone.send(someone.open(f"{study.link}withdraw/"))
+    assert someone.open(f"{study.link}?again").status == 403
+
+
+def test_a_painting_that_upset_somebody_is_not_offered_to_them_again(gallery, make_study, person):
+    someone = person()
+    page = someone.join(make_study().link)
+    upsetting = {Assignment.objects.get().anchor.painting_id, page.candidates[0]}
+    page = someone.answer(exit="upsetting")
+    while page.is_task:
+        assert upsetting.isdisjoint(page.candidates)
+        page = someone.answer()
+
+
+def test_a_paid_study_admits_no_more_people_than_its_budget_has_tasks_for(paid_study, recruit):
+    change_settings(paid_study, {"task_budget": 6})
+    first = recruit()
+    first.join(first.link)
+    assert "/tutorial/" in recruit().send().action
+    assert f"cc={paid_study.declined_code}" in recruit().page.text

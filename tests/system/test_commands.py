@@ -41,8 +41,12 @@ def test_from_bare_pictures_through_both_kinds_of_study_to_the_export(site, tmp_
     assert next(iter(near)).startswith("Woodblock/")
     assert list(near.values()) == sorted(near.values(), reverse=True)
     shutil.copy(folder / "Cubism" / "copy.png", folder / "Cubism" / "another.png")
-    assert site.json("import_paintings", folder)["embedded"] == 1
+    assert site.json("import_paintings", folder, "--dry-run")["added"] == 1
+    added = site.json("import_paintings", folder)
+    assert (added["embedded"], added["paintings"]) == (1, 72)
     assert neighbours(site, f"Woodblock/{original.stem}") == near
+    site.run("undo_import", added["source"])
+    assert (site.json("stats")["paintings"], neighbours(site, f"Woodblock/{original.stem}")) == (71, near)
 
     refused = site.run("create_study", "early", check=False)
     assert (refused.returncode, "--kind first-impression" in refused.stderr) == (1, True)

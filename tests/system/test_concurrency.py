@@ -84,3 +84,21 @@ def test_the_database_tests_pass_on_postgresql_too(postgres):
     command = [sys.executable, "-m", "pytest", "-q", "-m", "database and not slow", "-p", "no:cacheprovider"]
     done = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-6000:]
+
+
+def test_excluded_people_who_work_on_beside_others_cause_no_error(any_site):
+    link = any_site.seed().study("--per-anchor", 20, "--tasks-per-visit", 15)
+    any_site.json("create_user", "curator")
+    any_site.serve()
+    people = [Person(any_site.url) for _ in range(8)]
+    for someone in people:
+        someone.join(link)
+        someone.answer()
+    any_site.python(
+        "from collector.crowd import review; from django.contrib.auth.models import User\n"
+        "for answer in review.unreviewed().order_by('pk')[:4]:\n"
+        "    review.decide(answer, 'excluded', reviewer=User.objects.get(), reason='Bot', whole_participant=True)"
+    )
+    with ThreadPoolExecutor(8) as pool:
+        assert all("You have finished" in page.text for page in pool.map(Person.work, people))
+    assert any_site.json("stats")["contrastive"]["annotations"] == len(any_site.exported()) == 60

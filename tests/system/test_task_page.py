@@ -163,3 +163,22 @@ def test_the_pages_own_assets_stay_under_40_kb(served, new_page):
     own = [response for response in responses if "/pictures/" not in response.url]
     assert {response.headers.get("content-encoding") for response in own if len(response.body()) > 1000} == {"gzip"}
     assert 5_000 < sum(len(gzip.compress(response.body())) for response in own) < 40_000
+
+
+def test_an_unsent_text_comes_back_after_its_lease_has_gone(served, new_page):
+    page = new_page()
+    join(page, served.link)
+    page.locator(".tile label").first.click()
+    page.locator(".emotions label").first.click()
+    page.fill("#utterance", "Begun before a very long lunch")
+    lease = page.get_attribute(".task", "action").split("/")[-2]
+    served.query(f"UPDATE collector_assignment SET status = 'expired', holds_place = FALSE WHERE id = {lease}")
+    served.query(
+        "UPDATE collector_anchor SET free_places = 0 WHERE id = (SELECT anchor_id FROM collector_assignment "
+        f"WHERE id = {lease})"
+    )
+    page.goto(served.link)
+    expect(page.locator("#utterance")).to_have_value("Begun before a very long lunch")
+    page.click("#send")
+    expect(page.locator("#progress")).to_have_text("Task 2 of 10")
+    assert "Begun before a very long lunch" in saved(served)

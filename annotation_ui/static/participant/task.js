@@ -29,6 +29,19 @@ if (draft && !("refused" in form.dataset)) {
   form.elements.emotion.value = draft.emotion;
   text.value = draft.text;
 }
+// After a long break the server may have moved on. An unsent text is still welcome, so go back to it, once.
+storage((store) => {
+  for (const key of Object.keys(store)) {
+    if (key === DRAFT || !key.startsWith(`draft:${form.dataset.home}`)) continue;
+    const other = JSON.parse(store.getItem(key));
+    if (!other.text || other.revisited || form.dataset.next) {
+      store.removeItem(key);
+    } else if (!draft?.text) {
+      store.setItem(key, JSON.stringify({ ...other, revisited: true }));
+      return location.replace(key.slice("draft:".length));
+    }
+  }
+});
 form.addEventListener("input", (event) => {
   const problem = one(`#problem-${event.target.name}`);
   if (problem) problem.textContent = "";

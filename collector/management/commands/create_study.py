@@ -51,6 +51,7 @@ class Command(DiptychCommand):
             **{name: options[name] for name in self.fields if options[name] is not None},
         )
         refresh_statistics()
+        study.refresh_from_db()
         result = {
             "slug": study.slug,
             "state": study.state,
@@ -73,6 +74,8 @@ class Command(DiptychCommand):
         lines = ["Opened {slug}: {anchors:,} anchors, each for {per_anchor} people.".format(**result)]
         if result["state"] == Study.State.DRAFT:
             lines = [f"Saved {result['slug']} as a draft. Open it in the console."]
+        elif result["state"] == Study.State.CLOSED:
+            lines = [f"{result['slug']} closed at once: the data already meets its balance target."]
         lines += [f"Code for {exit}: {code}" for exit, code in result.get("codes", {}).items()]
         if "id_parameter" in result:
             lines.append(f"The recruiter must add ?{result['id_parameter']}=ID to the link.")

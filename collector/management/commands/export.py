@@ -24,4 +24,6 @@ class Command(DiptychCommand):
         return export(options["folder"], Options(**chosen(options)), only=options["only"], progress=progress)
 
     def describe(self, result: Result) -> list[str]:
-        return [f"Wrote {result['annotations']:,} annotations to {result['folder']}, in {len(result['files'])} files."]
+        languages = sorted({name.split("/")[1] for name in result["files"] if name.startswith("languages/")})
+        lines = [f"Wrote {result['annotations']:,} annotations to {result['folder']}, in {len(result['files'])} files."]
+        return lines + [f"The ArtEmis files of the rows in {code} are in languages/{code}/." for code in languages]

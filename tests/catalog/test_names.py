@@ -1,0 +1,132 @@
+"""Garbled names, and a museum's metadata."""
+
+import unicodedata
+
+import pytest
+
+from collector.catalog.change_log import ChangeLog, revert
+from collector.catalog.matching import Named, find_mismatches, likely_pairs
+from collector.catalog.merging import apply_pairs
+from collector.catalog.metadata import apply_sheet, read_sheet
+from collector.catalog.pictures import PictureReport, find_pictures
+from collector.errors import InputError
+from collector.models import Annotation, Painting, Source
+from tests.catalog.test_pictures import save, store
+from tests.support.audit import assert_consistent
+from tests.support.gallery import import_rows, write_csv
+
+CLEAN = "joaquín-example_boats-1"
+GARBLED = [
+    CLEAN.encode().decode("latin-1").lower(),
+    CLEAN.encode().decode("cp437"),
+    unicodedata.normalize("NFD", CLEAN).encode().decode("cp437"),
+    CLEAN.encode().decode("latin-1").encode().decode("cp866"),
+    CLEAN.encode("ascii", "replace").decode(),
+    "Joaquin Example_Boats 1",
+]
+
+
+@pytest.mark.parametrize("picture", GARBLED)
+@pytest.mark.parametrize("name", [CLEAN, GARBLED[0]])
+def test_a_garbled_name_is_paired_with_its_picture_and_no_other(name, picture):
+    others = [f"S/{picture[:-1]}2", f"S/{picture.replace('oats', 'oat')}", f"T/{picture}"]
+    pictures = [Named(n, key, 0) for n, key in enumerate([f"S/{picture}", *others])]
+    assert [pair[1].id for pair in likely_pairs([Named(9, f"S/{name}", 1)], pictures)] == [0]
+
+
+def test_a_name_that_could_mean_two_pictures_is_left_alone():
+    assert likely_pairs([Named(9, f"S/{CLEAN}", 1)], [Named(n, f"S/{GARBLED[n]}", 0) for n in (0, 1)]) == []
+
+
+def join_all():
+    return apply_pairs([(named.id, pictured.id) for named, pictured in find_mismatches().pairs])
+
+
+def test_nothing_is_joined_until_confirmed_and_then_both_spellings_hold(db, tmp_path):
+    save(tmp_path / "S" / f"{GARBLED[1]}.jpg")
+    store(tmp_path)
+    rows = [["S", CLEAN, "awe", "", 2]] * 2
+    assert import_rows(rows)["without_picture"] == 2
+    assert (Painting.objects.count(), join_all()) == (2, 1)
+    painting = Painting.objects.get()
+    assert (painting.name, painting.width, painting.annotations.count()) == (CLEAN, 60, 2)
+    assert (store(tmp_path).unchanged, import_rows(rows)["added"]) == (1, 0)
+    assert import_rows([["S", GARBLED[1], "awe", "", 2]])["added"] == 0
+    assert_consistent()
+
+
+def test_rows_imported_under_two_spellings_are_not_doubled_by_joining(db, tmp_path):
+    save(tmp_path / "S" / f"{CLEAN}.jpg")
+    store(tmp_path)
+    import_rows([["S", GARBLED[0], "awe", "sun", 3]] * 2 + [["S", GARBLED[0], "fear", "sea", 3]])
+    import_rows([["S", CLEAN, "awe", "sun", 2], ["S", CLEAN, "anger", "sky", 2]])
+    join_all()
+    assert sorted(Annotation.objects.values_list("utterance", flat=True)) == ["sea", "sky", "sun", "sun"]
+    assert sum(Source.objects.filter(of_pictures=False).values_list("rows", flat=True)) == 4
+    assert_consistent()
+
+
+@pytest.fixture
+def museum(db, tmp_path):
+    folder = tmp_path / "Scans"
+    for name in ("inv-1.JPG", "inv-2.jpg", "inv-3.jpg"):
+        save(folder / name)
+    store(folder)
+
+    def apply(rows):
+        path = write_csv(
+            tmp_path / "sheet.csv", rows, ["File Name", "Title", "Artist", "Style", "Rights", "Hidden"], delimiter=";"
+        )
+        sheet, log = read_sheet(path, find_pictures(folder, PictureReport()), encoding="utf-8"), ChangeLog("sheet")
+        apply_sheet(sheet, log)
+        return sheet.report(), log
+
+    apply.folder = folder
+    return apply
+
+
+def described():
+    return list(Painting.objects.order_by("name").values_list("key", "title", "artist", "rights", "hidden"))
+
+
+def test_a_sheet_describes_restyles_and_hides_and_can_be_undone(museum):
+    before = described()
+    report, log = museum(
+        [
+            ["inv-1.jpg", "Dawn", "A. N.", "Baroque", "CC0", "no"],
+            ["Scans\\INV-2", "", "", "", "", "Yes"],
+            ["inv-9.jpg", *"xxxx", ""],
+        ]
+    )
+    assert described() == [
+        ("Baroque/inv-1", "Dawn", "A. N.", "CC0", False),
+        ("Scans/inv-2", "", "", "", True),
+        before[2],
+    ]
+    assert report["mismatches"] == [{"line": 4, "cause": "no picture is called inv-9.jpg"}]
+    assert report["pictures_without_row"] == ["Scans/inv-3"]
+    assert store(museum.folder).unchanged == 3
+    revert(log.source)
+    assert (described(), store(museum.folder).unchanged) == (before, 3)
+
+
+def test_a_style_from_the_sheet_links_the_annotations_that_use_it(museum):
+    import_rows([["Baroque", "inv-1", "awe", "", 1]])
+    museum([["inv-1", "", "", "Baroque", "", ""]])
+    assert Annotation.objects.get().painting.width == 60
+    assert_consistent()
+
+
+def test_a_bad_cell_refuses_the_sheet(museum):
+    before = described()
+    with pytest.raises(InputError, match=r'line 3: hidden is "maybe".*\n.*line 4: inv-1 is also on line 2'):
+        museum(
+            [["inv-1", "Dawn", "", "", "", ""], ["inv-2", "", "", "", "", "maybe"], ["inv-1", "Dusk", "", "", "", ""]]
+        )
+    assert described() == before
+
+
+def test_metadata_never_reaches_a_participant(gallery, make_study, person):
+    Painting.objects.update(title="Secret title", artist="Secret artist")
+    page = person().join(make_study().link).text
+    assert not any(word in page for word in ("Secret", "Baroque", "Cubism"))

@@ -1,0 +1,120 @@
+"""A file as people save it gives the same rows as a clean one."""
+
+import csv
+import gzip
+import io
+import json
+
+import pandas as pd
+import pytest
+
+from collector.catalog import tables
+from collector.catalog.annotation_rows import read_annotations
+from collector.errors import InputError
+from tests.support.site import ROOT
+
+with (ROOT / "fixtures/artemis_v1.csv").open(newline="", encoding="utf-8") as file:
+    HEADER, *ROWS = csv.reader(file)
+ROWS += [["Realism", "1650", "awe", text, "3"] for text in ("NA", "null", "a; b\tc")]
+FRAME = pd.DataFrame(ROWS, columns=HEADER)
+
+
+def text(rows=ROWS, header=HEADER, **options):
+    out = io.StringIO()
+    csv.writer(out, **{"lineterminator": "\n"} | options).writerows([header, *rows])
+    return out.getvalue()
+
+
+def changed(column, change):
+    return text(
+        [
+            [change(cell, row) if name == column else cell for name, cell in zip(HEADER, row, strict=True)]
+            for row in ROWS
+        ]
+    )
+
+
+def workbook(path):
+    with pd.ExcelWriter(path) as book:
+        pd.DataFrame([["Notes"]]).to_excel(book, sheet_name="About")
+        FRAME.assign(painting=[1650 if name == "1650" else name for name in FRAME.painting]).to_excel(book, startrow=2)
+
+
+SAVED = {
+    "bom.csv": "\ufeff" + text(),
+    "crlf.csv": text(lineterminator="\r\n"),
+    "semicolons.csv": "sep=;\n" + text(delimiter=";"),
+    "tabs.tsv": text(delimiter="\t"),
+    "quoted.csv": text(quoting=csv.QUOTE_ALL),
+    "reordered.csv": text([row[::-1] for row in ROWS], HEADER[::-1]),
+    "headings.csv": text(header=["Art Style", " PAINTING ", "Emotion", "utterance ", "Repetition"]),
+    "index.csv": FRAME.to_csv(),
+    "title.csv": 'Painting\n"Emotions, 2027",,,,\n\n' + text(),
+    "blank-rows.csv": text([*ROWS[:2], [], [""] * 5, *ROWS[2:], [" "]]),
+    "joined.csv": text(ROWS[:3]) + text(ROWS[3:]),
+    "trailing-delimiter.csv": text([[*row, ""] for row in ROWS]),
+    "capitals.csv": changed("emotion", lambda cell, row: f" {cell.title()}"),
+    "other.csv": changed("emotion", lambda cell, row: cell.replace("something else", "other")),
+    "extension.csv": changed("painting", lambda cell, row: f"{cell}.JPG"),
+    "path.csv": changed("painting", lambda cell, row: f"{row[0]}/{cell}"),
+    "path-only.csv": text([[f"C:\\art\\{style}\\{name}.jpg", *rest] for style, name, *rest in ROWS], HEADER[1:]),
+    "lines.jsonl": "".join(json.dumps(dict(zip(HEADER, row, strict=True))) + "\n" for row in ROWS),
+    "zipped.csv.gz": lambda path: path.write_bytes(gzip.compress(text().encode())),
+    "table.parquet": FRAME.replace("", None).to_parquet,
+    "book.xlsx": workbook,
+}
+
+
+def read(tmp_path, name, content, **options):
+    path = tmp_path / name
+    content(path) if callable(content) else path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return read_annotations(path, **options)
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_it_reads_as_the_clean_file_does(tmp_path, name):
+    table = read(tmp_path, name, SAVED[name])
+    assert table.problems == []
+    assert table.rows.rows() == read(tmp_path, "clean.csv", text()).rows.rows()
+    assert table.rows["utterance"].to_list() == [row[3] for row in ROWS]
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
+def test_another_encoding_is_named_and_read_when_given(tmp_path, encoding):
+    with pytest.raises(InputError, match=r"not utf-8 text.*--encoding"):
+        read(tmp_path, "a.csv", text().encode(encoding))
+    assert (
+        read(tmp_path, "a.csv", text().encode(encoding), encoding=encoding).rows["painting"][3] == "sample_café-no.-2"
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", "", "is empty"),
+        ("a.csv", "art_style,painting,feeling,utterance\n", "No column is called emotion"),
+        ("a.csv", "art_style,painting,emotion,utterance,Emotion\n", "Two columns are called emotion"),
+        ("a.csv", "painting,emotion,utterance\np,awe,x\n", "No column is called art_style"),
+        ("a.csv.gz", gzip.compress(text().encode())[:-20], "cannot be read"),
+        ("a.xlsx", "not a workbook", "cannot be read"),
+        ("a.parquet", "not parquet", "cannot be read"),
+        ("a.csv.gz", gzip.compress(b"a" * 50_000_000), "longer than the limit"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_a_file_that_cannot_be_read_says_why(tmp_path, name, content, message):
+    with pytest.raises(InputError, match=message):
+        read(tmp_path, name, content)
+
+
+def test_an_unclosed_quote_is_a_bad_row_and_swallows_nothing_silently(tmp_path):
+    [(line, cause)] = read(tmp_path, "a.csv", text([]) + 'S,p,awe,"open,1\nS,q,awe,fine,1\n').problems
+    assert (line, "runs on to line 3" in cause) == (2, True)
+
+
+@pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_ROWS"])
+@pytest.mark.parametrize("name", ["zipped.csv.gz", "table.parquet", "book.xlsx", "lines.jsonl"])
+def test_the_size_limits_hold_in_every_format(tmp_path, monkeypatch, limit, name):
+    monkeypatch.setattr(tables, limit, 5)
+    with pytest.raises(InputError, match="the limit of"):
+        read(tmp_path, name, SAVED[name])

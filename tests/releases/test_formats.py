@@ -1,0 +1,199 @@
+"""A release, read back with the libraries that researchers use."""
+
+import csv
+import json
+import subprocess
+import zipfile
+
+import pandas as pd
+import pytest
+from django.db import transaction
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+from collector.catalog.annotations import import_annotations
+from collector.collecting.tasks import unpack
+from collector.emotions import LABELS
+from collector.errors import InputError
+from collector.models import Annotation, Installation, Painting
+from collector.releases.export import export
+from collector.releases.options import Options
+from collector.spreadsheets import defused
+from tests.support.gallery import import_rows
+from tests.support.site import ROOT, read_csv
+
+COMBINED = ["emotion", "utterance", "art_style", "painting", "anchor_art_style", "anchor_painting", "version"]
+
+
+@pytest.fixture
+def folder(collected, tmp_path):
+    import_rows([["Baroque", "p0", "awe", text, 1] for text in ("None", "")], terms="Research use *only*")
+    export(tmp_path / "out", Options(licence="cc-by-4.0", creator="A Lab", pictures=True))
+    return tmp_path / "out"
+
+
+def test_the_artemis_files_are_exact_and_each_language_has_its_own(folder):
+    v2 = "emotion,utterance,art_style,painting,anchor_art_style,anchor_painting,repetition"
+    headers = {
+        "artemis_dataset_release_v0.csv": "art_style,painting,emotion,utterance,repetition",
+        "Contrastive.csv": v2,
+        "combined_artemis.csv": f"{v2},version",
+    }
+    for place, sizes in ((folder, [602, 22, 624]), (folder / "languages/es", [0, 11, 11])):
+        assert {name: (place / name).read_text().splitlines()[0] for name in headers} == headers
+        assert [len(read_csv(place / name)) for name in headers] == sizes
+    rows = pd.read_csv(folder / "combined_artemis.csv", keep_default_na=False)
+    assert (rows.repetition == rows.groupby(["art_style", "painting", "version"]).emotion.transform("size")).all()
+    assert ((rows.version == "old") == (rows.anchor_painting == "")).all()
+    assert len(read_csv(folder / "no_image_available.csv")) == 3
+    assert subprocess.run(["sha256sum", "--quiet", "-c", "SHA256SUMS"], cwd=folder).returncode == 0
+
+
+def test_pandas_reads_everything_about_an_answer_from_parquet_and_jsonl(folder):
+    row = Annotation.objects.get(pk=Annotation.objects.filter(language="es").last().pk)
+    task, names = row.assignment, dict(Painting.objects.values_list("pk", "key"))
+    table = pd.read_parquet(folder / "annotations.parquet")
+    found = next(
+        each
+        for line in (folder / "annotations.jsonl").read_text().splitlines()
+        if (each := json.loads(line))["utterance"] == row.utterance
+    )
+    expected = {
+        "painting": row.painting.name, "anchor_painting": row.anchor.name, "anchor_sign": task.anchor.sign, "language": "es",
+        "candidates": [names[pk] for pk in unpack(task.candidates)], "candidate_ranks": list(bytes(task.ranks)),
+        "choice_position": 1, "choice_rank": task.rank, "device": "phone", "seconds": task.seconds, "surplus": False,
+        "participant": row.participant.pseudonym, "review": "unreviewed", "source": None, "synthetic": False,
+    }
+    assert {name: found[name] for name in expected} == expected
+    assert ",".join(map(str, found["anchor_emotions"].values())) == task.anchor.votes
+    assert list(table.columns) == list(found)
+    assert list(table.set_index("id").candidates[found["id"]]) == found["candidates"]
+    assert list(table.utterance[-2:]) == ["None", ""]
+    assert list(pd.read_parquet(folder / "no_image.parquet").candidates.map(len)) == [24] * 3
+    assert "Dawn" in set(pd.read_parquet(folder / "paintings.parquet").title)
+
+
+@pytest.mark.slow
+def test_datasets_loads_the_splits_a_named_set_and_the_pictures(folder, tmp_path, monkeypatch):
+    import datasets
+
+    monkeypatch.setattr(datasets.config, "HF_HUB_OFFLINE", True)
+    manifest, cache = json.loads((folder / "manifest.json").read_text()), {"cache_dir": tmp_path / "cache"}
+    whole = datasets.load_dataset(str(folder), **cache)
+    assert [len(whole[name]) for name in ("train", "validation", "test")] == [
+        manifest["splits"][name] for name in ("train", "val", "test")
+    ]
+    assert set(datasets.load_dataset(str(folder), "new", split="train", **cache)["version"]) == {"new"}
+    pictures = datasets.load_dataset("imagefolder", data_files=str(folder / "pictures.zip"), split="train", **cache)
+    assert (len(pictures), pictures[0]["image"].size, pictures[0]["title"]) == (120, (120, 90), "Dawn")
+
+
+def test_pycocotools_finds_each_caption_and_its_picture(folder):
+    from pycocotools.coco import COCO
+
+    table = pd.read_parquet(folder / "annotations.parquet").query("utterance != ''")
+    packed = set(zipfile.ZipFile(folder / "pictures.zip").namelist())
+    for split in ("train", "val", "test", "test_40"):
+        coco = COCO(folder / f"coco/captions_{split}.json")
+        found = {(coco.imgs[each["image_id"]]["file_name"], each["caption"]) for each in coco.anns.values()}
+        assert found == {
+            (f"{row.art_style}/{row.painting}.jpg", row.utterance) for row in table[table.split == split].itertuples()
+        }
+        assert {name for name, _ in found} <= packed
+
+
+@pytest.mark.slow
+def test_mlcroissant_reads_the_records_back(folder):
+    import mlcroissant
+
+    dataset = mlcroissant.Dataset(folder / "croissant.json")
+    for name in ("no_image", "paintings", "annotations"):
+        records, table = list(dataset.records(name)), pd.read_parquet(folder / f"{name}.parquet")
+        assert len(records) == len(table)
+    assert [each["annotations/utterance"].decode() for each in records] == list(table.utterance)
+    assert [each.decode() for each in records[605]["annotations/candidates"]] == list(table.candidates[605])
+    assert (
+        records[605]["annotations/anchor_emotions"]["annotations/anchor_emotions/awe"]
+        == table.anchor_emotions[605]["awe"]
+    )
+    assert "race and ethnicity" in str(dataset.metadata.data_biases)
+    assert dataset.metadata.license[0] == "https://creativecommons.org/licenses/by/4.0/"
+
+
+def test_the_datasheet_is_written_from_the_data(folder):
+    text = (folder / "README.md").read_text()
+    for fact in (
+        "| Unreviewed | 36 |", "| Contrastive | 33 |", "1.20 GBP for 12 tasks", "| Anchor order | adaptive |",
+        "| Candidate rule | nearest |", "ViT-B-32-quickgelu/openai", "CC BY 4.0", r"Research use \*only\*", "(balance.svg)",
+        "do not estimate what viewers feel",
+    ):
+        assert fact in text
+    assert "synthetic demonstration" not in text
+
+
+def test_a_demo_is_marked_and_pictures_and_imported_rows_come_only_when_wanted(collected, tmp_path):
+    Installation.objects.update(demo=True)
+    export(tmp_path, Options(collected_only=True))
+    assert not any(b"imported remark" in path.read_bytes() for path in tmp_path.rglob("*.*"))
+    assert not (tmp_path / "pictures.zip").exists()
+    assert list(pd.read_parquet(tmp_path / "annotations.parquet").synthetic) == [True] * 33
+    assert "synthetic demonstration data" in (tmp_path / "README.md").read_text()
+
+
+def test_an_empty_installation_exports_empty_files(db, tmp_path):
+    assert export(tmp_path, Options())["annotations"] == len(pd.read_parquet(tmp_path / "annotations.parquet")) == 0
+
+
+def test_no_cell_of_the_spreadsheet_runs_as_a_formula(db, tmp_path):
+    texts = ["=1+1", "+a", "-a", "@a", "＝1", "\t=1", "\rx", " =1", "a;=1", "a\n=1", "plain - text"]
+    import_rows([["=S", "-p", "awe", text, 1] for text in texts])
+    export(tmp_path, Options())
+    with (tmp_path / "combined_for_spreadsheets.csv").open(newline="", encoding="utf-8-sig") as file:
+        rows = list(csv.DictReader(file))
+    expected = ["'=1+1", "'+a", "'-a", "'@a", "'＝1", "'\t=1", "'\rx", "' =1", "a;'=1", "a\n'=1", "plain - text"]
+    assert [row["utterance"] for row in rows] == [defused(text) for text in texts] == expected
+    assert (rows[0]["art_style"], rows[0]["painting"]) == ("'=S", "'-p")
+
+
+def test_an_export_replaces_an_earlier_one_but_never_the_users_own_files(collected, tmp_path):
+    export(tmp_path, Options())
+    spanish = collected.people[2]
+    spanish.send(spanish.open(f"{collected.link}withdraw/"))
+    export(tmp_path, Options())
+    assert not (tmp_path / "languages/es").exists()
+    (tmp_path / "README.md").write_text("My notes")
+    with pytest.raises(InputError, match=r"README\.md is not from an earlier export"):
+        export(tmp_path, Options())
+    assert (tmp_path / "README.md").read_text() == "My notes"
+
+
+def test_an_imported_file_comes_back_byte_for_byte(db, tmp_path):
+    import_annotations([ROOT / "fixtures/combined.csv"])
+    export(tmp_path, Options(), only="combined")
+    assert (tmp_path / "combined_artemis.csv").read_bytes() == (ROOT / "fixtures/combined.csv").read_bytes()
+
+
+anything = st.text(st.characters(codec="utf-8", exclude_characters="\0") | st.sampled_from('",;\r\n\t \\\ufeff'))
+name = st.sampled_from(["a", "é.1", "e\u0301", 'q"uo,te', "NA", "before/after", "007"])
+
+
+@given(rows=st.lists(st.tuples(st.sampled_from(LABELS), anything, name, st.none() | name), min_size=1, max_size=12))
+@example(
+    rows=[("awe", text, "a", None) for text in ("\\.", "\\N", "None", " ", "\r", "a\r\nb", "a\nb", '""', "\u2028", "")]
+)
+def test_the_combined_csv_loses_nothing_through_an_empty_installation(db, tmp_path, rows):
+    def through_installation(load, folder):
+        with transaction.atomic():
+            load()
+            export(folder, Options(), only="combined")
+            transaction.set_rollback(True)
+        return folder / "combined_artemis.csv"
+
+    table = [
+        [emotion, text, "S", painting, "S" if anchor else "", anchor, "new" if anchor else "old"]
+        for emotion, text, painting, anchor in rows
+    ]
+    first = through_installation(lambda: import_rows(table, COMBINED), tmp_path / "first")
+    second = through_installation(lambda: import_annotations([first]), tmp_path / "second")
+    assert [(row["emotion"], row["utterance"]) for row in read_csv(second)] == [row[:2] for row in rows]
+    assert first.read_bytes() == second.read_bytes()
