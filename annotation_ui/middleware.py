@@ -1,12 +1,38 @@
+import logging
+import time
 from collections.abc import Callable
 
+from django.core.exceptions import MiddlewareNotUsed
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.middleware.gzip import GZipMiddleware
+
+log = logging.getLogger("diptych.requests")
 
 TEXT_TYPES = ("text/html", "text/css", "text/javascript", "application/json", "image/svg+xml")
 MAX_FORM_BYTES = 256 * 2**10
 MAX_UPLOAD_BYTES = 512 * 2**20
 UPLOAD_PATH = "/console/data/"
+
+
+class LogRequests:
+    """Logs the route and never the address, which can hold a study's link or a recruiter's ids."""
+
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
+        if not log.isEnabledFor(logging.INFO):
+            raise MiddlewareNotUsed
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponseBase:
+        started = time.perf_counter()
+        response = self.get_response(request)
+        fields = {
+            "method": request.method,
+            "route": request.resolver_match.view_name if request.resolver_match else None,
+            "status": response.status_code,
+            "milliseconds": round(1000 * (time.perf_counter() - started), 1),
+        }
+        log.info("request", extra={"fields": fields})
+        return response
 
 
 class CompressText(GZipMiddleware):

@@ -37,12 +37,13 @@ class Kind(StrEnum):
     IMPORT_PAINTINGS = "import_paintings"
     IMPORT_ANNOTATIONS = "import_annotations"
     UNDO_IMPORT = "undo_import"
+    EMBED = "embed"
     RELEASE = "release"
     FORECAST = "forecast"
 
 
 QUICK = {Kind.STATISTICS, Kind.EXPIRE_LEASES, Kind.SCREEN, Kind.TIDY}
-ROUTINE = {*QUICK, Kind.SCREEN_RELEVANCE, Kind.SYNC_PROLIFIC, Kind.FORECAST}
+ROUTINE = {*QUICK, Kind.SCREEN_RELEVANCE, Kind.SYNC_PROLIFIC, Kind.FORECAST, Kind.EMBED}
 
 
 def request(kind: Kind, /, **arguments: Any) -> None:
@@ -59,7 +60,7 @@ def unfinished(kind: Kind) -> QuerySet[Job]:
     return Job.objects.filter(kind=kind, state__in=[Job.State.QUEUED, Job.State.RUNNING])
 
 
-def run(job_id: int, work: Callable[..., Any]) -> None:
+def run(job_id: int, work: Callable[..., Any], *, on_runner: bool = True) -> None:
     """Call `work(progress=..., **arguments)` for the job, unless another process has claimed it."""
     with writing():
         claimed = Job.objects.filter(pk=job_id, state=Job.State.QUEUED).update(
@@ -73,7 +74,7 @@ def run(job_id: int, work: Callable[..., Any]) -> None:
     outcome: dict[str, Any]
     started = time.monotonic()
     try:
-        with _heartbeat(mine, job.lane) as progress:
+        with _heartbeat(mine, job.lane if on_runner else "") as progress:
             outcome = {
                 "state": Job.State.DONE,
                 "result": work(progress=progress, **job.arguments),
@@ -103,7 +104,8 @@ def _heartbeat(job: QuerySet[Job], lane: str) -> Iterator[Progress]:
             try:
                 with writing():
                     job.update(heartbeat_at=timezone.now(), **latest)
-                    mark_alive(lane)
+                    if lane:
+                        mark_alive(lane)
             except (DatabaseError, InterfaceError):
                 connection.close()
         connection.close()

@@ -2,7 +2,10 @@
 
 import json
 import logging
+import re
 from datetime import UTC, datetime
+
+STUDY_LINK = re.compile(r"/s/[\w-]+/")  # it admits whoever has it
 
 
 class JsonLines(logging.Formatter):
@@ -11,7 +14,7 @@ class JsonLines(logging.Formatter):
             "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
             "level": record.levelname,
             "logger": record.name,
-            "message": record.getMessage(),
+            "message": STUDY_LINK.sub("/s/…/", record.getMessage()),
             **getattr(record, "fields", {}),
         }
         if record.exc_info:

@@ -19,6 +19,7 @@ SECRET_KEY = env.str("DIPTYCH_SECRET_KEY", default="") or home.secret_key(HOME)
 REDIS_URL = env.str("REDIS_URL", default="")
 CLIP_MODEL = env.str("DIPTYCH_CLIP_MODEL", default="ViT-B-32-quickgelu")
 CLIP_WEIGHTS = env.str("DIPTYCH_CLIP_WEIGHTS", default="openai")
+CLIP_INT8 = env.bool("DIPTYCH_CLIP_INT8", default=True)
 PROLIFIC_TOKEN = env.str("DIPTYCH_PROLIFIC_TOKEN", default="")
 PROLIFIC_URL = env.str("DIPTYCH_PROLIFIC_URL", default="https://api.prolific.com").rstrip("/")
 
@@ -34,6 +35,7 @@ if PUBLIC_URL:
 HTTPS = PUBLIC_URL.startswith("https://")
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = HTTPS
 SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = HTTPS
+SECURE_REDIRECT_EXEMPT = [r"^(healthz|readyz)$"]
 SECURE_HSTS_SECONDS = 365 * 24 * 3600 if HTTPS else 0
 PROXIES = env.int("DIPTYCH_PROXIES", default=int(HTTPS))
 SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if HTTPS else None
@@ -64,6 +66,13 @@ STORAGES = {
     },
     "staticfiles": {"BACKEND": "annotation_ui.assets.AssetStorage"},
 }
+if _bucket := env.str("DIPTYCH_S3_BUCKET", default=""):
+    if not find_spec("storages"):
+        raise ImproperlyConfigured("DIPTYCH_S3_BUCKET needs the s3 extra: pip install '.[s3]' in Diptych's source.")
+    STORAGES["default"] = {
+        "BACKEND": "storages.backends.s3.S3Storage",
+        "OPTIONS": {"bucket_name": _bucket, "endpoint_url": env.str("DIPTYCH_S3_ENDPOINT", default="") or None},
+    }
 STATIC_URL = "/static/"
 # Swagger UI, without making django-ninja an app that every command would wait to import.
 STATICFILES_DIRS = [Path(getattr(find_spec("ninja"), "origin", "")).parent / "static"]
@@ -84,6 +93,7 @@ INSTALLED_APPS = [
     "axes",
 ]
 MIDDLEWARE = [
+    "annotation_ui.middleware.LogRequests",
     "django.middleware.security.SecurityMiddleware",
     "annotation_ui.middleware.CompressText",
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -126,6 +136,7 @@ AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_RESET_ON_SUCCESS = True
 AXES_CLIENT_IP_CALLABLE = "annotation_ui.access.client_address"
 AXES_VERBOSE = False
+AXES_LOCKOUT_TEMPLATE = "locked_out.html"
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("es", "Español"), ("ar", "العربية")]
@@ -159,6 +170,7 @@ LOGGING = {
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "ERROR"},
+        "axes": {"level": "ERROR"},  # it would log what was typed as a user name, which is sometimes a password
         "diptych": {"level": env.str("DIPTYCH_LOG_LEVEL", default="WARNING").upper()},
         "huggingface_hub": {"level": "ERROR"},
     },

@@ -24,6 +24,7 @@ HANDLERS: dict[str, str] = {
     Kind.IMPORT_ANNOTATIONS: "workers.handlers.import_upload",
     Kind.IMPORT_PAINTINGS: "workers.handlers.import_folder",
     Kind.UNDO_IMPORT: "workers.handlers.undo_import",
+    Kind.EMBED: "collector.similarity.embedding.embed_range",
     Kind.RELEASE: "workers.handlers.release",
     Kind.TIDY: "workers.handlers.tidy",
 }

@@ -6,10 +6,11 @@ from collector.models import Release
 from collector.releases.shelf import PERMISSION, token_owner
 
 
-def may_read(request: HttpRequest, release: Release | None) -> bool:
-    if release and release.public:
-        return True
+def has_permission(request: HttpRequest, permission: str) -> bool:
     scheme, _, token = request.headers.get("Authorization", "").partition(" ")
-    if scheme.lower() == "bearer":
-        return token_owner(token.strip()) is not None
-    return request.user.has_perm(PERMISSION)
+    user = token_owner(token.strip()) if scheme.lower() == "bearer" else request.user
+    return bool(user and user.has_perm(permission))
+
+
+def may_read(request: HttpRequest, release: Release | None) -> bool:
+    return bool(release and release.public) or has_permission(request, PERMISSION)

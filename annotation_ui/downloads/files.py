@@ -6,15 +6,13 @@ from functools import wraps
 from typing import Any
 from zipfile import ZipFile, ZipInfo
 
-from django.core.files.storage import default_storage
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
 from annotation_ui.downloads.access import may_read
 from collector.models import Release
-
-CHUNK = 2**20
+from collector.storage import read_range
 
 
 def release_download(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
@@ -36,14 +34,6 @@ def release_download(view: Callable[..., HttpResponseBase]) -> Callable[..., Htt
         return response
 
     return guarded
-
-
-def _chunks(name: str, start: int, length: int) -> Iterator[bytes]:
-    with default_storage.open(name) as file:
-        file.seek(start)
-        while length and (chunk := file.read(min(CHUNK, length))):
-            length -= len(chunk)
-            yield chunk
 
 
 def _stream(request: HttpRequest, content: Iterator[bytes], name: str, content_type: str) -> StreamingHttpResponse:
@@ -68,7 +58,7 @@ def file(request: HttpRequest, release: Release, path: str) -> HttpResponseBase:
             return HttpResponse(status=416, headers={"Content-Range": f"bytes */{size}"})
     content_type = "image/svg+xml" if path.endswith(".svg") else "application/octet-stream"
     response = _stream(
-        request, _chunks(f"{release.folder}/{path}", start, stop - start), path.rpartition("/")[2], content_type
+        request, read_range(f"{release.folder}/{path}", start, stop - start), path.rpartition("/")[2], content_type
     )
     response["Content-Length"], response["Accept-Ranges"], response["ETag"] = (
         stop - start,
@@ -109,7 +99,7 @@ def archive(request: HttpRequest, release: Release) -> HttpResponseBase:
                 entry = ZipInfo(f"release-{release.number}/{listed['path']}", release.created_at.timetuple()[:6])
                 entry.file_size, entry.external_attr = listed["bytes"], 0o644 << 16
                 with zipped.open(entry, "w") as target:
-                    for chunk in _chunks(f"{release.folder}/{listed['path']}", 0, listed["bytes"]):
+                    for chunk in read_range(f"{release.folder}/{listed['path']}", 0, listed["bytes"]):
                         target.write(chunk)
                         yield outlet.drain()
         yield outlet.drain()

@@ -55,7 +55,7 @@ def _promised_tasks(study: Study) -> int:
 
 
 def begin_visit(study: Study, entry: Entry, *, language: str, address: str = "") -> Visit:
-    """Record consent to the study's texts, length and pay as the caller has them. The same entry always gives the same visit."""
+    """Record consent to the study's texts, length and pay as the caller has them. One entry gives one visit."""
     texts = wording.current_texts(study)
     address = recruiters.keyed_hash("address", address)[:16] if address else ""
     with writing():

@@ -1,5 +1,6 @@
 """The `diptych` command."""
 
+import io
 import os
 import sys
 
@@ -10,6 +11,8 @@ def main() -> None:
     from django.core.management import execute_from_command_line
     from django.db import OperationalError
 
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name need not fit the terminal's encoding
     try:
         if sys.argv[1:2] and sys.argv[1] in ("createsuperuser", "changepassword", "shell", "dbshell"):
             _prepare_for_django_command()

@@ -119,8 +119,8 @@ def datasheet(manifest: Manifest) -> str:
         _table(["Column", "Meaning"], ANNOTATION_COLUMNS.items()),
         "## Citation",
         f"~~~bibtex\n{bibtex(manifest)}~~~",
-        'The method is from Mohamed, Khan, Haydarov and Elhoseiny, "It is Okay to Not Be Okay" (CVPR 2022), which builds '
-        "on ArtEmis (Achlioptas et al., CVPR 2021).",
+        'The method is from Mohamed, Khan, Haydarov and Elhoseiny, "It is Okay to Not Be Okay" (CVPR 2022), '
+        "which builds on ArtEmis (Achlioptas et al., CVPR 2021).",
     ]
     return "\n\n".join(parts) + "\n"
 
@@ -233,7 +233,8 @@ def balance_chart(manifest: Manifest) -> str:
     for column, (moment, colour) in enumerate((("before", "#bdbdbd"), ("after", "#12384d"))):
         left = 120 + 90 * column
         marks.append(
-            f'<rect x="{left}" y="8" width="12" height="12" fill="{colour}"/><text x="{left + 17}" y="19">{moment}</text>'
+            f'<rect x="{left}" y="8" width="12" height="12" fill="{colour}"/>'
+            f'<text x="{left + 17}" y="19">{moment}</text>'
         )
         for row, (name, share) in enumerate(shares[moment].items()):
             top, width = 34 + 34 * row + 14 * column, share * scale
@@ -241,6 +242,7 @@ def balance_chart(manifest: Manifest) -> str:
             marks.append(f'<text x="{125 + width:.1f}" y="{top + 11}" font-size="11">{share:.1%}</text>')
             marks += [f'<text x="112" y="{top + 4}" text-anchor="end">{name}</text>'] * column
     return (
-        '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 580 346" width="580" font-family="sans-serif" font-size="13">'
+        '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 580 346" width="580" '
+        'font-family="sans-serif" font-size="13">'
         f'<title>The share of each emotion</title><rect width="580" height="346" fill="#fff"/>{"".join(marks)}</svg>\n'
     )

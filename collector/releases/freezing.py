@@ -20,8 +20,8 @@ from collector.progress import Progress, silent
 from collector.releases.building import CHECKSUMS, MANIFEST, build, describe_file
 from collector.releases.dataset import Dataset
 from collector.releases.options import Options
-from collector.releases.shelf import delete_folder
 from collector.releases.tables import referenced
+from collector.storage import delete_folder
 
 
 def freeze(*, request: str = "", progress: Progress = silent, **chosen: Any) -> Release:

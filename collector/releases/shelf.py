@@ -3,11 +3,9 @@
 import hashlib
 import secrets
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import asdict
 
 from django.contrib.auth.models import User
-from django.core.files.storage import default_storage
 from django.utils import timezone
 
 from collector import jobs
@@ -16,6 +14,7 @@ from collector.database import writing
 from collector.errors import InputError
 from collector.models import ApiToken, Release, Visit
 from collector.releases.options import Options
+from collector.storage import delete_folder
 
 PERMISSION = "collector.view_release"
 
@@ -33,15 +32,6 @@ def retract(release: Release, reason: str) -> None:
             retracted_at=timezone.now(), retracted_because=reason.replace("\0", "").strip()
         )
     delete_folder(release.folder)
-
-
-def delete_folder(folder: str) -> None:
-    with suppress(FileNotFoundError):
-        folders, files = default_storage.listdir(folder)
-        for name in folders:
-            delete_folder(f"{folder}/{name}")
-        for name in files:
-            default_storage.delete(f"{folder}/{name}")
 
 
 def withdrawn_in(releases: Iterable[Release]) -> dict[int, list[str]]:

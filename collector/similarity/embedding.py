@@ -1,16 +1,18 @@
 """Embeds stored pictures. Imports torch only when there is work."""
 
-from concurrent.futures import ThreadPoolExecutor
-from typing import TYPE_CHECKING, Any
+import time
+from typing import TYPE_CHECKING
 
 from django.conf import settings
 from django.core.files.storage import default_storage
 from django.db.models import QuerySet
 from PIL import Image
 
+from collector import jobs
 from collector.catalog.renditions import LARGE
 from collector.database import batched, bulk_step
-from collector.models import Embedding, Painting
+from collector.errors import InputError
+from collector.models import Embedding, Job, Painting
 from collector.progress import Progress
 from collector.similarity.stored import encoder_name
 from collector.similarity.twins import sketch
@@ -18,13 +20,13 @@ from collector.similarity.twins import sketch
 if TYPE_CHECKING:
     from collector.similarity.encoder import Encoder
 
-BATCH = 32
+PAINTINGS_PER_JOB = 128
 
 
 def configured_encoder() -> "Encoder":
     from collector.similarity.encoder import load_encoder
 
-    return load_encoder(settings.CLIP_MODEL, settings.CLIP_WEIGHTS)
+    return load_encoder(settings.CLIP_MODEL, settings.CLIP_WEIGHTS, settings.CLIP_INT8)
 
 
 def unembedded() -> QuerySet[Painting]:
@@ -35,9 +37,35 @@ def unembedded() -> QuerySet[Painting]:
 def open_picture(digest: str, least_side: int) -> Image.Image:
     with default_storage.open(LARGE.path(digest)) as file:
         image = Image.open(file)
-        image.draft("RGB", (2 * least_side, 2 * least_side))
+        image.draft("RGB", (least_side * 3 // 2, least_side * 3 // 2))
         image.load()
     return image
+
+
+def embed_all(progress: Progress) -> int:
+    """With Celery, the work is split into jobs that any heavy worker can take. This process takes them too."""
+    ids = list(unembedded().values_list("pk", flat=True))
+    if settings.REDIS_URL and len(ids) > PAINTINGS_PER_JOB:
+        for part in batched(ids, PAINTINGS_PER_JOB):
+            jobs.request(jobs.Kind.EMBED, first=part[0], last=part[-1], encoder=encoder_name())
+        shares = jobs.unfinished(jobs.Kind.EMBED)
+        while left := shares.count():
+            progress("Embedding", max(0, len(ids) - left * PAINTINGS_PER_JOB), len(ids))
+            # Workers start at the front, so this one starts at the back.
+            if job := shares.filter(state=Job.State.QUEUED).order_by("pk").last():
+                jobs.run(job.pk, embed_range, on_runner=False)
+            else:
+                time.sleep(0.5)
+                jobs.revive_dead()
+    # Whatever a job failed on is tried here, where its error reaches the user.
+    embed(unembedded(), progress)
+    return len(ids)
+
+
+def embed_range(*, first: int, last: int, encoder: str, progress: Progress) -> int:
+    if encoder != encoder_name():
+        raise InputError(f"The import uses {encoder}, but this worker is set to {encoder_name()}.")
+    return embed(unembedded().filter(pk__range=(first, last)), progress)
 
 
 def embed(paintings: QuerySet[Painting], progress: Progress) -> int:
@@ -48,31 +76,32 @@ def embed(paintings: QuerySet[Painting], progress: Progress) -> int:
     progress("Embedding", 0, len(pending))
     encoder = configured_encoder()
 
-    def prepare(digest: str) -> tuple[Any, bytes]:
-        image = open_picture(digest, encoder.side)
-        return encoder.pixels(image), sketch(image)
+    def work(batch: list[tuple[int, str]]) -> list[Embedding]:
+        pixels, sketches = [], []
+        for _, digest in batch:
+            image = open_picture(digest, encoder.side)
+            pixels.append(encoder.pixels(image))
+            sketches.append(sketch(image))
+        return [
+            Embedding(
+                painting_id=pk,
+                encoder=encoder_name(),
+                indexed=False,
+                vector=vector.astype("<f4").tobytes(),
+                sketch=small,
+            )
+            for (pk, _), vector, small in zip(batch, encoder.images(pixels), sketches, strict=True)
+        ]
 
     done = 0
-    with ThreadPoolExecutor(4) as pool:
-        for batch in batched(pending, BATCH):
-            pixels, sketches = zip(*pool.map(prepare, [digest for _, digest in batch]), strict=True)
-            embeddings = [
-                Embedding(
-                    painting_id=pk,
-                    encoder=encoder_name(),
-                    indexed=False,
-                    vector=vector.astype("<f4").tobytes(),
-                    sketch=small,
-                )
-                for (pk, _), vector, small in zip(batch, encoder.images(pixels), sketches, strict=True)
-            ]
-            with bulk_step():
-                Embedding.objects.bulk_create(
-                    embeddings,
-                    update_conflicts=True,
-                    unique_fields=["painting"],
-                    update_fields=["encoder", "indexed", "vector", "sketch"],
-                )
-            done += len(batch)
-            progress("Embedding", done, len(pending))
+    for batch, embeddings in encoder.in_batches(work, pending):
+        with bulk_step():
+            Embedding.objects.bulk_create(
+                embeddings,
+                update_conflicts=True,
+                unique_fields=["painting"],
+                update_fields=["encoder", "indexed", "vector", "sketch"],
+            )
+        done += len(batch)
+        progress("Embedding", done, len(pending))
     return done

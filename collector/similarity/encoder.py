@@ -1,18 +1,28 @@
 """The CLIP model. Importing this module imports torch."""
 
-from collections.abc import Sequence
-from functools import cache
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 import open_clip
 import torch
 from PIL import Image
 
+from collector.database import batched
 from collector.errors import InputError
+
+if TYPE_CHECKING:
+    from collector.similarity.int8 import Int8Tower
+
+T, R = TypeVar("T"), TypeVar("R")
+MEASURED_IN_INT8 = ("ViT-B-32-quickgelu", "openai")
 
 
 class Encoder:
-    def __init__(self, model: str, weights: str) -> None:
+    def __init__(self, model: str, weights: str, allow_int8: bool) -> None:
         self.device = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
         self.model_name = model
         if weights == "openai" and f"{model}-quickgelu" in open_clip.list_models():
@@ -29,6 +39,26 @@ class Encoder:
             ) from error
         self.model.eval()
         self.side = int(np.max(self.model.visual.preprocess_cfg["size"]))
+        self.in_int8 = allow_int8 and self.device == "cpu" and (model, weights) == MEASURED_IN_INT8
+
+    @cached_property
+    def int8_tower(self) -> "Int8Tower":
+        from collector.similarity.int8 import Int8Tower
+
+        return Int8Tower(self.model.visual)
+
+    def in_batches(self, work: Callable[[list[T]], R], items: Sequence[T]) -> Iterator[tuple[list[T], R]]:
+        """On a CPU, a small batch on each core beats one large batch on all of them."""
+        threads = torch.get_num_threads()
+        if self.in_int8:
+            self.int8_tower  # noqa: B018 (built once, before the threads need it)
+        torch.set_num_threads(1)
+        try:
+            with ThreadPoolExecutor(max(threads, min(8, os.cpu_count() or 1))) as pool:
+                for some in batched(batched(items, 8 if self.device == "cpu" else 64), 4 * threads):
+                    yield from zip(some, pool.map(work, some), strict=True)
+        finally:
+            torch.set_num_threads(threads)
 
     def pixels(self, image: Image.Image) -> torch.Tensor:
         # The model sees the central square. Cutting a sliver first keeps it from being enlarged whole.
@@ -40,7 +70,8 @@ class Encoder:
 
     @torch.inference_mode()
     def images(self, pixels: Sequence[torch.Tensor]) -> np.ndarray:
-        return _unit(self.model.encode_image(torch.stack(list(pixels)).to(self.device)))
+        tower = self.int8_tower if self.in_int8 else self.model.encode_image
+        return _unit(tower(torch.stack(list(pixels)).to(self.device)))
 
     @torch.inference_mode()
     def texts(self, texts: Sequence[str]) -> np.ndarray:
@@ -66,5 +97,5 @@ def _unit(vectors: torch.Tensor) -> np.ndarray:
 
 
 @cache
-def load_encoder(model: str, weights: str) -> Encoder:
-    return Encoder(model, weights)
+def load_encoder(model: str, weights: str, allow_int8: bool) -> Encoder:
+    return Encoder(model, weights, allow_int8)

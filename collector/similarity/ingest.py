@@ -15,7 +15,7 @@ from collector.errors import InputError
 from collector.isolation import run_isolated
 from collector.models import Embedding, Painting, Source
 from collector.progress import Progress, silent
-from collector.similarity.embedding import embed, unembedded
+from collector.similarity.embedding import embed_all
 
 
 def import_paintings(
@@ -51,7 +51,7 @@ def import_paintings(
 
 
 def _catch_up(progress: Progress) -> int:
-    embedded = embed(unembedded(), progress)
+    embedded = embed_all(progress)
     if Embedding.objects.filter(indexed=False).exists():
         run_isolated("collector.similarity.indexing.update_neighbours", progress)
     jobs.request(jobs.Kind.STATISTICS)

@@ -54,6 +54,7 @@ SAVED = {
     "joined.csv": text(ROWS[:3]) + text(ROWS[3:]),
     "trailing-delimiter.csv": text([[*row, ""] for row in ROWS]),
     "capitals.csv": changed("emotion", lambda cell, row: f" {cell.title()}"),
+    "typed.csv": changed("emotion", lambda cell, row: cell.replace("awe", "ａｗｅ") + "."),
     "other.csv": changed("emotion", lambda cell, row: cell.replace("something else", "other")),
     "extension.csv": changed("painting", lambda cell, row: f"{cell}.JPG"),
     "path.csv": changed("painting", lambda cell, row: f"{row[0]}/{cell}"),

@@ -59,10 +59,21 @@ def test_pandas_reads_everything_about_an_answer_from_parquet_and_jsonl(folder):
         if (each := json.loads(line))["utterance"] == row.utterance
     )
     expected = {
-        "painting": row.painting.name, "anchor_painting": row.anchor.name, "anchor_sign": task.anchor.sign, "language": "es",
-        "candidates": [names[pk] for pk in unpack(task.candidates)], "candidate_ranks": list(bytes(task.ranks)),
-        "choice_position": 1, "choice_rank": task.rank, "device": "phone", "seconds": task.seconds, "surplus": False,
-        "participant": row.participant.pseudonym, "review": "unreviewed", "source": None, "synthetic": False,
+        "painting": row.painting.name,
+        "anchor_painting": row.anchor.name,
+        "anchor_sign": task.anchor.sign,
+        "language": "es",
+        "candidates": [names[pk] for pk in unpack(task.candidates)],
+        "candidate_ranks": list(bytes(task.ranks)),
+        "choice_position": 1,
+        "choice_rank": task.rank,
+        "device": "phone",
+        "seconds": task.seconds,
+        "surplus": False,
+        "participant": row.participant.pseudonym,
+        "review": "unreviewed",
+        "source": None,
+        "synthetic": False,
     }
     assert {name: found[name] for name in expected} == expected
     assert ",".join(map(str, found["anchor_emotions"].values())) == task.anchor.votes
@@ -123,8 +134,15 @@ def test_mlcroissant_reads_the_records_back(folder):
 def test_the_datasheet_is_written_from_the_data(folder):
     text = (folder / "README.md").read_text()
     for fact in (
-        "| Unreviewed | 36 |", "| Contrastive | 33 |", "1.20 GBP for 12 tasks", "| Anchor order | adaptive |",
-        "| Candidate rule | nearest |", "ViT-B-32-quickgelu/openai", "CC BY 4.0", r"Research use \*only\*", "(balance.svg)",
+        "| Unreviewed | 36 |",
+        "| Contrastive | 33 |",
+        "1.20 GBP for 12 tasks",
+        "| Anchor order | adaptive |",
+        "| Candidate rule | nearest |",
+        "ViT-B-32-quickgelu/openai",
+        "CC BY 4.0",
+        r"Research use \*only\*",
+        "(balance.svg)",
         "do not estimate what viewers feel",
     ):
         assert fact in text

@@ -28,7 +28,7 @@ def test_from_bare_pictures_through_both_kinds_of_study_to_the_export(site, tmp_
     (folder / "Cubism" / "broken.jpg").write_text("no picture")
 
     interrupted = site.start("collector", "import_paintings", folder)
-    wait_until(lambda: "Embedding: 32" in site.log, 600)
+    wait_until(lambda: "Embedding: 32 of" in site.log, 600)
     site.kill(interrupted)
     report = site.json("import_paintings", folder)
     assert (report["unchanged"], report["duplicate_groups"], len(report["skipped"])) == (71, 1, 1)

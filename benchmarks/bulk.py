@@ -1,0 +1,91 @@
+"""Whole commands and console pages, beside pandas reading, joining and writing the two ArtEmis CSVs."""
+
+import argparse
+import sys
+import time
+from collections import defaultdict
+from statistics import median
+from typing import Any
+
+from benchmarks.common import DIPTYCH, Usage, add_installation_options, generated, measure, print_table
+from tests.support.people import Person
+from tests.support.site import Site
+
+PANDAS = """
+import sys, pandas as pd
+old = pd.read_csv(f"{sys.argv[1]}/artemis_dataset_release_v0.csv").assign(version="old")
+new = pd.read_csv(f"{sys.argv[1]}/Contrastive.csv").assign(version="new")
+pd.concat([new, old]).to_csv(f"{sys.argv[1]}/../pandas.csv", index=False)
+"""
+STATISTICS_JOB = "from collector.balance.statistics import refresh_statistics; refresh_statistics()"
+PAGES = [
+    "", "studies/", "studies/1/", "studies/1/pay/", "review/", "review/1/", "review/1/decisions/", "paintings/",
+    "paintings/?q=work-7", "paintings/?show=negative", "paintings/?page=9999", "paintings/500/", "pairs/", "data/",
+    "data/names/", "jobs/", "releases/", "../releases/1/", "collector/study/1/change/", "auth/user/", "live/",
+]  # fmt: skip
+
+
+def middle(command: list[Any], site: Site, runs: int = 3) -> Usage:
+    return sorted(measure(command, site.environment) for _ in range(runs))[runs // 2]
+
+
+def time_commands(site: Site) -> dict[str, Any]:
+    files = site.folder / "files"
+    site.run("export", files, "--only", "artemis")
+    site.study(slug="live")
+    times: dict[str, Any] = {
+        "pandas baseline": middle([sys.executable, "-c", PANDAS, files], site),
+        "`export --only combined`": middle([*DIPTYCH, "export", site.folder / "combined", "--only", "combined"], site),
+        "Statistics and priorities, from a cold start": middle(
+            [*DIPTYCH, "shell", "--no-imports", "-c", STATISTICS_JOB], site
+        ),
+        "`stats`": middle([*DIPTYCH, "stats"], site),
+        "Start-up (`neighbours`)": middle([*DIPTYCH, "neighbours", "Style_0/some-painter-0_a-title-of-a-work-0"], site),
+        "`release`": middle([*DIPTYCH, "release"], site, 1),
+    }
+    empty = Site(site.folder / "empty")
+    if url := site.environment.get("DATABASE_URL"):
+        site.python("from collector.database import execute; execute('CREATE DATABASE empty')")
+        empty.environment["DATABASE_URL"] = f"{url.rpartition('/')[0]}/empty"
+    empty.run("stats")
+    times["`import_annotations`, the v1 file"] = middle(
+        [*DIPTYCH, "import_annotations", files / "artemis_dataset_release_v0.csv"], empty, 1
+    )
+    return times
+
+
+def time_pages(site: Site) -> dict[str, Any]:
+    password = site.json("create_user", "timer")["password"]
+    site.environment["REDIS_URL"] = site.environment.get("REDIS_URL", "redis://unused")  # so that no runner starts
+    site.serve()
+    client = Person(site.url).client
+    client.get("/console/")
+    form = {"username": "timer", "password": password, "csrfmiddlewaretoken": client.cookies["csrftoken"]}
+    client.post("/console/login/", data=form)
+    times = {}
+    for page in PAGES:
+        samples = []
+        for _ in range(5):
+            started = time.perf_counter()
+            client.get(f"/console/{page}", follow_redirects=False).raise_for_status()
+            samples.append(time.perf_counter() - started)
+        times[f"`/console/{page}`".replace("console/../", "")] = f"{1000 * median(samples):.0f} ms"
+    return times
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add_installation_options(parser)
+    options = parser.parse_args()
+    header, table = ["Work"], defaultdict(list)
+    for scale in options.scale:
+        for database in options.database:
+            header.append(f"{scale:g}×, {database}")
+            with generated(scale, database, options.cache) as site:
+                for work, result in (time_commands(site) | time_pages(site)).items():
+                    table[work].append(result)
+    print_table(header, ([work, *results] for work, results in table.items()))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Backups that any later version can restore, on either database."""

@@ -1,0 +1,133 @@
+"""A backup is a folder: database.zip, and the stored files that it refers to."""
+
+import json
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile, ZipFile
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db import connection
+from django.utils import timezone
+
+from collector.backups.tables import dump_tables, load_tables
+from collector.catalog.renditions import BY_FILE_NAME
+from collector.crowd.recruiters import keyed_hash
+from collector.database import batched, exclusive, snapshot
+from collector.errors import InputError
+from collector.models import Painting, PaintingChange, Release, Study
+from collector.progress import Progress
+
+FORMAT = 1
+DATABASE, CONTENTS, DRAFT = "database.zip", "contents.json", ".unfinished"
+
+
+def back_up(folder: Path, progress: Progress) -> dict[str, Any]:
+    """Into a new folder, or over an earlier backup, which stays whole until this one is."""
+    if folder.exists() and any(folder.iterdir()) and not (folder / DRAFT).exists():
+        if not (folder / DATABASE).exists():
+            raise InputError(f"{folder} is not empty, and holds no backup. Choose a new folder.")
+        if _read_contents(folder)["installation"] != _fingerprint():
+            raise InputError(f"{folder} holds the backup of another installation. Choose a new folder.")
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with exclusive("backup"):
+        (folder / DRAFT).touch(mode=0o600)
+        fingerprint = _fingerprint()
+        with ZipFile(folder / DRAFT, "w") as archive, snapshot():
+            contents = dump_tables(archive, progress) | {
+                "format": FORMAT,
+                "made_at": timezone.now().isoformat(),
+                "installation": fingerprint,
+                "secret_key": settings.SECRET_KEY,
+                "files": _files_in_use(),
+            }
+            archive.writestr(CONTENTS, json.dumps(contents))
+
+        def fetch(name: str) -> None:
+            # Stored files never change, so one that an earlier backup copied is still right.
+            if not (target := folder / "files" / name).exists():
+                target.parent.mkdir(parents=True, exist_ok=True)
+                draft = target.with_name(f"{target.name}{DRAFT}")
+                with default_storage.open(name) as source, draft.open("wb") as copy:
+                    shutil.copyfileobj(source, copy)
+                draft.rename(target)
+
+        _for_each_file(contents["files"], fetch, progress)
+        (folder / DRAFT).replace(folder / DATABASE)
+        wanted = {folder / "files" / name for name in contents["files"]}
+        for path in (folder / "files").rglob("*"):
+            if path not in wanted and path.is_file():
+                path.unlink()
+    return _summary(contents)
+
+
+def restore(folder: Path, progress: Progress) -> dict[str, Any]:
+    """Only into an empty installation, so that nothing can be lost. Migrate afterwards."""
+    contents = _read_contents(folder)
+    if contents["format"] > FORMAT:
+        raise InputError("This backup was made by a newer Diptych. Upgrade first.")
+    if any(".." in Path(name).parts or not name.startswith(("pictures/", "releases/")) for name in contents["files"]):
+        raise InputError(f"{folder / DATABASE} lists files that no backup holds.")
+    if missing := [name for name in contents["files"] if not (folder / "files" / name).is_file()]:
+        raise InputError(f"The backup is incomplete: {len(missing):,} files are missing, such as files/{missing[0]}.")
+
+    def store(name: str) -> None:
+        with (folder / "files" / name).open("rb") as file:
+            default_storage.save(name, File(file))
+
+    with exclusive("migrate"), ZipFile(folder / DATABASE) as archive:
+        tables = connection.introspection.table_names()
+        if any(model._meta.db_table in tables and model._base_manager.exists() for model in (Painting, Study, User)):
+            raise InputError(
+                "This installation already holds data. Restore into a new DIPTYCH_HOME or an empty database."
+            )
+        if archive.testzip():
+            raise InputError(f"{folder / DATABASE} is damaged.")
+        _for_each_file(contents["files"], store, progress)
+        load_tables(archive, contents, progress)
+    # So that people on a plain link are still recognised. DIPTYCH_SECRET_KEY, if set, comes first.
+    (settings.HOME / "secret-key").touch(mode=0o600)
+    (settings.HOME / "secret-key").write_text(contents["secret_key"])
+    return _summary(contents)
+
+
+def _fingerprint() -> str:
+    return keyed_hash("backup")[:16]
+
+
+def _read_contents(folder: Path) -> dict[str, Any]:
+    try:
+        with ZipFile(folder / DATABASE) as archive:
+            return json.loads(archive.read(CONTENTS))
+    except (FileNotFoundError, NotADirectoryError, BadZipFile, KeyError, ValueError):
+        raise InputError(f"{folder} holds no readable backup.") from None
+
+
+def _files_in_use() -> list[str]:
+    # Replaced pictures too, which undoing an import brings back.
+    replaced = PaintingChange.objects.values_list("before__digest", flat=True)
+    digests = {*Painting.objects.values_list("digest", flat=True), *replaced} - {"", None}
+    names = [rendition.path(str(digest)) for digest in digests for rendition in BY_FILE_NAME.values()]
+    for release in Release.objects.filter(retracted_at=None):
+        names += [f"{release.folder}/{file['path']}" for file in release.manifest["files"]]
+    return sorted(names)
+
+
+def _for_each_file(names: list[str], action: Any, progress: Progress) -> None:
+    with ThreadPoolExecutor(8) as pool:
+        done = 0
+        for batch in batched(names, 500):
+            done += len(list(pool.map(action, batch)))
+            progress("Copying files", done, len(names))
+
+
+def _summary(contents: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "made_at": contents["made_at"],
+        "annotations": contents["rows"]["collector_annotation"],
+        "files": len(contents["files"]),
+    }

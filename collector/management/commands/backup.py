@@ -1,0 +1,25 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from collector.management.base import DiptychCommand, Result
+from collector.progress import Progress
+
+
+class Command(DiptychCommand):
+    help = "Copy the database and the stored files into a folder, while studies go on. Run it again to update that."
+
+    def arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("folder", type=Path, metavar="DIR")
+
+    def run(self, progress: Progress, **options: Any) -> Result:
+        from collector.backups.folder import back_up
+
+        return back_up(options["folder"], progress)
+
+    def describe(self, result: Result) -> list[str]:
+        return [
+            "Backed up {annotations:,} annotations and {files:,} files. Keep it private: it holds ids and keys.".format(
+                **result
+            )
+        ]

@@ -1,0 +1,24 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from collector.management.base import DiptychCommand, Result, migrate_if_needed
+from collector.progress import Progress
+
+
+class Command(DiptychCommand):
+    help = "Load a backup into an empty installation, on SQLite or PostgreSQL, whichever it came from."
+    needs_database = False
+
+    def arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("folder", type=Path, metavar="DIR")
+
+    def run(self, progress: Progress, **options: Any) -> Result:
+        from collector.backups.folder import restore
+
+        restored = restore(options["folder"], progress)
+        migrate_if_needed()
+        return restored
+
+    def describe(self, result: Result) -> list[str]:
+        return ["Restored {annotations:,} annotations and {files:,} files, as of {made_at}.".format(**result)]

@@ -1,0 +1,35 @@
+"""What Django's storage API lacks, for local files and S3 alike."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from django.core.files.storage import default_storage
+
+CHUNK = 2**20
+
+
+def walk(folder: str) -> Iterator[str]:
+    with suppress(FileNotFoundError):
+        folders, files = default_storage.listdir(folder)
+        yield from (f"{folder}/{name}" for name in files)
+        for name in folders:
+            yield from walk(f"{folder}/{name}")
+
+
+def delete_folder(folder: str) -> None:
+    for name in walk(folder):
+        default_storage.delete(name)
+
+
+def read_range(name: str, start: int, length: int) -> Iterator[bytes]:
+    if not length:
+        return
+    with default_storage.open(name) as file:
+        if remote := getattr(file, "obj", None):
+            # Reading an S3 file the ordinary way downloads all of it first.
+            yield from remote.get(Range=f"bytes={start}-{start + length - 1}")["Body"].iter_chunks(CHUNK)
+            return
+        file.seek(start)
+        while length and (chunk := file.read(min(CHUNK, length))):
+            length -= len(chunk)
+            yield chunk

@@ -1,0 +1,15 @@
+# Build from the repository's root: docker build -f deploy/Dockerfile .
+FROM python:3.11-slim
+
+COPY . /source
+RUN pip install --no-cache-dir '/source[s3,research]' \
+    && rm -r /source \
+    && useradd --create-home diptych \
+    && install -d -o diptych /data /backups
+
+USER diptych
+WORKDIR /data
+# The model cache is on the volume, so that the weights are downloaded once.
+ENV DIPTYCH_HOME=/data HF_HOME=/data/models
+EXPOSE 8000
+CMD ["diptych", "serve", "--host", "0.0.0.0"]
