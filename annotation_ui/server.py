@@ -1,5 +1,6 @@
 """Runs the site under Gunicorn, with the embedded job runner beside it where there is no Redis."""
 
+import gc
 import os
 import socket
 import subprocess
@@ -57,6 +58,7 @@ class Server(BaseApplication):
 
         get_resolver().url_patterns  # noqa: B018 (imported once here, not in each process's first request)
         connections.close_all()
+        gc.freeze()  # or every full collection would walk all that was imported
         return application
 
 
@@ -65,7 +67,7 @@ def _job_runner() -> Iterator[None]:
     if settings.REDIS_URL:
         yield
         return
-    runner = subprocess.Popen([sys.executable, "-c", SUPERVISOR], stdin=subprocess.PIPE, start_new_session=True)
+    runner = subprocess.Popen([sys.executable, "-c", SUPERVISOR], stdin=subprocess.PIPE, process_group=0)
     server = os.getpid()
     try:
         yield

@@ -76,9 +76,15 @@ def _add_paintings(count: int, scratch: Path, rng: np.random.Generator) -> tuple
     )
     ids = (numbers + 1).tolist()
     _insert(
-        "painting", id=ids, key=(names["art_style"] + "/" + names["painting"]).to_list(), art_style=names["art_style"].to_list(),
-        name=names["painting"].to_list(), digest=[digests[n % len(digests)] for n in ids], width=720, height=540,
-    )  # fmt: skip
+        "painting",
+        id=ids,
+        key=(names["art_style"] + "/" + names["painting"]).to_list(),
+        art_style=names["art_style"].to_list(),
+        name=names["painting"].to_list(),
+        digest=[digests[n % len(digests)] for n in ids],
+        width=720,
+        height=540,
+    )
     steps = np.array([rng.choice(np.arange(1, DISTRICT), 100, replace=False) for _ in range(997)])
     neighbours = (
         (numbers[:, None] // DISTRICT * DISTRICT + (numbers[:, None] + steps[numbers % 997]) % DISTRICT) % count + 1
@@ -135,14 +141,25 @@ def _add_answers(count: int, neighbours: np.ndarray, rng: np.random.Generator) -
     Visit.objects.bulk_create(
         (
             Visit(
-                pk=n, study=study, participant_id=int(who), wording=texts, entry=str(n), language="en", stage="complete",
-                tasks_due=10, tasks_done=10, pay=study.pay, payment="paid", completed_at=start + timedelta(minutes=9),
-                recruiter_participant_id=f"{who:024x}", submission_id=f"{n:024x}",
+                pk=n,
+                study=study,
+                participant_id=int(who),
+                wording=texts,
+                entry=str(n),
+                language="en",
+                stage="complete",
+                tasks_due=10,
+                tasks_done=10,
+                pay=study.pay,
+                payment="paid",
+                completed_at=start + timedelta(minutes=9),
+                recruiter_participant_id=f"{who:024x}",
+                submission_id=f"{n:024x}",
             )
             for n, who in enumerate(person[::10], 1)
         ),
         2000,
-    )  # fmt: skip
+    )
     Visit.objects.update(consented_at=start)
 
     ranks = rng.permuted(np.tile(np.arange(24), (count, 1)), axis=1)
@@ -154,19 +171,39 @@ def _add_answers(count: int, neighbours: np.ndarray, rng: np.random.Generator) -
         return np.where(found, values, None).tolist()  # type: ignore[call-overload]
 
     _insert(
-        "assignment", id=list(range(1, count + 1)), study_id=study.pk, anchor_id=anchor.tolist(), visit_id=visit.tolist(),
-        participant_id=person.tolist(), status=np.where(found, "answered", "no-image").tolist(), holds_place=True,
-        leased_at=times, expires_at=times, ended_at=times, choice_id=if_found(choice), position=if_found(position + 1),
-        rank=if_found(ranks[np.arange(count), position] + 1), seconds=rng.lognormal(3.7, 0.5, count).round(1).tolist(),
-        language="en", device="desktop", screened=True, relevance=0.9, wording=if_found(rng.integers(0, 2**62, count)),
-        candidates=[row.tobytes() for row in grids], ranks=[row.tobytes() for row in (ranks + 1).astype(np.uint8)],
-    )  # fmt: skip
+        "assignment",
+        id=list(range(1, count + 1)),
+        study_id=study.pk,
+        anchor_id=anchor.tolist(),
+        visit_id=visit.tolist(),
+        participant_id=person.tolist(),
+        status=np.where(found, "answered", "no-image").tolist(),
+        holds_place=True,
+        leased_at=times,
+        expires_at=times,
+        ended_at=times,
+        choice_id=if_found(choice),
+        position=if_found(position + 1),
+        rank=if_found(ranks[np.arange(count), position] + 1),
+        seconds=rng.lognormal(3.7, 0.5, count).round(1).tolist(),
+        language="en",
+        device="desktop",
+        screened=True,
+        relevance=0.9,
+        wording=if_found(rng.integers(0, 2**62, count)),
+        candidates=[row.tobytes() for row in grids],
+        ranks=[row.tobytes() for row in (ranks + 1).astype(np.uint8)],
+    )
     annotations = pl.DataFrame(
         {
-            "painting_id": choice, "anchor_id": painting, "emotion": rng.integers(0, 4, count) + 4 * (sign > 0),
-            "assignment_id": np.arange(1, count + 1), "participant_id": person, "utterance": sentences(count, rng),
+            "painting_id": choice,
+            "anchor_id": painting,
+            "emotion": rng.integers(0, 4, count) + 4 * (sign > 0),
+            "assignment_id": np.arange(1, count + 1),
+            "participant_id": person,
+            "utterance": sentences(count, rng),
         }
-    )  # fmt: skip
+    )
     insert_frame(
         "collector_annotation", annotations.filter(found).with_columns(contrastive=True, language=pl.lit("en"))
     )

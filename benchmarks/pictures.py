@@ -1,4 +1,4 @@
-"""`import_paintings` on real-size files, beside open_clip's own preprocessing and fp32 model plus a Pillow thumbnail."""
+"""`import_paintings` on real-size files, beside open_clip's preprocessing and fp32 model plus a Pillow thumbnail."""
 
 import argparse
 import sys
@@ -17,7 +17,8 @@ model, preprocess = open_clip.create_model_from_pretrained("ViT-B-32-quickgelu",
 paths, vectors = sorted(pathlib.Path(sys.argv[1]).iterdir()), []
 for start in range(0, len(paths), 32):
     with torch.inference_mode():
-        vectors.append(model.eval().encode_image(torch.stack([preprocess(Image.open(p)) for p in paths[start:start + 32]])))
+        pixels = torch.stack([preprocess(Image.open(path)) for path in paths[start:start + 32]])
+        vectors.append(model.eval().encode_image(pixels))
     for path in paths[start:start + 32]:
         image = Image.open(path).convert("RGB")
         image.thumbnail((320, 320))
@@ -51,15 +52,26 @@ def main() -> None:
 
     more = len(originals) * (options.copies - 1)
     print_table(
-        ["", f"{len(originals)} pictures", f"{len(originals) * options.copies} pictures", "Each further picture", "Its CPU time"],
+        [
+            "",
+            f"{len(originals)} pictures",
+            f"{len(originals) * options.copies} pictures",
+            "Each further picture",
+            "Its CPU time",
+        ],
         (
             [
-                name, runs[name, 1], runs[name, options.copies],
-                *(f"{1000 * (runs[name, options.copies][part] - runs[name, 1][part]) / more:.0f} ms" for part in (0, 1)),
+                name,
+                runs[name, 1],
+                runs[name, options.copies],
+                *(
+                    f"{1000 * (runs[name, options.copies][part] - runs[name, 1][part]) / more:.0f} ms"
+                    for part in (0, 1)
+                ),
             ]
             for name in ("Baseline", "Diptych")
         ),
-    )  # fmt: skip
+    )
     print(f"\nCosine to the baseline's embeddings: mean {cosines.mean():.4f}, least {cosines.min():.4f}")
 
 

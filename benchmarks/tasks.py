@@ -1,4 +1,4 @@
-"""Next task and submit over HTTP: a closed loop with no think time, with the jobs running and the driver on the same cores."""
+"""Next task and submit over HTTP: a closed loop with no think time, jobs running, and the driver on the same cores."""
 
 import argparse
 import asyncio
@@ -78,6 +78,14 @@ def run_variant(site: Site, variant: str, scale: float, options: argparse.Namesp
     people = [Person(site.url) for _ in range(options.participants)]
     for someone in people:
         someone.join(link)
+    # Steady state: the runners have started, and have read the data once.
+    people[0].answer(choice="none")
+    wait_until(
+        lambda: site.query(
+            "SELECT 1 FROM collector_job WHERE kind = 'statistics' AND state = 'done' AND arguments <> '{}'"
+        ),
+        600,
+    )
     load = Load(site, link, pictures=variant == "with pictures")
     took = asyncio.run(load.run([dict(someone.client.cookies) for someone in people], options.seconds))
     [(saved,)] = site.query(f"SELECT COUNT(*) FROM collector_assignment WHERE study_id = {own} AND status = 'answered'")

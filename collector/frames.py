@@ -1,7 +1,9 @@
 """Moves large tables between the database and polars, by the fastest way that each database has."""
 
+import gc
 import io
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from tempfile import TemporaryFile
 from typing import Any
 
@@ -23,7 +25,21 @@ def read_frame(sql: str, schema: Schema) -> pl.DataFrame:
         blobs = [name for name, kind in schema.items() if kind == pl.Binary]
         frame = _copy_out(sql, wire | dict.fromkeys(flags + blobs, pl.String))
         return frame.with_columns(pl.col(flags) == "t", pl.col(blobs).str.slice(2).str.decode("hex"))
-    return pl.concat([pl.DataFrame(schema=wire), *_fetch(sql, wire)], rechunk=False).cast(dict(schema))  # type: ignore[arg-type]
+    with without_collections():
+        parts = [pl.DataFrame(schema=wire), *_fetch(sql, wire)]
+    return pl.concat(parts, rechunk=False).cast(pl.Schema(schema))
+
+
+@contextmanager
+def without_collections() -> Iterator[None]:
+    """Rows hold no cycles, and looking for some among millions of them takes a third of the time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
 
 
 def _fetch(sql: str, schema: Schema) -> Iterator[pl.DataFrame]:

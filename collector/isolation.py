@@ -13,7 +13,7 @@ from collector.progress import Progress
 def run_isolated(dotted_path: str, progress: Progress) -> None:
     """Call `function(progress)` in a new interpreter, and relay its progress."""
     command = [sys.executable, "-m", __name__, dotted_path]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True) as child:
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, process_group=0) as child:
         try:
             for line in child.stdout or []:
                 progress(*json.loads(line))

@@ -63,8 +63,9 @@ def unfinished(kind: Kind) -> QuerySet[Job]:
 def run(job_id: int, work: Callable[..., Any], *, on_runner: bool = True) -> None:
     """Call `work(progress=..., **arguments)` for the job, unless another process has claimed it."""
     with writing():
+        now = timezone.now()
         claimed = Job.objects.filter(pk=job_id, state=Job.State.QUEUED).update(
-            state=Job.State.RUNNING, merge_key="", attempts=F("attempts") + 1, heartbeat_at=timezone.now()
+            state=Job.State.RUNNING, merge_key="", attempts=F("attempts") + 1, started_at=now, heartbeat_at=now
         )
         if not claimed:
             return

@@ -37,7 +37,7 @@ services:
 
   heavy:
     <<: *after-web
-    command: nice celery -A workers.app worker --pool=solo --queues=heavy
+    command: nice -n 19 celery -A workers.app worker --pool=solo --queues=heavy
 
   beat:
     <<: *after-web

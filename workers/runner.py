@@ -28,7 +28,7 @@ def run_next(lane: str) -> bool:
 
 
 def serve_heavy_lane() -> None:
-    os.nice(10)
+    os.nice(19)
     busy_at = time.monotonic()
     while time.monotonic() - busy_at < HEAVY_IDLE_SECONDS:
         if run_next("heavy"):

@@ -25,12 +25,15 @@ def _figures_are_behind() -> bool:
 PERIODIC: list[tuple[Kind, float, Callable[[], bool]]] = [
     (Kind.STATISTICS, 6, _figures_are_behind),
     (Kind.EXPIRE_LEASES, 5, lambda: overdue_leases().exists()),
-    (Kind.SCREEN, 5, lambda: unscreened().exists()),
+    (Kind.SCREEN, 10, lambda: unscreened().exists()),
     (Kind.SCREEN_RELEVANCE, 60, lambda: unscored().exists()),
     (Kind.SYNC_PROLIFIC, 300, lambda: studies_to_sync().exists()),
     (Kind.FORECAST, 20, freshness.forecasts_are_behind),
     (Kind.TIDY, 300, lambda: True),
 ]
+ARGUMENTS = {Kind.STATISTICS: {"only_answers": True}}
+# No periodic job takes more than a fifth of the time, however large the data.
+REST = 4
 
 _last_looked: dict[Kind, float] = {}
 
@@ -44,6 +47,17 @@ def request_due_jobs() -> None:
         if time.monotonic() - _last_looked.get(kind, -seconds) < min(seconds, 1):
             continue
         _last_looked[kind] = time.monotonic()
-        recent = Job.objects.filter(kind=kind, created_at__gt=now - timedelta(seconds=seconds))
-        if not recent.exists() and not jobs.unfinished(kind).exists() and has_work():
-            jobs.request(kind)
+        if _has_rested(kind, timedelta(seconds=seconds)) and has_work():
+            jobs.request(kind, **ARGUMENTS.get(kind, {}))
+
+
+def _has_rested(kind: Kind, least: timedelta) -> bool:
+    now, last = timezone.now(), Job.objects.filter(kind=kind).defer("result").order_by("pk").last()
+    if last is None:
+        return True
+    if last.finished_at is None or last.state not in (Job.State.DONE, Job.State.FAILED):
+        return False
+    took = last.finished_at - (last.started_at or last.finished_at)
+    # A full run of the statistics is no measure of the next one, which reads only the new answers.
+    rest = REST * took if last.arguments == ARGUMENTS.get(kind, {}) else timedelta()
+    return now - last.created_at >= least and now - last.finished_at >= rest

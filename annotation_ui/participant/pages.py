@@ -15,11 +15,12 @@ from django.utils.translation import gettext_lazy
 
 from annotation_ui.pictures import grant_pass, picture_url
 from collector.catalog.renditions import LARGE, MEDIUM, THUMBNAIL
+from collector.collecting.answers import NO_IMAGE
 from collector.collecting.tasks import Picture, Task
 from collector.collecting.words import WORD_PATTERN
 from collector.crowd import checks, recruiters, visits, wording
 from collector.crowd.recruiters import Refusal
-from collector.emotions import Emotion
+from collector.emotions import BY_LABEL, Emotion
 from collector.models import Study, Visit
 
 EMOTION_NAMES = {
@@ -156,8 +157,12 @@ class Pages:
             ],
             emotions=[(emotion.label, EMOTION_NAMES[emotion]) for emotion in task.emotions],
             number=min(self.visit.tasks_done + 1, self.visit.tasks_due),
-            posted=posted,
-            problems=problems or {},
+            emotion=posted["emotion"] if posted.get("emotion") in BY_LABEL else "",
+            found_none=posted.get("choice") == NO_IMAGE,
+            utterance=posted.get("utterance", ""),
+            pasted=posted.get("pasted", ""),
+            problems={"choice": "", "emotion": "", "utterance": "", **(problems or {})},
+            refused=bool(problems),
             word_pattern=WORD_PATTERN,
         )
         grant_pass(response)

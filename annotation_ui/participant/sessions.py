@@ -13,6 +13,7 @@ from django.utils import translation
 from django.utils.translation.trans_real import parse_accept_lang_header
 
 from annotation_ui.participant.pages import Pages
+from collector.collecting.queries import visit_with_study
 from collector.crowd.recruiters import Entry, Refusal, TurnedAway, study_path
 from collector.models import Study, Visit
 
@@ -64,7 +65,7 @@ def visit_step(view: Callable[..., HttpResponse | None], *, also_get: bool = Fal
 def find_visit(study_token: str, visit_token: str) -> Visit | None:
     if not (visit_token.isascii() and visit_token.isprintable() and visit_token):
         return None
-    visit = next(iter(Visit.objects.select_related("study").filter(token=visit_token)), None)
+    visit = visit_with_study(visit_token)
     return visit if visit and visit.study.token == study_token else None
 
 

@@ -30,7 +30,7 @@ Migrations = list[tuple[str, str]]
 
 
 def _models(migrations: Migrations) -> list[type[Model]]:
-    state = MigrationExecutor(connection).loader.project_state(migrations)  # type: ignore[arg-type]
+    state = MigrationExecutor(connection).loader.project_state(migrations)
     return list(state.apps.get_models(include_auto_created=True))
 
 
@@ -65,7 +65,7 @@ def load_tables(archive: ZipFile, contents: dict[str, Any], progress: Progress) 
     executor = MigrationExecutor(connection)
     if not executor.loader.graph.nodes.keys() >= set(migrations):
         raise InputError("This backup was made by a newer Diptych. Upgrade first.")
-    executor.migrate(migrations)  # type: ignore[arg-type]
+    executor.migrate(migrations)
     models = _models(migrations)
     with transaction.atomic():
         tables = [model._meta.db_table for model in models]

@@ -18,6 +18,7 @@ class Landscape:
     votes: Votes
     neighbours: np.ndarray
     paintings: pl.DataFrame  # id, art_style, has_picture, hidden
+    edition: int = 0  # rises when the first impressions change
 
     @cached_property
     def takes_part(self) -> np.ndarray:
@@ -27,6 +28,16 @@ class Landscape:
     @cached_property
     def averaging(self) -> csr_array:
         return measures.neighbourhoods(self.neighbours, self.takes_part)
+
+    def take_votes(self, ids: list[int], newer: Votes) -> None:
+        stale = ["local_bias"]
+        if (self.votes.first[ids] != newer.first[ids]).any():
+            self.votes.first[ids], self.edition = newer.first[ids], self.edition + 1
+            stale += ["takes_part", "averaging"]
+        self.votes.contrastive[ids] = newer.contrastive[ids]
+        self.votes.combined[ids] = newer.first[ids] + newer.contrastive[ids]
+        for name in stale:
+            vars(self).pop(name, None)
 
     def mask(self, condition: pl.Expr) -> np.ndarray:
         selected = np.zeros(len(self.neighbours), bool)

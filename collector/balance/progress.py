@@ -1,29 +1,35 @@
 """How far a study has come, and how its participants choose."""
 
+from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
 import numpy as np
 import polars as pl
+from django.db import connection
 from django.db.models import Count, Q, Sum
 
+from collector.collecting.leases import open_leases
 from collector.frames import read_frame, seconds_since_epoch
 from collector.models import Assignment, Study, Visit
 from collector.similarity.stored import GRID
 
 Status = Assignment.Status
 ANSWER_COLUMNS = {
+    "id": pl.Int32, "anchor": pl.Int32,
     "status": pl.String, "dropped": pl.Boolean, "holds_place": pl.Boolean, "choice": pl.Int32, "position": pl.Int16,
     "rank": pl.Int16, "seconds": pl.Float64, "ended": pl.Int64, "emotion": pl.Int8,
 }  # fmt: skip
 
 
-def load_answers(study: Study) -> pl.DataFrame:
+def load_answers(study: Study, since: datetime | None = None) -> pl.DataFrame:
+    """The assignments that have ended."""
+    when = f">= '{connection.ops.adapt_datetimefield_value(since)}'" if since else "IS NOT NULL"
     return read_frame(
-        f"""SELECT s.status, s.dropped, s.holds_place, s.choice_id, s.position, s.rank, s.seconds,
+        f"""SELECT s.id, s.anchor_id, s.status, s.dropped, s.holds_place, s.choice_id, s.position, s.rank, s.seconds,
             {seconds_since_epoch("s.ended_at")}, a.emotion
         FROM collector_assignment s LEFT JOIN collector_annotation a ON a.assignment_id = s.id
-        WHERE s.study_id = {study.pk} AND s.ended_at IS NOT NULL""",
+        WHERE s.study_id = {study.pk} AND s.ended_at {when}""",
         ANSWER_COLUMNS,
     )
 
@@ -44,7 +50,7 @@ def study_figures(study: Study, ended: pl.DataFrame) -> dict[str, Any]:
         bonuses=Sum("bonus", default=Decimal(0)),
     )
     placed = int(kept["holds_place"].sum())
-    goal = placed + anchors["free"] + study.assignments.filter(status=Status.LEASED).count()
+    goal = placed + anchors["free"] + open_leases()[study.pk]
     if study.task_budget is not None:
         goal = min(goal, max(study.task_budget, placed))
     per_painting = np.sort(picked["choice"].value_counts()["count"].to_numpy())[::-1]

@@ -49,8 +49,8 @@ def simulate(
     """The balance at the start and after every refresh, until the tasks or the places run out."""
     crowd, planner = Crowd(campaign, participant, rng), campaign.planner()
     lean, votes = campaign.lean_and_votes()
-    free, answered, picks = campaign.free + campaign.leased, campaign.answered.copy(), campaign.picks.copy()
-    totals = campaign.landscape.votes.combined.sum(0)
+    free, answered, picks = campaign.free + campaign.leased, campaign.answered, campaign.picks.copy()
+    scope, totals = campaign.scope, campaign.landscape.votes.combined.sum(0)
     before = np.array([totals[NEGATIVE].sum(), totals[POSITIVE].sum()]) - picks.reshape(2, -1).sum(1)
     tasks, done, curve = min(tasks, int(free.sum())), 0, []
     while True:
@@ -58,12 +58,10 @@ def simulate(
         curve.append(
             {
                 "tasks": done,
-                "neighbourhood_bias": float(np.abs(planner.averaging @ scores).sum() / max(campaign.scope.sum(), 1)),
+                "neighbourhood_bias": float(np.abs(planner.averaging @ scores).sum() / max(scope.sum(), 1)),
                 "positive": float(positive / votes.sum()),
                 "negative": float(negative / votes.sum()),
-                "biased_share": float(
-                    (np.abs(scores) > BIAS_THRESHOLD)[campaign.scope].sum() / max(campaign.scope.sum(), 1)
-                ),
+                "biased_share": float((np.abs(scores) > BIAS_THRESHOLD)[scope].sum() / max(scope.sum(), 1)),
                 "most_on_one": int(picks.reshape(2, -1).sum(0).max()),
             }
         )

@@ -7,17 +7,19 @@ from django.utils import timezone
 
 from collector.balance import steering
 from collector.balance.blind_check import check_figures
-from collector.balance.campaign import load_campaign
 from collector.balance.figures import dataset_figures
-from collector.balance.freshness import DATASET_REPORT, steerable, study_report
+from collector.balance.freshness import DATASET_REPORT, study_report
 from collector.balance.landscape import load_landscape
-from collector.balance.progress import load_answers, picks_of, study_figures
+from collector.balance.progress import picks_of
+from collector.balance.survey import Survey
 from collector.balance.timeline import timeline
 from collector.database import exclusive, snapshot, writing
 from collector.models import Report, Study
 from collector.progress import Progress, silent
 
 RECENT_SECONDS = 10
+
+_kept: tuple[Survey | None, str] = (None, "")
 
 
 def current_figures() -> dict[str, Any]:
@@ -26,33 +28,37 @@ def current_figures() -> dict[str, Any]:
     return dataset_figures(landscape)
 
 
-def refresh_statistics(*, progress: Progress = silent) -> None:
+def refresh_statistics(*, only_answers: bool = False, progress: Progress = silent) -> None:
+    """`only_answers` promises that nothing else has changed since the last full run."""
+    global _kept
     with exclusive("statistics"):
-        as_of = timezone.now()
-        figures, campaigns = {}, []
+        as_of, (survey, full_run), _kept = timezone.now(), _kept, (None, "")
         with snapshot():
-            landscape = load_landscape()
-            adaptive = set(steerable().filter(order=Study.Order.ADAPTIVE))
-            for study in Study.objects.exclude(state=Study.State.DRAFT):
-                answers = load_answers(study)
-                figures[study] = study_figures(study, answers)
-                if study.checked_pairs:
-                    figures[study]["contrast"] = check_figures(study, picks_of(answers))
-                if study.contrastive:
-                    figures[study]["bias"] = landscape.bias(landscape.scope(study.styles))
-                if study in adaptive:
-                    recent = int((answers["ended"] > time.time() - RECENT_SECONDS).sum())
-                    campaigns.append((study, load_campaign(study, landscape, picks_of(answers)), recent))
-            history = timeline([(study, each.pop("over_time")) for study, each in figures.items()])
+            studies = list(Study.objects.exclude(state=Study.State.DRAFT))
+            # Another process may have made the last full run, which this one's survey then lacks.
+            current = only_answers and Report.objects.filter(name=DATASET_REPORT, data__full_run=full_run).exists()
+            if survey and current and survey.covers(studies):
+                survey.follow_answers(as_of, studies)
+            else:
+                survey, full_run = Survey.of_everything(as_of, studies), as_of.isoformat()
+            history = timeline([(study, survey.figures[study.pk]["over_time"]) for study in studies])
 
-        for study, campaign, recent in campaigns:
-            steering.steer(study, campaign, recent)
-        reports = [Report(study_report(study.pk), each, as_of) for study, each in figures.items()]
-        reports.append(Report(DATASET_REPORT, dataset_figures(landscape) | {"timeline": history}, as_of))
+        landscape = survey.landscape
+        reports = [
+            Report(DATASET_REPORT, dataset_figures(landscape) | {"timeline": history, "full_run": full_run}, as_of)
+        ]
+        for study in studies:
+            figures, answers = survey.figures[study.pk] | {"over_time": None}, survey.answers[study.pk]
+            if study.checked_pairs:
+                figures["contrast"] = check_figures(study, picks_of(answers))
+            if study.contrastive:
+                figures["bias"] = landscape.bias(landscape.scope(study.styles))
+                steering.close_at_target(study, figures["bias"])
+            if campaign := survey.campaigns.get(study.pk):
+                steering.steer(study, campaign, int((answers["ended"] > time.time() - RECENT_SECONDS).sum()))
+            reports.append(Report(study_report(study.pk), figures, as_of))
         with writing():
             Report.objects.bulk_create(
                 reports, update_conflicts=True, unique_fields=["name"], update_fields=["data", "as_of"]
             )
-        for study, each in figures.items():
-            if study.contrastive:
-                steering.close_at_target(study, each["bias"])
+        _kept = survey, full_run

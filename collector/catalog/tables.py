@@ -16,6 +16,7 @@ from zipfile import BadZipFile, ZipFile
 import polars as pl
 
 from collector.errors import InputError
+from collector.frames import without_collections
 
 MAX_BYTES = 2 * 2**30
 MAX_ROWS = 10_000_000
@@ -66,7 +67,7 @@ def read_table(path: Path, layout: Layout, *, encoding: str = "utf-8") -> Table:
             return _read_workbook(path, layout)
         if suffix in (".parquet", ".pq"):
             return _read_parquet(path, layout)
-        with _open_text(path, encoding) as lines:
+        with _open_text(path, encoding) as lines, without_collections():
             return (_read_json_lines if suffix in (".jsonl", ".ndjson") else _read_delimited)(lines, layout)
     except UnicodeError:
         raise InputError(

@@ -1,6 +1,7 @@
 """Handing anchors out, and taking them back. Places are counted on the anchor row and nowhere else."""
 
 import time
+from collections import Counter
 from datetime import datetime, timedelta
 from enum import Enum, auto
 
@@ -132,6 +133,11 @@ def expire_leases(*, study: Study | None = None, limit: int = 5000) -> int:
     overdue = overdue_leases()
     ids = (overdue.filter(study=study) if study else overdue).values_list("pk", flat=True)[:limit]
     return end_leases(overdue.filter(pk__in=list(ids)))
+
+
+def open_leases(by: str = "study") -> Counter[int]:
+    """Counted here, so that the database reads only its small index of leases."""
+    return Counter(Assignment.objects.filter(status=Status.LEASED).values_list(by, flat=True))
 
 
 def overdue_leases() -> QuerySet[Assignment]:

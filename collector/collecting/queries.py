@@ -5,6 +5,7 @@ Transactions lock in one order: study (only under a budget), visit, assignment, 
 
 from collections.abc import Sequence
 from datetime import datetime
+from functools import cache
 from typing import Any
 
 from collector.database import execute, id_list, on_postgres
@@ -31,6 +32,24 @@ _FREE_ANCHORS = f"""FROM collector_anchor n
 
 def _one(sql: str, **values: Any) -> Row | None:
     return next(iter(execute(sql, **values)), None)
+
+
+@cache
+def _visit_query() -> tuple[str, Any, Any]:
+    """Compiled once: building this query took the ORM a third of a whole task."""
+    compiler = Visit.objects.select_related("study").filter(token="").query.get_compiler("default")
+    sql, _ = compiler.as_sql()
+    return sql.replace("%s", "%(token)s"), compiler, compiler.get_converters([column for column, *_ in compiler.select])
+
+
+def visit_with_study(token: str) -> Visit | None:
+    sql, compiler, converters = _visit_query()
+    for row in compiler.apply_converters(execute(sql, token=token), converters):
+        own = len(Visit._meta.concrete_fields)
+        visit = Visit.from_db("default", (), row[:own])
+        visit.study = Study.from_db("default", (), row[own:])
+        return visit
+    return None
 
 
 def lock_budget(study: Study) -> None:

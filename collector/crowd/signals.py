@@ -1,6 +1,5 @@
 """Signs of careless or dishonest work, from behaviour alone. None of them looks at which emotion was chosen."""
 
-import math
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -13,6 +12,7 @@ COPY_SIMILARITY = 0.9
 COPY_LEAST_BYTES = 30
 COPIED_IN_ALL_BYTES = 80  # one short sentence can match somebody else's by chance
 TEMPLATE_SIMILARITY = 0.7
+TEMPLATE_REACH = 20
 FASTEST_CHARACTERS_A_SECOND = 14
 SHORTEST_LOOK_SECONDS = 2
 UNLIKELY = 0.002
@@ -71,10 +71,10 @@ def copying(work: Sequence[Work]) -> Iterator[Finding]:
 
 def templates(work: Sequence[Work]) -> Iterator[Finding]:
     written = [each for each in work if each.words]
-    for each in written:
+    for place, each in enumerate(written):
         alike = sum(
             Indel.normalized_similarity(each.words, other.words) >= TEMPLATE_SIMILARITY
-            for other in written
+            for other in written[max(0, place - TEMPLATE_REACH) : place + TEMPLATE_REACH + 1]
             if other is not each
         )
         if alike >= 2:
@@ -137,4 +137,6 @@ def unrelated(work: Sequence[Work]) -> Iterator[Finding]:
 
 
 def _at_least(count: int, tries: int, chance: float) -> float:
-    return sum(math.comb(tries, k) * chance**k * (1 - chance) ** (tries - k) for k in range(count, tries + 1))
+    from scipy.special import bdtrc
+
+    return float(bdtrc(count - 1, tries, chance))

@@ -147,7 +147,7 @@ class Migration(migrations.Migration):
             name="Job",
             fields=[
                 ("id", models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("kind", models.CharField(max_length=40)),
+                ("kind", models.CharField(db_index=True, max_length=40)),
                 ("lane", models.CharField(choices=[("quick", "Quick"), ("heavy", "Heavy")], max_length=5)),
                 ("arguments", models.JSONField(default=dict)),
                 (
@@ -171,6 +171,7 @@ class Migration(migrations.Migration):
                 ("error", models.TextField(blank=True)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 ("dispatched_at", models.DateTimeField(null=True)),
+                ("started_at", models.DateTimeField(null=True)),
                 ("heartbeat_at", models.DateTimeField(null=True)),
                 ("finished_at", models.DateTimeField(null=True)),
             ],

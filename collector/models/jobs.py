@@ -14,7 +14,7 @@ class Job(models.Model):
         QUICK = "quick"
         HEAVY = "heavy"
 
-    kind = models.CharField(max_length=40)
+    kind = models.CharField(max_length=40, db_index=True)
     lane = models.CharField(max_length=5, choices=Lane)
     arguments = models.JSONField(default=dict)
     merge_key = models.CharField(max_length=64, blank=True, help_text="Equal requests merge until one starts.")
@@ -27,6 +27,7 @@ class Job(models.Model):
     error = models.TextField(blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
     dispatched_at = models.DateTimeField(null=True)
+    started_at = models.DateTimeField(null=True)
     heartbeat_at = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True)
 

@@ -17,7 +17,8 @@ from collector.errors import InputError
 if TYPE_CHECKING:
     from collector.similarity.int8 import Int8Tower
 
-T, R = TypeVar("T"), TypeVar("R")
+T = TypeVar("T")
+R = TypeVar("R")
 MEASURED_IN_INT8 = ("ViT-B-32-quickgelu", "openai")
 
 

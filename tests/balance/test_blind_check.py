@@ -13,12 +13,12 @@ from tests.support.gallery import make_gallery
 
 
 @pytest.mark.parametrize("sincere", [True, False])
-def test_sincere_participants_show_a_gap_and_random_clickers_none(db, make_study, person, admin, sincere):
+def test_sincere_participants_show_a_gap_and_random_clickers_none(db, make_study, person, admin, sincere, monkeypatch):
+    monkeypatch.setattr(np.random, "default_rng", lambda seed=1: np.random.Generator(np.random.PCG64(seed)))
     rng = random.Random(1)
     random.seed(1)
     gloom = {painting.pk: rng.betavariate(0.5, 1) for painting in make_gallery(150, positive=100, negative=0)}
     study = make_study(tasks_per_visit=20, order="paper")
-    study.anchors.update(turn=0)
     for _ in range(4):
         someone = person()
         someone.join(study.link)

@@ -8,9 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from collector.balance.statistics import current_figures, refresh_statistics
+from collector.balance.survey import Survey
 from collector.catalog.tallies import recount
 from collector.emotions import LABELS
-from collector.models import Neighbourhood, Report, Tally
+from collector.models import Anchor, Neighbourhood, Report, Tally
 from tests.support.gallery import import_rows, make_gallery
 
 HEADER = ["art_style", "painting", "emotion", "utterance", "version"]
@@ -102,3 +103,24 @@ def test_a_studys_figures_and_the_timeline_follow_its_answers(gallery, make_stud
     dataset = Report.objects.get(name="dataset").data
     assert dataset["timeline"]["contrastive"][-1] == list(dataset["contrastive"]["emotions"].values())
     assert dataset["timeline"]["first"][-1] == list(dataset["first_impressions"]["emotions"].values())
+
+
+def test_following_only_the_answers_gives_what_a_full_run_does(gallery, make_study, person, monkeypatch):
+    def stored():
+        reports = {name: data | {"full_run": None} for name, data in Report.objects.values_list("name", "data")}
+        return reports, list(Anchor.objects.filter(free_places__gt=0).order_by("pk").values_list("turn", "stride"))
+
+    studies, people = [make_study(), make_study(kind="first-impression")], []
+    for _ in range(3):
+        refresh_statistics()
+        for study in studies * 2:
+            people.append(person())
+            people[-1].join(study.link)
+        for number, someone in enumerate(people):
+            someone.answer(**[{}, {}, {"exit": "not-loaded"}][number % 3])
+        with monkeypatch.context() as patch:
+            patch.delattr(Survey, "of_everything")
+            refresh_statistics(only_answers=True)
+        followed = stored()
+        refresh_statistics()
+        assert followed == stored()

@@ -60,7 +60,7 @@ class Site:
         with (self.folder / "log").open("a") as log:
             command = [sys.executable, "-m", module, *map(str, arguments)]
             process = subprocess.Popen(
-                command, env=self.environment, cwd=self.folder, stdout=log, stderr=log, start_new_session=True
+                command, env=self.environment, cwd=self.folder, stdout=log, stderr=log, process_group=0
             )
         self.processes.append(process)
         return process
@@ -72,17 +72,9 @@ class Site:
         return server
 
     def celery_worker(self, lane):
-        return self.start(
-            "celery",
-            "-A",
-            "workers.app",
-            "worker",
-            "--pool=solo",
-            "-Q",
-            lane,
-            "-n",
-            f"{lane}{len(self.processes)}@test",
-        )
+        worker = self.start("celery", "-A", "workers.app", "worker", "--pool=solo", f"--queues={lane}")
+        os.setpriority(os.PRIO_PROCESS, worker.pid, 19 if lane == "heavy" else 0)
+        return worker
 
     def celery(self):
         self.start("celery", "-A", "workers.app", "beat")
