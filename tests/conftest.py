@@ -27,7 +27,7 @@ hypothesis_settings.load_profile("seeded")
 
 def require(found, what):
     if not found:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not available")
 
 
 def pytest_collection_modifyitems(items):

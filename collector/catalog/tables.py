@@ -96,7 +96,12 @@ def _check_rows(count: int) -> None:
 
 @contextmanager
 def _open_text(path: Path, encoding: str) -> Iterator[Iterator[str]]:
-    opener: Callable[..., Any] = gzip.open if path.suffix.lower() == ".gz" else open
+    opener: Callable[..., Any] = open
+    if path.suffix.lower() == ".gz":
+        opener = gzip.open
+        # Measured first, so that a bomb is refused before any of it is held in memory.
+        with gzip.open(path) as packed:
+            _check_size(packed.seek(MAX_BYTES + 1))
     try:
         file = opener(path, "rt", encoding=encoding, newline="")
     except LookupError:
@@ -107,13 +112,9 @@ def _open_text(path: Path, encoding: str) -> Iterator[Iterator[str]]:
 
 
 def _bounded_lines(file: TextIO) -> Iterator[str]:
-    size = 0
     while line := file.readline(MAX_LINE_CHARACTERS):
-        size += len(line)
         if len(line) == MAX_LINE_CHARACTERS:
             raise InputError(f"A line is longer than the limit of {MAX_LINE_CHARACTERS:,} characters.")
-        if size > MAX_BYTES:
-            _check_size(size)
         yield line
 
 

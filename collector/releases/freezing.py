@@ -44,7 +44,7 @@ def freeze(*, request: str = "", progress: Progress = silent, **chosen: Any) -> 
                 return Release.objects.create(
                     number=number, request=request, folder=folder, manifest=manifest, visits=pack(sorted(visits))
                 )
-        except OSError as error:
+        except (OSError, pl.exceptions.ComputeError) as error:  # polars wraps some write errors
             delete_folder(folder)
             raise InputError(f"The release could not be written, and nothing of it is kept: {error}") from error
 
@@ -54,7 +54,7 @@ def _build_and_store(folder: str, options: Options, number: int, progress: Progr
     delete_folder(folder)
     workshop = settings.HOME / "building"
     shutil.rmtree(workshop, ignore_errors=True)
-    workshop.mkdir()
+    workshop.mkdir(exist_ok=True)
     with TemporaryDirectory(dir=workshop) as scratch:
         manifest, dataset = build(Path(scratch), options, progress, number=number)
         if not manifest["counts"]["annotations"]:

@@ -32,11 +32,15 @@ class Site:
             if not name.startswith("DIPTYCH_") and name not in ("DATABASE_URL", "REDIS_URL", "DJANGO_SETTINGS_MODULE")
         }  # fmt: skip
         own = {"DIPTYCH_HOME": str(self.home), "DIPTYCH_PUBLIC_URL": self.url, "PYTHONPATH": str(ROOT)}
+        own["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
         self.environment = inherited | own | environment
         folder.mkdir(parents=True, exist_ok=True)
 
     def run(self, *arguments, check=True):
-        command = [sys.executable, ROOT / "manage.py", *map(str, arguments)]
+        return self.run_python(ROOT / "manage.py", *arguments, check=check)
+
+    def run_python(self, *arguments, check=True):
+        command = [sys.executable, *map(str, arguments)]
         done = subprocess.run(
             command, env=self.environment, cwd=self.folder, capture_output=True, text=True, timeout=1500
         )
@@ -57,8 +61,10 @@ class Site:
         return self.run("create_study", slug, *options).stdout.splitlines()[-1]
 
     def start(self, module, *arguments):
+        return self.start_program([sys.executable, "-m", module, *map(str, arguments)])
+
+    def start_program(self, command):
         with (self.folder / "log").open("a") as log:
-            command = [sys.executable, "-m", module, *map(str, arguments)]
             process = subprocess.Popen(
                 command, env=self.environment, cwd=self.folder, stdout=log, stderr=log, process_group=0
             )

@@ -1,0 +1,141 @@
+"""Every route, as each kind of person."""
+
+import logging
+import re
+
+import pytest
+from django.contrib.auth.models import User
+from django.test import Client
+from django.urls import URLResolver, get_resolver, reverse
+
+from collector.crowd import review
+from collector.logs import JsonLines
+from collector.models import Assignment, BonusBatch, Job, Release
+from collector.releases.freezing import freeze
+
+ANYONE = {"stranger", "participant", "researcher", "reviewer"}
+SIGNED_IN = {"researcher", "reviewer"}
+ADMIN_ONLY = set()
+# Who besides an admin may open each route. One that is missing here fails the test.
+ROUTES = dict.fromkeys(("root", "health", "ready", "admin:login", "admin:logout", "api:openapi-json", "api:openapi-view", "api:api-root"), ANYONE)
+ROUTES |= {
+    f"participant:{name}": ANYONE  # the link admits anybody, to their own visit
+    for name in "home answer consent tutorial still-here attention stop-waiting questions finish withdraw about".split()
+}
+ROUTES |= {"picture": {"participant", "reviewer"}}
+ROUTES |= {f"admin:{name}": SIGNED_IN for name in "index search jsi18n password_change password_change_done".split()}
+ROUTES |= {f"admin:{name}": {"reviewer"} for name in "reviews review trail decide undo".split()}
+ROUTES |= {
+    name: {"researcher"} for name in "release release-archive release-file admin:releases admin:revoke-token".split()
+}
+ROUTES |= dict.fromkeys("metrics api:releases api:release api:files api:statistics".split(), ADMIN_ONLY)  # or a token
+ROUTES |= {
+    f"admin:{name}": ADMIN_ONLY
+    for name in """live download studies study study-state preview pay pay-act keys replies bonus-file blind-check paintings
+    painting hide pairs data data-act names jobs retry change-release app_list auth_user_password_change""".split()
+}
+ROUTES |= {
+    f"admin:{model}_{view}": ADMIN_ONLY
+    for model in ("collector_study", "auth_user")
+    for view in ("changelist", "add", "change", "delete", "history")
+}
+
+
+def routes(patterns, namespace="", parameters=()):
+    for pattern in patterns:
+        inherited = (*parameters, *pattern.pattern.regex.groupindex)
+        if isinstance(pattern, URLResolver):
+            yield from routes(
+                pattern.url_patterns, f"{pattern.namespace}:" if pattern.namespace else namespace, inherited
+            )
+        elif pattern.name or pattern.lookup_str != "django.views.generic.base.RedirectView":
+            yield f"{namespace}{pattern.name}", inherited
+
+
+def test_every_route_admits_only_whom_it_should(gallery, make_study, person, signed_in, admin):
+    study, worker = make_study(), person()
+    worker.join(study.link)
+    worker.answer(utterance="A sentence that only staff may read")
+    answer = Assignment.objects.get(status="answered")
+    values = {
+        "token": study.token, "study_id": study.pk, "assignment_id": answer.pk, "number": freeze().pk, "attempt": 1,
+        "decision_id": review.decide(answer, "accepted", reviewer=admin.user).pk, "path": "Contrastive.csv", "step": "task",
+        "batch_id": BonusBatch.objects.create(study=study).pk, "painting_id": answer.choice_id, "app_label": "auth",
+        "job_id": Job.objects.first().pk, "digest": gallery[0].digest, "file_name": "small.webp", "id": admin.user.pk,
+    }  # fmt: skip
+    other = person()
+    other.join(study.link)
+    cookies = {"participant": {cookie.name: cookie.value for cookie in other.client.cookies.jar}}
+
+    found = list(routes(get_resolver().url_patterns))
+    assert {name for name, _ in found} == ROUTES.keys()
+    for name, parameters in found:
+        values["object_id"] = study.pk if "study" in name else admin.user.pk
+        url = reverse(name, kwargs={each: values[each] for each in parameters})
+        for role in sorted(ANYONE):
+            client = signed_in(role) if role in SIGNED_IN else Client()
+            client.cookies.load(cookies.get(role, {}))
+            if role in SIGNED_IN:
+                client.get(reverse("admin:index"))
+            responses = [client.get(url)] + ([] if role in ROUTES[name] else [client.post(url)])
+            for response in responses:
+                refused = response.status_code in (401, 403) or "/console/login/" in response.get("Location", "")
+                if role in ROUTES[name]:
+                    assert not refused, (name, role)
+                else:
+                    assert refused or response.status_code == 405, (name, role, response.status_code)
+                if role not in SIGNED_IN:
+                    assert b"only staff may read" not in response.getvalue(), (name, role)
+    assert not Release.objects.get().public
+
+
+def test_a_researcher_cannot_freeze_or_revoke_anothers_token(gallery, signed_in, admin):
+    admin.post(reverse("admin:releases"), {"token": "new"})
+    researcher = signed_in("researcher")
+    assert (
+        researcher.post(
+            reverse("admin:releases"), {"request": "a", "title": "t", "creator": "c", "licence": "none"}
+        ).status_code
+        == 403
+    )
+    token = admin.get(reverse("admin:releases")).context["tokens"][0]
+    assert researcher.post(reverse("admin:revoke-token"), {"token": token.pk}).status_code == 404
+
+
+def test_signing_in_is_throttled_without_locking_the_owner_out_elsewhere(db):
+    User.objects.create_superuser("curator", password="the right password")
+
+    def attempt(password, address="192.0.2.1"):
+        return (
+            Client(REMOTE_ADDR=address)
+            .post(reverse("admin:login"), {"username": "curator", "password": password})
+            .status_code
+        )
+
+    assert [attempt("wrong") for _ in range(5)] == [200] * 4 + [429]
+    assert (attempt("the right password"), attempt("the right password", "192.0.2.2")) == (429, 302)
+
+
+def test_participants_pages_have_a_strict_policy_and_need_the_csrf_token(gallery, make_study, person):
+    someone = person()
+    page = someone.join(make_study().link)
+    policy = page.response.headers["Content-Security-Policy"]
+    assert policy.startswith("default-src 'none'")
+    assert not re.search(r"unsafe|\*|https?:", policy)
+    assert someone.answer(csrfmiddlewaretoken="").status == 403
+
+
+@pytest.mark.parametrize("path", ["/console/data/", "/console/login/", "/s/any/task/1/"])
+def test_an_oversized_body_is_refused_unread(db, path):
+    class Unreadable:
+        read = readline = None
+
+    response = Client().request(
+        REQUEST_METHOD="POST", PATH_INFO=path, CONTENT_LENGTH=str(10**9), **{"wsgi.input": Unreadable()}
+    )
+    assert (response.status_code, "limit of 256 KB" in response.text) == (413, True)
+
+
+def test_a_log_line_cannot_be_forged_and_holds_no_link():
+    line = JsonLines().format(logging.makeLogRecord({"msg": "Error at /s/secret-token/task/1/\n{forged}"}))
+    assert ("\n" in line, "secret-token" in line) == (False, False)

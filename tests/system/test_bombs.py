@@ -1,0 +1,66 @@
+"""Small files that unpack to huge ones get a clear refusal, in little memory."""
+
+import gzip
+import zipfile
+
+import polars as pl
+import pytest
+
+from tests.catalog.test_pictures import png_claiming
+from tests.support.site import ROOT
+
+MEMORY_CAP_MB = 600
+WATCHED = """import resource, runpy, sys
+sys.argv = sys.argv[1:]
+try:
+    runpy.run_path(sys.argv[0], run_name="__main__")
+finally:
+    print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // (2**20 if sys.platform == "darwin" else 2**10))"""
+HEADER = b"art_style,painting,emotion,utterance\n"
+
+
+def one_long_line(path):
+    path.write_bytes(gzip.compress(HEADER) + gzip.compress(b"a" * 2**26) * 64)
+
+
+def many_rows(path):
+    path.write_bytes(gzip.compress(HEADER) + gzip.compress((b"S,p,awe," + b"a" * 1016 + b"\n") * 2**16) * 64)
+
+
+def workbook(path):
+    with (
+        zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+        archive.open("sheet.xml", "w", force_zip64=True) as sheet,
+    ):
+        for _ in range(33):
+            sheet.write(bytes(2**26))
+
+
+def parquet(path):
+    row = pl.LazyFrame({"art_style": "S", "painting": "p", "emotion": "awe", "utterance": "a" * 90_000})
+    row.join(pl.LazyFrame({"n": range(40_000)}), how="cross").with_columns(
+        pl.col("utterance").cast(pl.Categorical)
+    ).sink_parquet(path)
+
+
+def picture(path):
+    path.mkdir()
+    (path / "bomb.png").write_bytes(png_claiming(60_000, 60_000))
+
+
+@pytest.mark.parametrize(
+    ("name", "write"),
+    [
+        ("line.csv.gz", one_long_line),
+        ("rows.csv.gz", many_rows),
+        ("a.xlsx", workbook),
+        ("a.parquet", parquet),
+        ("folder", picture),
+    ],
+)
+def test_a_bomb_is_refused_under_a_memory_cap(site, name, write):
+    write(site.folder / name)
+    command = "import_paintings" if name == "folder" else "import_annotations"
+    done = site.run_python("-c", WATCHED, ROOT / "manage.py", command, name, check=False)
+    assert (done.returncode, "the limit of" in done.stderr, "Traceback" in done.stderr) == (1, True, False)
+    assert int(done.stdout) < MEMORY_CAP_MB
