@@ -38,6 +38,7 @@ class Kind(StrEnum):
     IMPORT_ANNOTATIONS = "import_annotations"
     UNDO_IMPORT = "undo_import"
     EMBED = "embed"
+    ANALYSE = "analyse"
     RELEASE = "release"
     FORECAST = "forecast"
 

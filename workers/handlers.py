@@ -13,6 +13,7 @@ from collector.collecting.leases import expire_leases
 from collector.crowd.admission import forget_addresses
 from collector.jobs import Kind
 from collector.progress import Progress
+from collector.research.results import ANALYSES
 
 HANDLERS: dict[str, str] = {
     Kind.STATISTICS: "collector.balance.statistics.refresh_statistics",
@@ -25,6 +26,7 @@ HANDLERS: dict[str, str] = {
     Kind.IMPORT_PAINTINGS: "workers.handlers.import_folder",
     Kind.UNDO_IMPORT: "workers.handlers.undo_import",
     Kind.EMBED: "collector.similarity.embedding.embed_range",
+    Kind.ANALYSE: "workers.handlers.analyse",
     Kind.RELEASE: "workers.handlers.release",
     Kind.TIDY: "workers.handlers.tidy",
 }
@@ -71,3 +73,7 @@ def release(**options: Any) -> int:
     from collector.releases.freezing import freeze
 
     return freeze(**options).number
+
+
+def analyse(*, name: str, **options: Any) -> None:
+    import_string(ANALYSES[name])(**options)

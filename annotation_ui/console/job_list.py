@@ -23,7 +23,9 @@ def described(listed: Iterable[Job]) -> list[dict[str, Any]]:
     for job in listed:
         describe = DESCRIBERS.get(job.kind)  # type: ignore[call-overload]
         lines = describe(job.result) if describe and job.result else []
-        subject = job.arguments.get("folder") or uploads.name_of(job.arguments.get("upload", ""))
+        subject = (
+            job.arguments.get("folder") or job.arguments.get("name") or uploads.name_of(job.arguments.get("upload", ""))
+        )
         rows.append({"job": job, "name": job.kind.replace("_", " "), "subject": subject, "lines": lines[-MOST_LINES:]})
     return rows
 

@@ -20,6 +20,11 @@ SECTIONS = {
         ("Pairs", "compare", "pairs", ADMIN),
         ("Import", "upload", "data", ADMIN),
     ],
+    "Research": [
+        ("Disagreement", "diversity_2", "analysis disagreement", ADMIN),
+        ("Reporting bias", "visibility", "analysis reporting-bias", ADMIN),
+        ("Semantic space", "grid_view", "analysis semantic-space", ADMIN),
+    ],
     "Installation": [
         ("Jobs", "manufacturing", "jobs", ADMIN),
         ("Accounts", "group", "auth_user_changelist", ADMIN),
@@ -27,12 +32,16 @@ SECTIONS = {
 }
 
 
+def _address(name: str, *arguments: str) -> str:
+    return reverse(f"admin:{name}", args=arguments)
+
+
 def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
     groups = []
     for heading, entries in SECTIONS.items():
         items = [
-            {"title": title, "icon": icon, "link": reverse(f"admin:{name}")}
-            for title, icon, name, permission in entries
+            {"title": title, "icon": icon, "link": _address(*route.split())}
+            for title, icon, route, permission in entries
             if request.user.has_perm(permission)
         ]
         if items:

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST
 
 from annotation_ui.console.site import REVIEW, needs, number_in, page, staff
 from collector.crowd import review
-from collector.models import Annotation, Assignment, Check, Decision, Study
+from collector.models import Annotation, Assignment, Check, Decision, Dissent, Study
 
 REASONS = (
     "Copied text",
@@ -60,6 +60,7 @@ def queue(request: HttpRequest, study_id: int) -> HttpResponse:
         theirs = Annotation.objects.filter(participant=answer.participant, assignment__study=study)
         context |= {
             "annotation": theirs.filter(assignment=answer).first(),
+            "dissent": Dissent.objects.filter(assignment=answer).first(),
             "flags": answer.flags.all(),
             "resembled": Annotation.objects.filter(pk=answer.resembles or 0).first(),
             "others": theirs.exclude(assignment=answer).select_related("painting", "assignment").order_by("-pk")[:12],

@@ -1,7 +1,7 @@
 from django.contrib.auth.models import User
 from django.urls import path
 
-from annotation_ui.console import dashboard, data, job_list, live, paintings, pay, preview, review, studies
+from annotation_ui.console import analyses, dashboard, data, job_list, live, paintings, pay, preview, review, studies
 from annotation_ui.console.accounts import AccountAdmin
 from annotation_ui.console.site import console
 from annotation_ui.console.study_settings import StudyAdmin
@@ -36,6 +36,8 @@ console.pages = [
     path("releases/", releases.release_list, name="releases"),
     path("releases/<number:number>/change/", releases.change, name="change-release"),
     path("releases/tokens/revoke/", releases.revoke_token, name="revoke-token"),
+    path("analyses/<slug:name>/", analyses.analysis, name="analysis"),
+    path("analyses/<slug:name>.csv", analyses.table, name="analysis-table"),
     path("jobs/", job_list.job_list, name="jobs"),
     path("jobs/<number:job_id>/retry/", job_list.retry, name="retry"),
     path("review/", review.studies, name="reviews"),

@@ -19,8 +19,9 @@ from collector.catalog.renditions import BY_FILE_NAME
 from collector.crowd.recruiters import keyed_hash
 from collector.database import batched, exclusive, snapshot
 from collector.errors import InputError
-from collector.models import Painting, PaintingChange, Release, Study
+from collector.models import Painting, PaintingChange, Release, Report, Study
 from collector.progress import Progress
+from collector.research import results
 
 FORMAT = 1
 DATABASE, CONTENTS, DRAFT = "database.zip", "contents.json", ".unfinished"
@@ -70,7 +71,10 @@ def restore(folder: Path, progress: Progress) -> dict[str, Any]:
     contents = _read_contents(folder)
     if contents["format"] > FORMAT:
         raise InputError("This backup was made by a newer Diptych. Upgrade first.")
-    if any(".." in Path(name).parts or not name.startswith(("pictures/", "releases/")) for name in contents["files"]):
+    if any(
+        ".." in Path(name).parts or not name.startswith(("pictures/", "releases/", "analyses/", "speakers/"))
+        for name in contents["files"]
+    ):
         raise InputError(f"{folder / DATABASE} lists files that no backup holds.")
     if missing := [name for name in contents["files"] if not (folder / "files" / name).is_file()]:
         raise InputError(f"The backup is incomplete: {len(missing):,} files are missing, such as files/{missing[0]}.")
@@ -114,6 +118,8 @@ def _files_in_use() -> list[str]:
     names = [rendition.path(str(digest)) for digest in digests for rendition in BY_FILE_NAME.values()]
     for release in Release.objects.filter(retracted_at=None):
         names += [f"{release.folder}/{file['path']}" for file in release.manifest["files"]]
+    for data in Report.objects.filter(name__startswith=results.PREFIX).values_list("data", flat=True):
+        names += data["files"].values()
     return sorted(names)
 
 

@@ -12,7 +12,7 @@ from collector.collecting import answers, leases, queries
 from collector.collecting.tasks import Task
 from collector.crowd import checks, pay, standing
 from collector.database import writing
-from collector.models import Annotation, Assignment, Check, Flag, Study, Visit
+from collector.models import Annotation, Assignment, Check, Dissent, Flag, Study, Visit
 
 Stage = Visit.Stage
 # Somebody who is paid by the visit must not be kept waiting for other people's leases.
@@ -142,6 +142,7 @@ def withdraw(visit: Visit) -> None:
         annotations = Annotation.objects.filter(participant=visit.participant_id, assignment__in=assignments)
         paintings = list(annotations.values_list("painting", flat=True))
         Flag.objects.filter(assignment__in=assignments).delete()
+        Dissent.objects.filter(assignment__in=assignments).delete()
         annotations.delete()
         assignments.update(
             status=Assignment.Status.WITHDRAWN, holds_place=False, choice=None, position=None, rank=None,

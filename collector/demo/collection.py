@@ -2,12 +2,13 @@
 
 import csv
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from collector.demo.brushes import STYLES
 from collector.demo.captions import caption
-from collector.demo.moods import MOODS
+from collector.demo.moods import MOODS, Mood
 from collector.demo.scenes import SCENES, Canvas
 from collector.emotions import Emotion
 from collector.progress import Progress, silent
@@ -15,30 +16,38 @@ from collector.progress import Progress, silent
 SIZES = ((720, 540), (760, 500), (640, 600), (560, 680))
 
 
+class Subject(NamedTuple):
+    style: str
+    name: str
+    mood: Mood
+    things: list[str]
+
+
+def sketch(number: int) -> tuple[Subject, Canvas]:
+    """Painting n is the same on every run."""
+    rng, weights = np.random.default_rng([number, 0]), np.array([mood.weight for mood in MOODS.values()])
+    scene, mood = str(rng.choice(list(SCENES))), str(rng.choice(list(MOODS), p=weights / weights.sum()))
+    canvas = Canvas(SIZES[rng.integers(2, 4) if scene == "flowers" else rng.integers(3)], MOODS[mood], rng)
+    SCENES[scene](canvas)
+    style = list(STYLES)[number % len(STYLES)]
+    return Subject(style, f"synthetic_{scene}-{mood}-{number + 1}", MOODS[mood], canvas.things), canvas
+
+
 def write_collection(folder: Path, count: int, progress: Progress = silent) -> tuple[Path, Path]:
-    """Painting n is the same on every run. Returns the pictures' folder and the annotation file."""
-    weights = np.array([mood.weight for mood in MOODS.values()])
+    """Returns the pictures' folder and the annotation file."""
     rows = []
     for number in range(count):
-        rng, voters = np.random.default_rng([number, 0]), np.random.default_rng([number, 1])
-        style = list(STYLES)[number % len(STYLES)]
-        scene, mood_name = (
-            str(rng.choice(list(SCENES))),
-            str(rng.choice(list(MOODS), p=weights / weights.sum())),
-        )
-        mood = MOODS[mood_name]
-        canvas = Canvas(SIZES[rng.integers(2, 4) if scene == "flowers" else rng.integers(3)], mood, rng)
-        SCENES[scene](canvas)
-        path = folder / "paintings" / style / f"synthetic_{scene}-{mood_name}-{number + 1}.jpg"
+        (style, name, mood, things), canvas = sketch(number)
+        path = folder / "paintings" / style / f"{name}.jpg"
         if not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
             draft = path.with_name(f".{path.name}")
-            STYLES[style](canvas.image, rng).save(draft, quality=88)
+            STYLES[style](canvas.image, canvas.rng).save(draft, quality=88)
             draft.rename(path)
+        voters = np.random.default_rng([number, 1])
         votes = voters.choice(len(Emotion), voters.integers(5, 8), p=np.array(mood.votes) / sum(mood.votes))
         for emotion in map(Emotion, votes):
-            text = caption(emotion, canvas.things, mood.adjectives, voters)
-            rows.append([style, path.stem, emotion.label, text, len(votes)])
+            rows.append([style, name, emotion.label, caption(emotion, things, mood.adjectives, voters), len(votes)])
         progress("Painting", number + 1, count)
 
     table = folder / "synthetic_annotations.csv"

@@ -46,6 +46,79 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Assignment",
+            fields=[
+                ("id", models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("leased", "Leased"),
+                            ("expired", "Expired"),
+                            ("answered", "Answered"),
+                            ("no-image", "No Image Available"),
+                            ("not-felt", "Felt none of the four"),
+                            ("upsetting", "Skipped: upsetting"),
+                            ("not-loaded", "Skipped: did not load"),
+                            ("unavailable", "Nothing left to show"),
+                            ("withdrawn", "Withdrawn"),
+                        ],
+                        max_length=12,
+                    ),
+                ),
+                ("holds_place", models.BooleanField(help_text="Whether it counts toward the anchor's limit.")),
+                ("leased_at", models.DateTimeField()),
+                ("expires_at", models.DateTimeField()),
+                ("ended_at", models.DateTimeField(null=True)),
+                ("position", models.SmallIntegerField(help_text="Of the choice in the grid, from 1.", null=True)),
+                ("rank", models.SmallIntegerField(help_text="Of the choice among the neighbours, from 1.", null=True)),
+                ("seconds", models.FloatField(null=True)),
+                ("language", models.CharField(db_default="", max_length=35)),
+                ("device", models.CharField(db_default="", max_length=10)),
+                (
+                    "pasted",
+                    models.SmallIntegerField(help_text="Quarters of the text that were pasted, 0 to 4.", null=True),
+                ),
+                (
+                    "wording",
+                    models.BigIntegerField(help_text="A hash of the explanation's words, to find repeats.", null=True),
+                ),
+                (
+                    "review",
+                    models.CharField(
+                        choices=[("unreviewed", "Unreviewed"), ("accepted", "Accepted"), ("excluded", "Excluded")],
+                        db_default="unreviewed",
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "dropped",
+                    models.BooleanField(db_default=False, help_text="Out of the dataset: excluded or returned."),
+                ),
+                ("screened", models.BooleanField(db_default=False)),
+                (
+                    "resembles",
+                    models.IntegerField(help_text="An earlier annotation with nearly the same text.", null=True),
+                ),
+                (
+                    "relevance",
+                    models.FloatField(help_text="The share of other paintings that fit its text worse.", null=True),
+                ),
+                (
+                    "suspicion",
+                    models.SmallIntegerField(db_default=0, help_text="How many flags it has. Sorts the queue."),
+                ),
+                ("candidates", models.BinaryField(help_text="int32 painting ids, in the order shown.")),
+                ("ranks", models.BinaryField(help_text="uint8, one for each candidate.")),
+                (
+                    "anchor",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="assignments", to="collector.anchor"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="BonusBatch",
             fields=[
                 ("id", models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -675,76 +748,25 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Assignment",
+            name="Dissent",
             fields=[
-                ("id", models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 (
-                    "status",
+                    "assignment",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        serialize=False,
+                        to="collector.assignment",
+                    ),
+                ),
+                (
+                    "kind",
                     models.CharField(
-                        choices=[
-                            ("leased", "Leased"),
-                            ("expired", "Expired"),
-                            ("answered", "Answered"),
-                            ("no-image", "No Image Available"),
-                            ("not-felt", "Felt none of the four"),
-                            ("upsetting", "Skipped: upsetting"),
-                            ("not-loaded", "Skipped: did not load"),
-                            ("unavailable", "Nothing left to show"),
-                            ("withdrawn", "Withdrawn"),
-                        ],
-                        max_length=12,
+                        choices=[("consistent", "Consistent"), ("unexplained", "Unexplained")], max_length=12
                     ),
                 ),
-                ("holds_place", models.BooleanField(help_text="Whether it counts toward the anchor's limit.")),
-                ("leased_at", models.DateTimeField()),
-                ("expires_at", models.DateTimeField()),
-                ("ended_at", models.DateTimeField(null=True)),
-                ("position", models.SmallIntegerField(help_text="Of the choice in the grid, from 1.", null=True)),
-                ("rank", models.SmallIntegerField(help_text="Of the choice among the neighbours, from 1.", null=True)),
-                ("seconds", models.FloatField(null=True)),
-                ("language", models.CharField(db_default="", max_length=35)),
-                ("device", models.CharField(db_default="", max_length=10)),
-                (
-                    "pasted",
-                    models.SmallIntegerField(help_text="Quarters of the text that were pasted, 0 to 4.", null=True),
-                ),
-                (
-                    "wording",
-                    models.BigIntegerField(help_text="A hash of the explanation's words, to find repeats.", null=True),
-                ),
-                (
-                    "review",
-                    models.CharField(
-                        choices=[("unreviewed", "Unreviewed"), ("accepted", "Accepted"), ("excluded", "Excluded")],
-                        db_default="unreviewed",
-                        max_length=10,
-                    ),
-                ),
-                (
-                    "dropped",
-                    models.BooleanField(db_default=False, help_text="Out of the dataset: excluded or returned."),
-                ),
-                ("screened", models.BooleanField(db_default=False)),
-                (
-                    "resembles",
-                    models.IntegerField(help_text="An earlier annotation with nearly the same text.", null=True),
-                ),
-                (
-                    "relevance",
-                    models.FloatField(help_text="The share of other paintings that fit its text worse.", null=True),
-                ),
-                (
-                    "suspicion",
-                    models.SmallIntegerField(db_default=0, help_text="How many flags it has. Sorts the queue."),
-                ),
-                ("candidates", models.BinaryField(help_text="int32 painting ids, in the order shown.")),
-                ("ranks", models.BinaryField(help_text="uint8, one for each candidate.")),
-                (
-                    "anchor",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="assignments", to="collector.anchor"
-                    ),
-                ),
+                ("majority_probability", models.FloatField()),
+                ("personal_probability", models.FloatField()),
             ],
         ),
         migrations.CreateModel(

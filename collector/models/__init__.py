@@ -5,6 +5,7 @@ from collector.models.jobs import Job, Report, Runner
 from collector.models.paintings import Alias, Embedding, Neighbourhood, Painting, PaintingChange
 from collector.models.people import Check, Participant, Visit, Wording
 from collector.models.releases import ApiToken, Release
+from collector.models.research import Dissent
 from collector.models.review import BonusBatch, Decision, Flag, Shingle
 from collector.models.studies import Study
 
@@ -17,6 +18,7 @@ __all__ = [
     "BonusBatch",
     "Check",
     "Decision",
+    "Dissent",
     "Embedding",
     "Flag",
     "Installation",

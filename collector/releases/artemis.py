@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from collector.releases.dataset import NO_IMAGE, VERSION, Dataset
-from collector.spreadsheets import CONTROL_START, FORMULA_START
+from collector.spreadsheets import defused_columns
 
 V1_COLUMNS = ["art_style", "painting", "emotion", "utterance", "repetition"]
 V2_COLUMNS = ["emotion", "utterance", "art_style", "painting", "anchor_art_style", "anchor_painting", "repetition"]
@@ -40,6 +40,5 @@ def write_versions(dataset: Dataset, folder: Path) -> None:
 
 def write_spreadsheet(dataset: Dataset, folder: Path) -> None:
     """An apostrophe goes before anything that could start a formula. The BOM tells Excel that it is UTF-8."""
-    defused = pl.col(pl.String).str.replace_all(FORMULA_START, "${1}'${2}").str.replace(CONTROL_START, "'${1}")
-    rows = dataset.rows.lazy().select(*V2_COLUMNS, "version", "language", "split").with_columns(defused)
+    rows = dataset.rows.lazy().select(*V2_COLUMNS, "version", "language", "split").with_columns(defused_columns())
     rows.sink_csv(folder / "combined_for_spreadsheets.csv", include_bom=True, quote_style="non_numeric")

@@ -3,13 +3,15 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache, cached_property
+from functools import cache, cached_property, reduce
 from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 import open_clip
 import torch
+from open_clip.transformer import VisionTransformer
 from PIL import Image
+from torch.nn import functional
 
 from collector.database import batched
 from collector.errors import InputError
@@ -74,6 +76,32 @@ class Encoder:
         tower = self.int8_tower if self.in_int8 else self.model.encode_image
         return _unit(tower(torch.stack(list(pixels)).to(self.device)))
 
+    def whole_picture(self, image: Image.Image) -> torch.Tensor:
+        """Squeezed into a square and not cropped, so that the patches cover all of it."""
+        return self.preprocess(image.resize((self.side, self.side), Image.Resampling.BICUBIC))
+
+    @torch.inference_mode()
+    def patches(self, pixels: Sequence[torch.Tensor], side: int) -> np.ndarray:
+        """A side × side grid of vectors that compare with text.
+
+        In the last block each patch attends only to itself, as in MaskCLIP (Zhou et al. 2022). Its ordinary output
+        is never trained, and matches words poorly.
+        """
+        visual, batch = self.model.visual, torch.stack(list(pixels)).to(self.device)
+        if not isinstance(visual, VisionTransformer) or visual.attn_pool is not None:
+            raise InputError(
+                f"Patch features need one of open_clip's plain ViT models, which {self.model_name} is not."
+            )
+        *blocks, last = visual.transformer.resblocks
+        if self.in_int8:
+            tokens = self.int8_tower.before_last_block(batch)
+        else:
+            tokens = reduce(lambda tokens, block: block(tokens), blocks, visual._embeds(batch))
+        values = (part.chunk(3)[2] for part in (last.attn.in_proj_weight, last.attn.in_proj_bias))
+        cells = visual.ln_post(last.attn.out_proj(functional.linear(last.ln_1(tokens[:, 1:]), *values))) @ visual.proj
+        square = cells.transpose(1, 2).unflatten(2, visual.grid_size).cpu()
+        return _unit(functional.adaptive_avg_pool2d(square, side).flatten(2).transpose(1, 2))
+
     @torch.inference_mode()
     def texts(self, texts: Sequence[str]) -> np.ndarray:
         tokens = open_clip.get_tokenizer(self.model_name)(list(texts))
@@ -94,7 +122,7 @@ class Encoder:
 
 
 def _unit(vectors: torch.Tensor) -> np.ndarray:
-    return torch.nn.functional.normalize(vectors.float(), dim=-1).cpu().numpy()
+    return functional.normalize(vectors.float(), dim=-1).cpu().numpy()
 
 
 @cache

@@ -17,7 +17,10 @@ ANYONE = {"stranger", "participant", "researcher", "reviewer"}
 SIGNED_IN = {"researcher", "reviewer"}
 ADMIN_ONLY = set()
 # Who besides an admin may open each route. One that is missing here fails the test.
-ROUTES = dict.fromkeys(("root", "health", "ready", "admin:login", "admin:logout", "api:openapi-json", "api:openapi-view", "api:api-root"), ANYONE)
+ROUTES = dict.fromkeys(
+    ("root", "health", "ready", "admin:login", "admin:logout", "api:openapi-json", "api:openapi-view", "api:api-root"),
+    ANYONE,
+)
 ROUTES |= {
     f"participant:{name}": ANYONE  # the link admits anybody, to their own visit
     for name in "home answer consent tutorial still-here attention stop-waiting questions finish withdraw about".split()
@@ -31,8 +34,9 @@ ROUTES |= {
 ROUTES |= dict.fromkeys("metrics api:releases api:release api:files api:statistics".split(), ADMIN_ONLY)  # or a token
 ROUTES |= {
     f"admin:{name}": ADMIN_ONLY
-    for name in """live download studies study study-state preview pay pay-act keys replies bonus-file blind-check paintings
-    painting hide pairs data data-act names jobs retry change-release app_list auth_user_password_change""".split()
+    for name in """live download studies study study-state preview pay pay-act keys replies bonus-file blind-check
+    paintings painting hide pairs data data-act names jobs retry change-release app_list auth_user_password_change
+    analysis analysis-table lessons lesson lesson-act tag speakers speaker""".split()
 }
 ROUTES |= {
     f"admin:{model}_{view}": ADMIN_ONLY
@@ -58,11 +62,23 @@ def test_every_route_admits_only_whom_it_should(gallery, make_study, person, sig
     worker.answer(utterance="A sentence that only staff may read")
     answer = Assignment.objects.get(status="answered")
     values = {
-        "token": study.token, "study_id": study.pk, "assignment_id": answer.pk, "number": freeze().pk, "attempt": 1,
-        "decision_id": review.decide(answer, "accepted", reviewer=admin.user).pk, "path": "Contrastive.csv", "step": "task",
-        "batch_id": BonusBatch.objects.create(study=study).pk, "painting_id": answer.choice_id, "app_label": "auth",
-        "job_id": Job.objects.first().pk, "digest": gallery[0].digest, "file_name": "small.webp", "id": admin.user.pk,
-    }  # fmt: skip
+        "token": study.token,
+        "study_id": study.pk,
+        "assignment_id": answer.pk,
+        "number": freeze().pk,
+        "attempt": 1,
+        "decision_id": review.decide(answer, "accepted", reviewer=admin.user).pk,
+        "path": "Contrastive.csv",
+        "step": "task",
+        "batch_id": BonusBatch.objects.create(study=study).pk,
+        "painting_id": answer.choice_id,
+        "app_label": "auth",
+        "name": "disagreement",
+        "job_id": Job.objects.first().pk,
+        "digest": gallery[0].digest,
+        "file_name": "small.webp",
+        "id": admin.user.pk,
+    }
     other = person()
     other.join(study.link)
     cookies = {"participant": {cookie.name: cookie.value for cookie in other.client.cookies.jar}}

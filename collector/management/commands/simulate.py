@@ -1,8 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from collector.errors import InputError
-from collector.management.base import DiptychCommand, Result, positive
+from collector.management.base import DiptychCommand, Result, natural, positive
 from collector.models import Study
 from collector.progress import Progress
 
@@ -14,7 +13,7 @@ class Command(DiptychCommand):
         parser.add_argument("--policy", choices=Study.Order.values, default="adaptive", help="Default: adaptive.")
         parser.add_argument("--per-anchor", type=positive, default=5, metavar="N", help="Default: 5.")
         parser.add_argument("--tasks", type=positive, metavar="N", help="Default: five times the anchors.")
-        parser.add_argument("--seed", type=int, default=0, metavar="N", help="Default: 0.")
+        parser.add_argument("--seed", type=natural, default=0, metavar="N", help="Default: 0.")
         parser.add_argument(
             "--participant", choices=["standard", "random", "selective"], default="standard", help="Default: standard."
         )
@@ -25,8 +24,6 @@ class Command(DiptychCommand):
     def run(self, progress: Progress, **options: Any) -> Result:
         from collector.balance.forecast import simulate_study
 
-        if options["seed"] < 0:
-            raise InputError("The seed cannot be negative.")
         names = ("policy", "per_anchor", "tasks", "seed", "participant", "candidates")
         return simulate_study(progress=progress, **{name: options[name] for name in names})
 

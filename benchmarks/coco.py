@@ -1,0 +1,32 @@
+"""COCO's photographs as a collection, with their captions as the explanations."""
+
+import csv
+import json
+from pathlib import Path
+from typing import Any
+
+
+def load_coco(folder: Path) -> dict[int, dict[str, Any]]:
+    """Imports them into the installation, and returns each photograph's record by painting id."""
+    from django.conf import settings
+
+    from collector.catalog.annotations import import_annotations
+    from collector.models import Painting
+    from collector.similarity.ingest import import_paintings
+
+    photos = {
+        f"{photo['image_id']:012}": photo
+        for photo in map(json.loads, (folder / "images.jsonl").read_text().splitlines())
+    }
+    table = settings.HOME / "captions.csv"
+    with table.open("w", newline="") as file:
+        # Every fourth photograph is held out, and every tenth of the rest is for validation.
+        rows = [
+            ["images", name, "something else", caption, "test" if n % 4 == 0 else "val" if n % 10 == 1 else "train"]
+            for n, (name, photo) in enumerate(photos.items())
+            for caption in photo["captions"]
+        ]
+        csv.writer(file).writerows([["art_style", "painting", "emotion", "utterance", "split"], *rows])
+    import_paintings(folder / "images")
+    import_annotations([table])
+    return {pk: photos[name] for pk, name in Painting.objects.order_by("pk").values_list("pk", "name")}

@@ -1,0 +1,101 @@
+import shutil
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.files.storage import default_storage
+from django.utils.module_loading import import_string
+
+from collector.errors import InputError
+from collector.management.base import DiptychCommand, Result, natural, positive
+from collector.progress import Progress
+from collector.research import results
+from collector.research.semantics import DEFAULT_MODEL
+
+OPTIONS = {"labels": ["disagreement"], "sample": ["reporting-bias", "semantic-space"], "model": ["semantic-space"]}
+
+
+def _number(value: float | None, form: str = ".3f") -> str:
+    return "-" if value is None else format(value, form)
+
+
+class Command(DiptychCommand):
+    help = "Run one analysis. Its page in the console then shows the result."
+
+    def arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("analysis", choices=results.ANALYSES)
+        parser.add_argument(
+            "--table", type=Path, metavar="FILE", help="Also write the result's table to this new CSV file."
+        )
+        parser.add_argument("--seed", type=natural, default=0, metavar="N", help="Default: 0.")
+        parser.add_argument(
+            "--labels", choices=["sign", "emotion"], help="Disagreement: what the models predict (default: sign)."
+        )
+        parser.add_argument(
+            "--sample", type=positive, metavar="N",
+            help="The most paintings, or explanations of each kind, to use (default: 3000).",
+        )  # fmt: skip
+        parser.add_argument(
+            "--model", metavar="NAME", help=f"Semantic space: a classifier's name or folder (default: {DEFAULT_MODEL})."
+        )
+
+    def run(self, progress: Progress, **options: Any) -> Result:
+        name, table = options["analysis"], options["table"]
+        given = {option: options[option] for option in OPTIONS if options[option] is not None}
+        if misplaced := [option for option in given if name not in OPTIONS[option]]:
+            raise InputError(f"--{misplaced[0]} does not apply to {name}.")
+        if table and (table.exists() or not table.parent.is_dir()):
+            raise InputError(f"{table} must be a new file in a folder that exists.")
+        findings = import_string(results.ANALYSES[name])(seed=options["seed"], progress=progress, **given)
+        if table and (report := results.latest(name)):
+            with default_storage.open(report.data["files"]["table"]) as source, table.open("xb") as target:
+                shutil.copyfileobj(source, target)
+        return {"analysis": name} | findings
+
+    def describe(self, result: Result) -> list[str]:
+        return getattr(self, result["analysis"].replace("-", "_"))(result)
+
+    def disagreement(self, result: Result) -> list[str]:
+        lines = []
+        for version in ("first_impressions", "contrastive"):
+            found = result[version]
+            lines += [
+                f"{version.replace('_', ' ').capitalize()}: {found['annotations']:,}",
+                f"  Krippendorff's alpha: emotion {_number(found['alpha_emotion'])}, sign "
+                f"{_number(found['alpha_sign'])}",
+                "  "
+                + (
+                    found.get("needs")
+                    or f"Confidence follows agreement with r = {_number(found['confidence_follows_agreement'], '.2f')}"
+                ),
+            ]
+        if needs := result["people"].get("needs"):
+            return [*lines, needs]
+        fit, unexplained = (result["people"][kind]["count"] for kind in ("consistent", "unexplained"))
+        return [*lines, f"Doubted minority answers: {fit:,} fit their author, and {unexplained:,} are unexplained."]
+
+    def reporting_bias(self, result: Result) -> list[str]:
+        groups = ("all", "positive", "negative", "contrastive")
+        return [
+            "{paintings:,} of {paintings_available:,} paintings; words present but unsaid: {unsaid:,}.".format(
+                **result
+            ),
+            "Of the answers about a painting that shows it, the share that mention a word:",
+            f"{'':<16}" + "".join(f"{group:>13}" for group in groups),
+            *(
+                f"{word['word']:<16}" + "".join(f"{_number(word[group], '.0%'):>13}" for group in groups)
+                for word in result["words"][:25]
+            ),
+        ]
+
+    def semantic_space(self, result: Result) -> list[str]:
+        return [
+            f"{name.replace('_', ' ').capitalize()}: mean absolute correlation "
+            f"{_number(each['mean_absolute_correlation'])}, "
+            f"from {each['scored']:,} of {each['explanations']:,} explanations; highest: "
+            + ", ".join(
+                f"{label} {mean:.3f}"
+                for mean, label in sorted(zip(each["means"], result["labels"], strict=True), reverse=True)[:4]
+            )
+            for name, each in result["sets"].items()
+        ]

@@ -1,0 +1,1 @@
+"""Analyses, speakers and teaching: small models on frozen CLIP features."""

@@ -1,0 +1,1 @@
+"""Telling disagreement from noise."""

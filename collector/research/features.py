@@ -1,0 +1,37 @@
+"""CLIP's grid of patches for each picture, computed once and kept in storage. Reading it needs no torch."""
+
+import hashlib
+import io
+
+import numpy as np
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+
+from collector.similarity.stored import encoder_name
+
+GRID_SIDE = 7
+
+
+def _path(digest: str) -> str:
+    return f"features/{hashlib.sha256(encoder_name().encode()).hexdigest()[:12]}/{digest[:2]}/{digest}.npy"
+
+
+def cached_grid(digest: str) -> np.ndarray | None:
+    try:
+        with default_storage.open(_path(digest)) as file:
+            return np.load(io.BytesIO(file.read()))
+    except (FileNotFoundError, ValueError, EOFError):  # the last two: a write that was cut short
+        return None
+
+
+def store_grid(digest: str, grid: np.ndarray) -> None:
+    data = io.BytesIO()
+    np.save(data, grid)
+    default_storage.save(_path(digest), ContentFile(data.getvalue()))
+
+
+def coarse(grid: np.ndarray) -> np.ndarray:
+    """4×4 cells from 7×7, each the mean of the patches that it touches."""
+    spans = [slice(GRID_SIDE * n // 4, -(-GRID_SIDE * (n + 1) // 4)) for n in range(4)]
+    square = grid.reshape(GRID_SIDE, GRID_SIDE, -1).astype(np.float32)
+    return np.array([square[rows, columns].mean((0, 1)) for rows in spans for columns in spans], np.float16)

@@ -1,0 +1,63 @@
+"""The semantic-space analysis on the installation's data."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from collector.catalog.tallies import in_dataset
+from collector.database import batched, snapshot
+from collector.errors import InputError
+from collector.progress import Progress, silent
+from collector.research import results
+from collector.research.semantics import DEFAULT_MODEL
+from collector.research.semantics.classifier import Classifier
+from collector.research.semantics.space import summarise
+
+FEWEST, SAMPLE = 100, 3000
+
+
+def analyse(
+    *, model: str = DEFAULT_MODEL, sample: int = SAMPLE, seed: int = 0, progress: Progress = silent
+) -> dict[str, Any]:
+    texts: dict[str, list[str]] = {}
+    sizes: dict[str, int] = {}
+    with snapshot():
+        for name, contrastive in (("first_impressions", False), ("contrastive", True)):
+            explained = in_dataset().filter(contrastive=contrastive, language="en").exclude(utterance="").order_by("pk")
+            ids = list(explained.values_list("pk", flat=True))
+            drawn = np.sort(np.random.default_rng(seed).permutation(ids)[:sample]).tolist()
+            texts[name] = [
+                text
+                for part in batched(drawn, 5000)
+                for text in explained.filter(pk__in=part).values_list("utterance", flat=True)
+            ]
+            sizes[name] = len(ids)
+    if min(map(len, texts.values())) < FEWEST:
+        raise InputError(
+            f"This needs {FEWEST} English explanations of each kind; it has {len(texts['first_impressions'])} first "
+            f"impressions and {len(texts['contrastive'])} contrastive ones."
+        )
+
+    classifier = Classifier(model)
+    scores = classifier.score([text for each in texts.values() for text in each], progress)
+    kinds = np.repeat(list(texts), [len(each) for each in texts.values()])
+    weights = np.array([sizes[kind] / len(texts[kind]) for kind in kinds])
+    selections = {name: kinds == name for name in texts} | {"combined": np.ones(len(kinds), bool)}
+    sizes["combined"] = sum(sizes.values())
+    sets = {
+        name: summarise(scores[rows], weights[rows]) | {"explanations": sizes[name], "scored": int(rows.sum())}
+        for name, rows in selections.items()
+    }
+    table = pl.DataFrame(
+        [
+            [name, label, mean, *row]
+            for name, each in sets.items()
+            for label, mean, row in zip(classifier.labels, each["means"], each["correlations"], strict=True)
+        ],
+        ["data", "label", "mean_score", *(f"r_{n}_{label}" for n, label in enumerate(classifier.labels))],
+        orient="row",
+    )
+    return results.publish(
+        "semantic-space", {"model": model, "seed": seed, "labels": classifier.labels, "sets": sets}, table
+    )

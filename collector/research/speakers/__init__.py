@@ -1,0 +1,1 @@
+"""Captioners, by which a release is put to the test."""

@@ -1,0 +1,1 @@
+"""Teaching the collection by example."""
