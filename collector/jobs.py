@@ -39,12 +39,37 @@ class Kind(StrEnum):
     UNDO_IMPORT = "undo_import"
     EMBED = "embed"
     ANALYSE = "analyse"
+    TRAIN_SPEAKER = "train_speaker"
+    COMPARE_SPEAKERS = "compare_speakers"
+    TEACH_CATEGORIES = "teach_categories"
+    TEACH_TEXTS = "teach_texts"
+    TEACH_SEARCH = "teach_search"
+    WARM_CATEGORIES = "warm_categories"
+    WARM_TEXTS = "warm_texts"
+    PUBLISH_TAG = "publish_tag"
     RELEASE = "release"
     FORECAST = "forecast"
 
 
-QUICK = {Kind.STATISTICS, Kind.EXPIRE_LEASES, Kind.SCREEN, Kind.TIDY}
-ROUTINE = {*QUICK, Kind.SCREEN_RELEVANCE, Kind.SYNC_PROLIFIC, Kind.FORECAST, Kind.EMBED}
+QUICK = {
+    Kind.STATISTICS,
+    Kind.EXPIRE_LEASES,
+    Kind.SCREEN,
+    Kind.TIDY,
+    Kind.TEACH_CATEGORIES,
+    Kind.WARM_CATEGORIES,
+    Kind.PUBLISH_TAG,
+}
+ROUTINE = {
+    *QUICK,
+    Kind.SCREEN_RELEVANCE,
+    Kind.SYNC_PROLIFIC,
+    Kind.FORECAST,
+    Kind.EMBED,
+    Kind.WARM_TEXTS,
+    Kind.TEACH_TEXTS,
+    Kind.TEACH_SEARCH,
+}
 
 
 def request(kind: Kind, /, **arguments: Any) -> None:

@@ -24,16 +24,23 @@ def options(parser):
             yield " ".join([*action.option_strings, name]).strip(), action.help
 
 
+def section(name, about, parser):
+    actions = next(
+        (action.choices for action in parser._actions if isinstance(action.choices, dict) and action.dest == "action"),
+        None,
+    )
+    if actions:
+        return "".join(section(f"{name} {action}", each.description, each) for action, each in actions.items())
+    listed = "".join(f"- `{flag}`{f': {about}' if about else ''}\n" for flag, about in options(parser))
+    return f"\n## {name}\n\n{about}\n" + (f"\n{listed}" if listed else "")
+
+
 def test_every_command_is_documented():
     text = INTRODUCTION
     for name, app in sorted(get_commands().items()):
         if app in ("collector", "annotation_ui"):
             command = load_command_class(app, name)
-            listed = "".join(
-                f"- `{flag}`{f': {about}' if about else ''}\n"
-                for flag, about in options(command.create_parser("diptych", name))
-            )
-            text += f"\n## {name}\n\n{command.help}\n" + (f"\n{listed}" if listed else "")
+            text += section(name, command.help, command.create_parser("diptych", name))
     if os.environ.get("DIPTYCH_TEST_REWRITE"):
         (ROOT / "docs/commands.md").write_text(text)
     assert (ROOT / "docs/commands.md").read_text() == text

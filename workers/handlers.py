@@ -27,6 +27,14 @@ HANDLERS: dict[str, str] = {
     Kind.UNDO_IMPORT: "workers.handlers.undo_import",
     Kind.EMBED: "collector.similarity.embedding.embed_range",
     Kind.ANALYSE: "workers.handlers.analyse",
+    Kind.TRAIN_SPEAKER: "collector.research.speakers.evaluation.train_and_evaluate",
+    Kind.COMPARE_SPEAKERS: "workers.handlers.compare_speakers",
+    Kind.TEACH_CATEGORIES: "collector.research.teaching.categories.train_categories",
+    Kind.WARM_CATEGORIES: "collector.research.teaching.categories.warm_up",
+    Kind.TEACH_TEXTS: "collector.research.teaching.texts.train_texts",
+    Kind.TEACH_SEARCH: "collector.research.teaching.texts.search",
+    Kind.WARM_TEXTS: "collector.research.teaching.texts.warm_up",
+    Kind.PUBLISH_TAG: "collector.research.teaching.lessons.publish_tag",
     Kind.RELEASE: "workers.handlers.release",
     Kind.TIDY: "workers.handlers.tidy",
 }
@@ -77,3 +85,9 @@ def release(**options: Any) -> int:
 
 def analyse(*, name: str, **options: Any) -> None:
     import_string(ANALYSES[name])(**options)
+
+
+def compare_speakers(**options: Any) -> None:
+    from collector.research.speakers.evaluation import compare
+
+    compare(**options)

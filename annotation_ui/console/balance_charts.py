@@ -56,6 +56,8 @@ def over_time(timeline: dict[str, Any], which: str) -> list[Chart]:
 
 def by_group(groups: list[dict[str, Any]], kind: str) -> list[Chart]:
     """Before and now, for the largest styles or tags."""
+    if not groups:
+        return []
     largest = sorted(groups, key=lambda group: -group["now"]["annotated_paintings"])[:40]
     note = f"The {len(largest)} largest of {len(groups)}." if len(groups) > len(largest) else ""
 

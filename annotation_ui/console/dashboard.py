@@ -29,7 +29,8 @@ def index(request: HttpRequest) -> HttpResponse:
         charts = {
             "now": balance_charts.distributions(figures),
             "over_time": balance_charts.over_time(figures["timeline"], str(which)),
-            "groups": balance_charts.by_group(figures["styles"], "style"),
+            "groups": balance_charts.by_group(figures["styles"], "style")
+            + balance_charts.by_group(figures["tags"], "tag"),
         }
     return page(
         request,

@@ -18,12 +18,14 @@ SECTIONS = {
     "Collection": [
         ("Paintings", "imagesmode", "paintings", ADMIN),
         ("Pairs", "compare", "pairs", ADMIN),
+        ("Teach", "school", "lessons", ADMIN),
         ("Import", "upload", "data", ADMIN),
     ],
     "Research": [
         ("Disagreement", "diversity_2", "analysis disagreement", ADMIN),
         ("Reporting bias", "visibility", "analysis reporting-bias", ADMIN),
         ("Semantic space", "grid_view", "analysis semantic-space", ADMIN),
+        ("Speakers", "record_voice_over", "speakers", ADMIN),
     ],
     "Installation": [
         ("Jobs", "manufacturing", "jobs", ADMIN),

@@ -20,9 +20,10 @@ from annotation_ui.console.study_settings import style_choices
 from collector import jobs
 from collector.balance.freshness import computed_at
 from collector.catalog.hiding import set_hidden
+from collector.catalog.tags import tagged
 from collector.catalog.tallies import in_dataset
 from collector.emotions import BIAS_THRESHOLD, COLUMNS, LABELS, NEGATIVE, POSITIVE
-from collector.models import Annotation, Neighbourhood, Painting, Tally
+from collector.models import Annotation, Neighbourhood, Painting, Tag, Tally
 from collector.similarity.stored import nearest
 
 SHOWN = {
@@ -67,6 +68,8 @@ def search(query: dict[str, Any]) -> QuerySet[Painting]:
         paintings = paintings.filter(hidden=True)
     elif shown == "duplicates":
         paintings = paintings.filter(twin_group__isnull=False).order_by("twin_group", "pk")
+    if tag := number_in(query.get("tag")):
+        paintings = paintings.filter(pk__in=tagged(tag))
     if style := query.get("style"):
         paintings = paintings.filter(art_style=style)
     for word in unicodedata.normalize("NFC", query.get("q", "")).split()[:10]:
@@ -85,6 +88,8 @@ def browser(request: HttpRequest) -> HttpResponse:
         paintings=with_votes(rows),
         art_styles=style_choices(),
         shown=SHOWN,
+        tags=Tag.objects.order_by("name"),
+        tag=number_in(request.GET.get("tag")),
     )
 
 
@@ -106,6 +111,7 @@ def painting_page(request: HttpRequest, painting_id: int) -> HttpResponse:
         "painting",
         painting.title or painting.name,
         painting=painting,
+        tags=Tag.objects.filter(taggings__painting=painting, taggings__present=True).order_by("name"),
         histogram=Chart("Votes", "bar", LABELS, series, axis="Emotion"),
         rows=Paginator(explanations, 50).get_page(request.GET.get("page")),
         neighbours=nearest(painting) if has_neighbours else [],

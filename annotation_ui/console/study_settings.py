@@ -17,6 +17,7 @@ SECTIONS = {
     "Anchors": [
         "per_anchor",
         "styles",
+        "tag",
         "min_first_impressions",
         "order",
         "candidates",

@@ -1,7 +1,20 @@
 from django.contrib.auth.models import User
 from django.urls import path
 
-from annotation_ui.console import analyses, dashboard, data, job_list, live, paintings, pay, preview, review, studies
+from annotation_ui.console import (
+    analyses,
+    dashboard,
+    data,
+    job_list,
+    live,
+    paintings,
+    pay,
+    preview,
+    review,
+    speakers,
+    studies,
+    teach,
+)
 from annotation_ui.console.accounts import AccountAdmin
 from annotation_ui.console.site import console
 from annotation_ui.console.study_settings import StudyAdmin
@@ -38,6 +51,12 @@ console.pages = [
     path("releases/tokens/revoke/", releases.revoke_token, name="revoke-token"),
     path("analyses/<slug:name>/", analyses.analysis, name="analysis"),
     path("analyses/<slug:name>.csv", analyses.table, name="analysis-table"),
+    path("speakers/", speakers.speaker_list, name="speakers"),
+    path("speakers/<number:speaker_id>/", speakers.speaker_page, name="speaker"),
+    path("teach/", teach.lesson_list, name="lessons"),
+    path("teach/<number:lesson_id>/", teach.lesson_page, name="lesson"),
+    path("teach/<number:lesson_id>/act/", teach.act, name="lesson-act"),
+    path("teach/tag/", teach.change_tag, name="tag"),
     path("jobs/", job_list.job_list, name="jobs"),
     path("jobs/<number:job_id>/retry/", job_list.retry, name="retry"),
     path("review/", review.studies, name="reviews"),

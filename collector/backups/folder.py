@@ -19,7 +19,7 @@ from collector.catalog.renditions import BY_FILE_NAME
 from collector.crowd.recruiters import keyed_hash
 from collector.database import batched, exclusive, snapshot
 from collector.errors import InputError
-from collector.models import Painting, PaintingChange, Release, Report, Study
+from collector.models import Painting, PaintingChange, Release, Report, Speaker, Study
 from collector.progress import Progress
 from collector.research import results
 
@@ -120,6 +120,7 @@ def _files_in_use() -> list[str]:
         names += [f"{release.folder}/{file['path']}" for file in release.manifest["files"]]
     for data in Report.objects.filter(name__startswith=results.PREFIX).values_list("data", flat=True):
         names += data["files"].values()
+    names += Speaker.objects.filter(weights__startswith="speakers/").values_list("weights", flat=True)
     return sorted(names)
 
 

@@ -21,8 +21,7 @@ class Campaign:
     """Anchor arrays are in resting order."""
 
     landscape: Landscape
-    styles: list[str]
-    per_anchor: int
+    study: Study
     ids: np.ndarray
     signs: np.ndarray
     candidates: np.ndarray
@@ -33,11 +32,11 @@ class Campaign:
 
     @property
     def scope(self) -> np.ndarray:
-        return self.landscape.scope(self.styles)
+        return self.landscape.scope(self.study)
 
     @property
     def answered(self) -> np.ndarray:
-        return self.per_anchor - self.free - self.leased
+        return self.study.per_anchor - self.free - self.leased
 
     def follow(self, answered_anchors: set[int], picked: pl.DataFrame) -> None:
         """Read again the places of the anchors that have been answered, or are or were leased."""
@@ -94,8 +93,7 @@ def _campaign(study: Study, landscape: Landscape, anchors: pl.DataFrame) -> Camp
         candidates = landscape.neighbours[anchors["painting_id"].to_numpy()]
     return Campaign(
         landscape=landscape,
-        styles=study.styles,
-        per_anchor=study.per_anchor,
+        study=study,
         ids=anchors["id"].to_numpy(),
         signs=anchors["sign"].to_numpy(),
         candidates=np.where(landscape.mask(pl.col("hidden"))[candidates], 0, candidates),

@@ -16,10 +16,6 @@ def dataset_figures(landscape: Landscape) -> dict[str, Any]:
     combined = votes.combined
     before, now = (_per_painting(landscape, counts) for counts in (votes.first, combined))
     overall = now.select(_summary()).row(0, named=True)
-    styles_before, styles_now = (
-        frame.group_by("art_style").agg(_summary()).sort("art_style").rows_by_key("art_style", named=True, unique=True)
-        for frame in (before, now)
-    )
     return {
         "paintings": int(paintings["has_picture"].sum()),
         "paintings_without_picture": now.filter(~pl.col("has_picture") & (pl.col("votes") > 0)).height,
@@ -27,12 +23,23 @@ def dataset_figures(landscape: Landscape) -> dict[str, Any]:
         **measures.distribution(combined.sum(0)),
         "first_impressions": before.select(_summary()).row(0, named=True) | measures.distribution(votes.first.sum(0)),
         "contrastive": measures.distribution(votes.contrastive.sum(0)),
-        "styles": [
-            {"name": style, "before": styles_before[style], "now": figures}
-            for style, figures in styles_now.items()
-            if figures["annotated_paintings"]
-        ],
+        "styles": _by_group(before, now, paintings.select("id", name="art_style")),
+        "tags": _by_group(before, now, landscape.tags),
     }
+
+
+def _by_group(before: pl.DataFrame, now: pl.DataFrame, members: pl.DataFrame) -> list[dict[str, Any]]:
+    then, today = (
+        frame.join(members, on="id")
+        .group_by("name")
+        .agg(_summary())
+        .sort("name")
+        .rows_by_key("name", named=True, unique=True)
+        for frame in (before, now)
+    )
+    return [
+        {"name": name, "before": then[name], "now": each} for name, each in today.items() if each["annotated_paintings"]
+    ]
 
 
 def _per_painting(landscape: Landscape, counts: np.ndarray) -> pl.DataFrame:

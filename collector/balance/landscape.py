@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 from collector.balance import measures
 from collector.catalog.votes import Votes, load_votes, scores
 from collector.frames import read_frame
+from collector.models import Study
 from collector.similarity.stored import load_neighbours
 
 
@@ -18,6 +19,7 @@ class Landscape:
     votes: Votes
     neighbours: np.ndarray
     paintings: pl.DataFrame  # id, art_style, has_picture, hidden
+    tags: pl.DataFrame  # id, tag, name
     edition: int = 0  # rises when the first impressions change
 
     @cached_property
@@ -44,9 +46,12 @@ class Landscape:
         selected[self.paintings.filter(condition)["id"].to_numpy()] = True
         return selected
 
-    def scope(self, styles: list[str]) -> np.ndarray:
-        """The paintings over which a study of these styles is measured."""
-        return self.takes_part & self.mask(pl.col("art_style").is_in(styles)) if styles else self.takes_part
+    def scope(self, study: Study) -> np.ndarray:
+        """The paintings over which a study is measured: those of its styles and its tag."""
+        wanted = pl.col("art_style").is_in(study.styles) if study.styles else pl.lit(True)
+        if study.tag_id:
+            wanted &= pl.col("id").is_in(self.tags.filter(tag=study.tag_id)["id"].implode())
+        return self.takes_part & self.mask(wanted)
 
     @cached_property
     def local_bias(self) -> np.ndarray:
@@ -63,4 +68,8 @@ def load_landscape() -> Landscape:
         "SELECT id, art_style, digest <> '', hidden FROM collector_painting",
         {"id": pl.Int32, "art_style": pl.String, "has_picture": pl.Boolean, "hidden": pl.Boolean},
     )
-    return Landscape(votes, load_neighbours(len(votes.first)), paintings)
+    tags = read_frame(
+        "SELECT painting_id, tag_id, name FROM collector_tagging JOIN collector_tag t ON t.id = tag_id WHERE present",
+        {"id": pl.Int32, "tag": pl.Int32, "name": pl.String},
+    )
+    return Landscape(votes, load_neighbours(len(votes.first)), paintings, tags)

@@ -52,7 +52,7 @@ def refresh_statistics(*, only_answers: bool = False, progress: Progress = silen
             if study.checked_pairs:
                 figures["contrast"] = check_figures(study, picks_of(answers))
             if study.contrastive:
-                figures["bias"] = landscape.bias(landscape.scope(study.styles))
+                figures["bias"] = landscape.bias(landscape.scope(study))
                 steering.close_at_target(study, figures["bias"])
             if campaign := survey.campaigns.get(study.pk):
                 steering.steer(study, campaign, int((answers["ended"] > time.time() - RECENT_SECONDS).sum()))

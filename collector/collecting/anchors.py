@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from collector.catalog.tags import tagged
 from collector.catalog.votes import is_biased, load_votes, scores
 from collector.database import snapshot
 from collector.errors import InputError
@@ -32,6 +33,10 @@ def plan_anchors(study: Study, rng: np.random.Generator | None = None) -> pl.Dat
         if unknown := set(study.styles) - set(paintings["art_style"]):
             raise InputError(f"No painting has the style {', '.join(sorted(unknown))}.")
         paintings = paintings.filter(pl.col("art_style").is_in(study.styles))
+    if study.tag_id:
+        paintings = paintings.filter(pl.col("painting_id").is_in(list(tagged(study.tag_id))))
+        if paintings.is_empty():
+            raise InputError(f"No painting of these styles has the tag {study.tag}.")
 
     if study.contrastive:
         ids = paintings["painting_id"].to_numpy()

@@ -21,7 +21,7 @@ from collector.similarity.stored import encoder_in_use
 # These decide what an answer means. Texts are versioned instead, and a visit keeps the length and pay
 # that it began with.
 LOCKED_ONCE_OPEN = (
-    "slug", "kind", "styles", "min_first_impressions", "order", "candidates", "min_words", "max_characters",
+    "slug", "kind", "styles", "tag", "min_first_impressions", "order", "candidates", "min_words", "max_characters",
     "recruiter", "id_parameter", "checks", "currency",
 )  # fmt: skip
 MOVES = {

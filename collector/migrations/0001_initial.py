@@ -141,6 +141,14 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Comparison",
+            fields=[
+                ("id", models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("test_set", models.CharField(max_length=20)),
+                ("differences", models.JSONField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Painting",
             fields=[
                 ("id", models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -164,6 +172,10 @@ class Migration(migrations.Migration):
                 ),
                 ("hidden", models.BooleanField(db_default=False)),
                 (
+                    "hidden_by_tag",
+                    models.BooleanField(db_default=False, help_text="So that correcting the tag shows it again."),
+                ),
+                (
                     "split",
                     models.CharField(
                         db_default="", help_text="Fixed by the first release that holds it.", max_length=7
@@ -172,6 +184,22 @@ class Migration(migrations.Migration):
                 ("title", models.TextField(db_default="")),
                 ("artist", models.TextField(db_default="")),
                 ("rights", models.TextField(db_default="")),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Evaluation",
+            fields=[
+                ("id", models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("test_set", models.CharField(max_length=20)),
+                ("scores", models.JSONField()),
+                ("samples", models.JSONField(help_text="Painting id, emotion and generated caption.")),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Example",
+            fields=[
+                ("id", models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("text", models.CharField(max_length=300)),
             ],
         ),
         migrations.CreateModel(
@@ -247,6 +275,31 @@ class Migration(migrations.Migration):
                 ("started_at", models.DateTimeField(null=True)),
                 ("heartbeat_at", models.DateTimeField(null=True)),
                 ("finished_at", models.DateTimeField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Lesson",
+            fields=[
+                ("id", models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=100, unique=True)),
+                (
+                    "mode",
+                    models.CharField(
+                        choices=[("category", "Categories of your own"), ("text", "Free text")],
+                        default="category",
+                        max_length=10,
+                    ),
+                ),
+                ("round", models.PositiveIntegerField(default=0, help_text="How often Train has been pressed.")),
+                ("reach", models.PositiveIntegerField(default=0, help_text="How many paintings to generate text for.")),
+                ("trained_round", models.PositiveIntegerField(default=0)),
+                ("trained_at", models.DateTimeField(null=True)),
+                ("predictions", models.BinaryField(default=b"")),
+                ("outcome", models.JSONField(default=dict)),
+                (
+                    "search",
+                    models.JSONField(default=dict, help_text="The last search by description, and what it found."),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -337,6 +390,55 @@ class Migration(migrations.Migration):
                     models.JSONField(default=list, help_text="Nine counts of first impressions, and nine contrastive."),
                 ),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Speaker",
+            fields=[
+                ("id", models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.SlugField(max_length=100, unique=True)),
+                ("training_set", models.CharField(default="full_combined", max_length=20)),
+                ("language", models.CharField(default="en", max_length=35)),
+                (
+                    "architecture",
+                    models.CharField(
+                        choices=[
+                            ("m2", "Meshed-Memory Transformer"),
+                            ("sat", "Show-Attend-Tell"),
+                            ("nn", "Nearest neighbour"),
+                        ],
+                        default="m2",
+                        max_length=3,
+                    ),
+                ),
+                ("with_emotion", models.BooleanField(default=False)),
+                (
+                    "epochs",
+                    models.PositiveIntegerField(
+                        default=15,
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(1000),
+                        ],
+                    ),
+                ),
+                ("seed", models.PositiveIntegerField(default=0)),
+                ("most_captions", models.PositiveIntegerField(blank=True, null=True)),
+                ("captions", models.PositiveIntegerField(default=0)),
+                ("encoder", models.TextField(blank=True)),
+                ("shape", models.JSONField(blank=True, default=dict)),
+                ("vocabulary", models.JSONField(blank=True, default=list)),
+                (
+                    "weights",
+                    models.CharField(
+                        blank=True, help_text="In storage; a checkpoint until it is trained.", max_length=100
+                    ),
+                ),
+                (
+                    "losses",
+                    models.JSONField(blank=True, default=list, help_text="On the validation set, after each epoch."),
+                ),
+                ("trained_at", models.DateTimeField(blank=True, null=True)),
             ],
         ),
         migrations.CreateModel(
@@ -637,6 +739,25 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Tag",
+            fields=[
+                ("id", models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=120, unique=True)),
+                (
+                    "hides",
+                    models.BooleanField(default=False, help_text="Whether its paintings are kept from participants."),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Tagging",
+            fields=[
+                ("id", models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("present", models.BooleanField()),
+                ("corrected", models.BooleanField(help_text="Set by staff, so that no prediction changes it.")),
+            ],
+        ),
+        migrations.CreateModel(
             name="Tally",
             fields=[
                 ("id", models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -929,6 +1050,13 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddField(
+            model_name="example",
+            name="painting",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="+", to="collector.painting"
+            ),
+        ),
+        migrations.AddField(
             model_name="flag",
             name="assignment",
             field=models.ForeignKey(
@@ -946,6 +1074,16 @@ class Migration(migrations.Migration):
             model_name="job",
             constraint=models.UniqueConstraint(
                 condition=models.Q(("merge_key", ""), _negated=True), fields=("merge_key",), name="requests_merge"
+            ),
+        ),
+        migrations.AddField(
+            model_name="example",
+            name="lesson",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="examples",
+                to="collector.lesson",
             ),
         ),
         migrations.AddField(
@@ -1001,6 +1139,34 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddField(
+            model_name="speaker",
+            name="release",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT, related_name="+", to="collector.release"
+            ),
+        ),
+        migrations.AddField(
+            model_name="evaluation",
+            name="speaker",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="evaluations", to="collector.speaker"
+            ),
+        ),
+        migrations.AddField(
+            model_name="comparison",
+            name="combined",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="+", to="collector.speaker"
+            ),
+        ),
+        migrations.AddField(
+            model_name="comparison",
+            name="old_large",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="+", to="collector.speaker"
+            ),
+        ),
+        migrations.AddField(
             model_name="study",
             name="checks_study",
             field=models.ForeignKey(
@@ -1045,6 +1211,39 @@ class Migration(migrations.Migration):
                 on_delete=django.db.models.deletion.CASCADE,
                 related_name="anchors",
                 to="collector.study",
+            ),
+        ),
+        migrations.AddField(
+            model_name="tag",
+            name="lesson",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="tags", to="collector.lesson"
+            ),
+        ),
+        migrations.AddField(
+            model_name="study",
+            name="tag",
+            field=models.ForeignKey(
+                blank=True,
+                help_text="Anchors come only from paintings with this tag.",
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="collector.tag",
+            ),
+        ),
+        migrations.AddField(
+            model_name="tagging",
+            name="painting",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="taggings", to="collector.painting"
+            ),
+        ),
+        migrations.AddField(
+            model_name="tagging",
+            name="tag",
+            field=models.ForeignKey(
+                db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="taggings", to="collector.tag"
             ),
         ),
         migrations.AddField(
@@ -1112,6 +1311,10 @@ class Migration(migrations.Migration):
             model_name="flag",
             constraint=models.UniqueConstraint(fields=("assignment", "kind"), name="one_flag_of_a_kind"),
         ),
+        migrations.AddConstraint(
+            model_name="example",
+            constraint=models.UniqueConstraint(fields=("lesson", "painting"), name="one_example_per_painting"),
+        ),
         migrations.AddIndex(
             model_name="shingle",
             index=models.Index(fields=["key", "annotation"], name="shingle_lookup"),
@@ -1165,12 +1368,8 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
-            model_name="study",
-            constraint=models.CheckConstraint(condition=models.Q(("per_anchor__gte", 1)), name="anchor_has_places"),
-        ),
-        migrations.AddConstraint(
-            model_name="study",
-            constraint=models.CheckConstraint(condition=models.Q(("pay__gte", 0)), name="pay_not_negative"),
+            model_name="evaluation",
+            constraint=models.UniqueConstraint(fields=("speaker", "test_set"), name="one_evaluation_per_set"),
         ),
         migrations.AddIndex(
             model_name="anchor",
@@ -1187,6 +1386,18 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="anchor",
             constraint=models.CheckConstraint(condition=models.Q(("free_places__gte", 0)), name="anchor_within_limit"),
+        ),
+        migrations.AddConstraint(
+            model_name="study",
+            constraint=models.CheckConstraint(condition=models.Q(("per_anchor__gte", 1)), name="anchor_has_places"),
+        ),
+        migrations.AddConstraint(
+            model_name="study",
+            constraint=models.CheckConstraint(condition=models.Q(("pay__gte", 0)), name="pay_not_negative"),
+        ),
+        migrations.AddConstraint(
+            model_name="tagging",
+            constraint=models.UniqueConstraint(fields=("tag", "painting"), name="one_tagging_per_painting"),
         ),
         migrations.AddConstraint(
             model_name="tally",

@@ -5,9 +5,10 @@ from collector.models.jobs import Job, Report, Runner
 from collector.models.paintings import Alias, Embedding, Neighbourhood, Painting, PaintingChange
 from collector.models.people import Check, Participant, Visit, Wording
 from collector.models.releases import ApiToken, Release
-from collector.models.research import Dissent
+from collector.models.research import Comparison, Dissent, Evaluation, Speaker
 from collector.models.review import BonusBatch, Decision, Flag, Shingle
 from collector.models.studies import Study
+from collector.models.teaching import Example, Lesson, Tag, Tagging
 
 __all__ = [
     "Alias",
@@ -17,12 +18,16 @@ __all__ = [
     "Assignment",
     "BonusBatch",
     "Check",
+    "Comparison",
     "Decision",
     "Dissent",
     "Embedding",
+    "Evaluation",
+    "Example",
     "Flag",
     "Installation",
     "Job",
+    "Lesson",
     "Neighbourhood",
     "Painting",
     "PaintingChange",
@@ -32,7 +37,10 @@ __all__ = [
     "Runner",
     "Shingle",
     "Source",
+    "Speaker",
     "Study",
+    "Tag",
+    "Tagging",
     "Tally",
     "Visit",
     "Wording",

@@ -72,6 +72,14 @@ class Study(models.Model):
     languages = models.JSONField(default=english_only)
 
     styles = models.JSONField(default=list, blank=True)
+    tag = models.ForeignKey(
+        "Tag",
+        models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="Anchors come only from paintings with this tag.",
+    )
     min_first_impressions = models.PositiveIntegerField(
         "first impressions an anchor needs", default=5, validators=between(1, 1000)
     )

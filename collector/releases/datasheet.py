@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from collector.releases.citation import bibtex, full_title
-from collector.releases.splits import SET_ASIDE_FROM, TRAINING_SETS
+from collector.releases.sets import TRAINING_SETS
+from collector.releases.splits import SET_ASIDE_FROM
 from collector.releases.tables import ANNOTATION_COLUMNS
 
 Manifest = dict[str, Any]
@@ -172,6 +173,7 @@ def _collection(manifest: Manifest) -> list[str]:
             "People per anchor": study["per_anchor"],
             "Explanation": f"from {study['min_words']} words to {study['max_characters']} characters",
             "Styles": ", ".join(study["styles"]) or "all",
+            "Only paintings tagged": study["tag"] or "any",
             "Comprehension and attention checks": "yes" if study["has_checks"] else "no",
         }
         if study["kind"] == "contrastive":

@@ -16,7 +16,8 @@ from collector.crowd.pay import hourly_rate
 from collector.models import Assignment, Installation, Source, Study
 from collector.releases.dataset import NO_IMAGE, Dataset
 from collector.releases.options import LICENCES, Options
-from collector.releases.splits import SETS, SPLITS
+from collector.releases.sets import SETS
+from collector.releases.splits import SPLITS
 from collector.releases.tables import referenced
 from collector.similarity.stored import encoder_in_use
 
@@ -113,6 +114,7 @@ def _studies(answers: pl.DataFrame) -> list[dict[str, Any]]:
             {name: getattr(study, name) for name in SETTINGS}
             | counts[study.slug]
             | {
+                "tag": study.tag and study.tag.name,
                 "blind_check": bool(study.checks_study_id),
                 "pay_per_visit": [f"{amount:.2f}" for amount in pay],
                 "median_hourly_pay": None if rate is None else str(rate),

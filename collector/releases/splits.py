@@ -5,12 +5,11 @@ import hashlib
 import numpy as np
 import polars as pl
 
+from collector.releases.sets import SETS
+
 # Where a group's members disagree, the split that is latest here wins, so that nothing held out is trained on.
 SPLITS = ("train", "val", "test", "test_40")
 SET_ASIDE_FROM = 41
-TRAINING_SETS = ("new", "old_full", "full_combined", "old_small", "combined", "old_large")
-TEST_SETS = ("test_new", "test_ref", "test_old", "test_all", "test_40")
-SETS = (*TRAINING_SETS, "val", *TEST_SETS)
 
 
 def lots(names: pl.Series, purpose: str) -> pl.Series:

@@ -8,7 +8,8 @@ import polars as pl
 from collector.emotions import COLUMNS
 from collector.models import Source
 from collector.releases.dataset import NO_IMAGE, Dataset
-from collector.releases.splits import SETS, SPLITS
+from collector.releases.sets import SETS
+from collector.releases.splits import SPLITS
 
 # Every column of the annotations table, in order, with what the datasheet and Croissant say of it.
 ANNOTATION_COLUMNS = {

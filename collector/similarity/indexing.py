@@ -70,5 +70,6 @@ def _store_groups(ids: np.ndarray, groups: np.ndarray) -> None:
         with bulk_step():
             for pk in batch:
                 Painting.objects.filter(pk=pk).update(twin_group=wanted.get(pk))
-    hidden_twins = Painting.objects.filter(hidden=True, twin_group__isnull=False)
-    set_hidden(list(hidden_twins.values_list("pk", flat=True)), hidden=True)
+    for by_tag in (True, False):
+        hidden_twins = Painting.objects.filter(hidden=True, hidden_by_tag=by_tag, twin_group__isnull=False)
+        set_hidden(list(hidden_twins.values_list("pk", flat=True)), hidden=True, by_tag=by_tag)

@@ -74,6 +74,8 @@ def test_every_route_admits_only_whom_it_should(gallery, make_study, person, sig
         "painting_id": answer.choice_id,
         "app_label": "auth",
         "name": "disagreement",
+        "lesson_id": 1,
+        "speaker_id": 1,
         "job_id": Job.objects.first().pk,
         "digest": gallery[0].digest,
         "file_name": "small.webp",

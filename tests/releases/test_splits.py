@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from collector.models import Painting
 from collector.releases.dataset import Dataset
 from collector.releases.freezing import freeze
-from collector.releases.splits import TEST_SETS, TRAINING_SETS
+from collector.releases.sets import TEST_SETS, TRAINING_SETS
 from tests.support.gallery import import_rows
 
 HEADER = ["art_style", "painting", "emotion", "utterance", "version", "split"]

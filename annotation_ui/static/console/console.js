@@ -1,12 +1,19 @@
 // Live figures, keyboard shortcuts and small conveniences of the console.
 "use strict";
 const POLL_MS = 2000;
+const BUSY_POLL_MS = 300;
+
+// Nothing is swapped from under somebody who has typed or ticked something.
+const isEdited = () =>
+  [...document.querySelectorAll("#live input:not([type=hidden])")].some(
+    (input) => input === document.activeElement || input.checked !== input.defaultChecked || (input.type !== "checkbox" && input.value !== input.defaultValue),
+  );
 
 async function reloadLivePart() {
   const response = await fetch(location.href);
   const next = new DOMParser().parseFromString(await response.text(), "text/html").getElementById("live");
   const current = document.getElementById("live");
-  if (!response.ok || !next) return;
+  if (!response.ok || !next || isEdited()) return;
   for (const { id } of current.querySelectorAll("details[open][id]")) next.querySelector(`[id="${id}"]`)?.setAttribute("open", "");
   const focusable = "a, button, summary, [tabindex]";
   const focused = [...current.querySelectorAll(focusable)].indexOf(document.activeElement);
@@ -19,7 +26,7 @@ async function reloadLivePart() {
 
 async function poll() {
   const fresh = document.getElementById("fresh");
-  const typing = document.activeElement?.matches("#live :is(input, select, textarea)");
+  const typing = isEdited();
   try {
     if (document.hidden) return;
     if (fresh) {
@@ -37,10 +44,10 @@ async function poll() {
   } catch {
     if (fresh) fresh.textContent = "The server does not answer, so these figures may be old.";
   } finally {
-    setTimeout(poll, fresh ? POLL_MS : POLL_MS / 4);
+    setTimeout(poll, fresh ? POLL_MS : BUSY_POLL_MS);
   }
 }
-setTimeout(poll, POLL_MS / 4);
+setTimeout(poll, BUSY_POLL_MS);
 
 document.addEventListener("click", async (event) => {
   const control = event.target.closest("button, input");
@@ -73,6 +80,11 @@ function askReason(button) {
 }
 
 document.addEventListener("keydown", (event) => {
+  const { enter } = event.target.dataset;
+  if (enter && event.key === "Enter") {
+    event.preventDefault();
+    event.target.form.querySelector(`button[value="${enter}"]`).click();
+  }
   if (event.repeat || event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select, textarea")) return;
   // By Shift and not by case, so that Caps Lock cannot turn one answer into a whole participant.
   const key = event.shiftKey ? event.key.toUpperCase() : event.key.toLowerCase();

@@ -3,8 +3,9 @@ from typing import Any
 
 from django.conf import settings
 
+from collector.errors import InputError
 from collector.management.base import DiptychCommand, Result, positive
-from collector.models import Study
+from collector.models import Study, Tag
 from collector.progress import Progress
 
 OPTIONS: dict[str, dict[str, Any]] = {
@@ -14,6 +15,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "--recruiter": {"choices": Study.Recruiter.values, "help": "Default: link."},
     "--title": {"help": "Shown to participants."},
     "--style": {"dest": "styles", "action": "append", "metavar": "STYLE", "help": "Take anchors only from these."},
+    "--tag": {"help": "Take anchors only from paintings with this tag."},
     "--language": {
         "dest": "languages", "action": "append", "choices": list(dict(settings.LANGUAGES)),
         "help": "Offer these languages (default: en).",
@@ -46,6 +48,10 @@ class Command(DiptychCommand):
         from collector.collecting.studies import create_study
         from collector.crowd.recruiters import participant_link
 
+        if name := options["tag"]:
+            options["tag"] = Tag.objects.filter(name=name).first()
+            if options["tag"] is None:
+                raise InputError(f"There is no tag called {name}.")
         study = create_study(
             draft=options["draft"],
             **{name: options[name] for name in self.fields if options[name] is not None},

@@ -1,0 +1,58 @@
+"""Tags: predicted by a lesson, corrected by staff, and able to hide paintings."""
+
+from collections.abc import Collection
+
+from django.db.models import Q, QuerySet
+
+from collector import jobs
+from collector.catalog.hiding import set_hidden
+from collector.database import batched, bulk_step, execute, execute_many, id_list, writing
+from collector.models import Painting, Tag, Tagging
+
+
+def tagged(tag_id: int) -> QuerySet[Tagging, int]:
+    return Tagging.objects.filter(tag=tag_id, present=True).values_list("painting", flat=True)
+
+
+def set_predicted(tag: Tag, painting_ids: Collection[int]) -> None:
+    held = set(tag.taggings.filter(corrected=False).values_list("painting", flat=True))
+    execute_many(
+        "INSERT INTO collector_tagging (tag_id, painting_id, present, corrected) VALUES {rows} ON CONFLICT DO NOTHING",
+        ((tag.pk, pk, True, False) for pk in set(painting_ids) - held),
+    )
+    for batch in batched(held - set(painting_ids), 2000):
+        with bulk_step():
+            execute(
+                f"DELETE FROM collector_tagging WHERE tag_id = {tag.pk} AND NOT corrected AND painting_id IN "
+                f"({id_list(batch)})"
+            )
+    follow_tags()
+
+
+def correct(tag: Tag, painting_ids: Collection[int], *, present: bool) -> None:
+    paintings = Painting.objects.filter(pk__in=painting_ids)
+    with writing():
+        Tagging.objects.bulk_create(
+            [Tagging(tag=tag, painting=painting, present=present, corrected=True) for painting in paintings],
+            update_conflicts=True,
+            unique_fields=["tag", "painting"],
+            update_fields=["present", "corrected"],
+        )
+    follow_tags()
+
+
+def set_hides(tag: Tag, *, hides: bool) -> None:
+    with writing():
+        Tag.objects.filter(pk=tag.pk).update(hides=hides)
+    follow_tags()
+
+
+def follow_tags() -> None:
+    """Hide what a hiding tag covers, and show again what only a tag had hidden."""
+    covered = Tagging.objects.filter(tag__hides=True, present=True)
+    twins = covered.exclude(painting__twin_group=None).values("painting__twin_group")
+    wanted = Painting.objects.filter(Q(pk__in=covered.values("painting")) | Q(twin_group__in=twins))
+    set_hidden(list(wanted.filter(hidden=False).values_list("pk", flat=True)), hidden=True, by_tag=True)
+    freed = Painting.objects.filter(hidden_by_tag=True).exclude(pk__in=wanted)
+    set_hidden(list(freed.values_list("pk", flat=True)), hidden=False)
+    jobs.request(jobs.Kind.STATISTICS)

@@ -1,0 +1,87 @@
+"""Captions from a trained speaker."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+
+from collector.errors import InputError
+from collector.models import Painting, Speaker
+from collector.progress import Progress, silent
+from collector.research.speakers.corpus import device, load_set, picture_features
+from collector.research.speakers.networks import Captioner, Shape
+from collector.research.speakers.search import beam_search
+from collector.research.speakers.training import training_rows
+from collector.research.speakers.vocabulary import Vocabulary
+from collector.research.speakers.weights import load_tensors
+from collector.similarity.stored import encoder_name, load_vectors
+
+NEAREST = 3
+BATCH = 64
+Item = tuple[int, int]  # a painting, and the emotion asked for
+
+
+def load_captioner(speaker: Speaker) -> Captioner:
+    if speaker.encoder != encoder_name():
+        raise InputError(f"{speaker} was trained on {speaker.encoder}, but the encoder is now {encoder_name()}.")
+    model = Captioner(Shape(**speaker.shape))
+    model.load_state_dict(load_tensors(speaker.weights))
+    return model.to(device()).eval()
+
+
+def paintings_of(speaker: Speaker, name: str) -> list[Painting]:
+    ids = load_set(speaker.release, name, speaker.language)["painting"].unique().sort().to_list()
+    if not ids:
+        raise InputError(f"The set {name} has no painting whose picture is here.")
+    return list(Painting.objects.in_bulk(ids).values())
+
+
+def caption(speaker: Speaker, items: Sequence[Item], progress: Progress = silent) -> list[str]:
+    """A speaker without the emotion as an input ignores it."""
+    if not speaker.trained_at:
+        raise InputError(f"{speaker} has not finished training. Run: diptych speaker train {speaker}")
+    asked = [(painting, emotion * speaker.with_emotion) for painting, emotion in items]
+    distinct = sorted(set(asked))
+    if speaker.architecture == Speaker.Architecture.NEAREST:
+        texts = _borrow(speaker, distinct)
+    else:
+        texts, _ = generate(load_captioner(speaker), Vocabulary(speaker.vocabulary), distinct, progress)
+    found = dict(zip(distinct, texts, strict=True))
+    return [found[item] for item in asked]
+
+
+def generate(
+    model: Captioner, vocabulary: Vocabulary, items: Sequence[Item], progress: Progress = silent
+) -> tuple[list[str], list[float]]:
+    """The captions, and their probabilities."""
+    ids, places = np.unique([painting for painting, _ in items], return_inverse=True)
+    features, emotions = picture_features(ids.tolist(), progress), torch.tensor([emotion for _, emotion in items])
+    texts: list[str] = []
+    chances: list[float] = []
+    for rows in torch.arange(len(items)).split(BATCH):
+        tokens, probabilities = beam_search(
+            model, features[places[rows.numpy()]].to(device()), emotions[rows].to(device())
+        )
+        texts += map(vocabulary.decode, tokens)
+        chances += probabilities
+        progress("Captioning", len(texts), len(items))
+    return texts, chances
+
+
+def _borrow(speaker: Speaker, items: Sequence[Item]) -> list[str]:
+    """A caption of one of the three nearest training paintings: of those with this emotion, if it is an input."""
+    rows, (ids, vectors), texts = training_rows(speaker), load_vectors(), {}
+    if not {painting for painting, _ in items} <= set(ids.tolist()):
+        raise InputError("A painting has no picture or embedding. Run import_paintings first.")
+    for emotion in {emotion for _, emotion in items}:
+        own = rows.filter(emotion=emotion) if speaker.with_emotion and emotion in rows["emotion"] else rows
+        pool = own.group_by("painting").agg("text").sort("painting")
+        known, captions = vectors[np.searchsorted(ids, pool["painting"].to_numpy())], pool["text"].to_list()
+        wanted = np.array([painting for painting, asked in items if asked == emotion])
+        for part in np.array_split(wanted, 1 + len(wanted) // 256):
+            count = min(NEAREST, len(known))
+            nearest = np.argpartition(-vectors[np.searchsorted(ids, part)] @ known.T, count - 1)[:, :count]
+            for painting, three in zip(part.tolist(), np.sort(nearest), strict=True):
+                rng = np.random.default_rng([speaker.seed, painting, emotion])
+                texts[painting, emotion] = str(rng.choice(captions[rng.choice(three)]))
+    return [texts[item] for item in items]
