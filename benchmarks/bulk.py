@@ -18,10 +18,20 @@ new = pd.read_csv(f"{sys.argv[1]}/Contrastive.csv").assign(version="new")
 pd.concat([new, old]).to_csv(f"{sys.argv[1]}/../pandas.csv", index=False)
 """
 STATISTICS_JOB = "from collector.balance.statistics import refresh_statistics; refresh_statistics()"
+# A worker keeps running, so its jobs pay for no start-up.
+WARM_STATISTICS = """
+import time
+from collector.balance.statistics import refresh_statistics
+for only_answers in (False, False, True):
+    started = time.perf_counter()
+    refresh_statistics(only_answers=only_answers)
+    print(f"{time.perf_counter() - started:.2f} s")
+"""
 PAGES = [
     "", "studies/", "studies/1/", "studies/1/pay/", "review/", "review/1/", "review/1/decisions/", "paintings/",
     "paintings/?q=work-7", "paintings/?show=negative", "paintings/?page=9999", "paintings/500/", "pairs/", "data/",
     "data/names/", "jobs/", "releases/", "../releases/1/", "collector/study/1/change/", "auth/user/", "live/",
+    "teach/", "speakers/", "analyses/disagreement/",
 ]  # fmt: skip
 
 
@@ -43,6 +53,9 @@ def time_commands(site: Site) -> dict[str, Any]:
         "Start-up (`neighbours`)": middle([*DIPTYCH, "neighbours", "Style_0/some-painter-0_a-title-of-a-work-0"], site),
         "`release`": middle([*DIPTYCH, "release"], site, 1),
     }
+    times["The same job in a running worker"], times["The same, after new answers only"] = site.python(
+        WARM_STATISTICS
+    ).splitlines()[-2:]
     empty = Site(site.folder / "empty")
     if url := site.environment.get("DATABASE_URL"):
         site.python("from collector.database import execute; execute('CREATE DATABASE empty')")

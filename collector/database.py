@@ -1,13 +1,16 @@
 """Transactions, plain SQL and locks that behave alike on SQLite and PostgreSQL."""
 
 import fcntl
+import json
+import re
 import time
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 from django.conf import settings
 from django.db import connection, transaction
@@ -15,6 +18,8 @@ from django.db import connection, transaction
 from collector import home
 
 T = TypeVar("T")
+
+_prepared: WeakKeyDictionary[Any, dict[str, str]] = WeakKeyDictionary()  # for each connection
 
 
 def on_postgres() -> bool:
@@ -94,17 +99,43 @@ def execute(sql: str, /, **values: Any) -> list[tuple[Any, ...]]:
         return cursor.fetchall() if cursor.description else []
 
 
-def execute_many(sql: str, rows: Iterable[Sequence[Any]], *, per_step: int = 2000) -> None:
+def prepared(sql: str, /, **values: Any) -> list[tuple[Any, ...]]:
+    """As `execute`, for a statement that runs all the time. PostgreSQL would spend longer planning it than running it.
+
+    A list stands for a set of ids: write `column {among(name)}` in the statement.
+    """
+    if not on_postgres():
+        return execute(
+            sql, **{name: json.dumps(value) if isinstance(value, list) else value for name, value in values.items()}
+        )
+    connection.ensure_connection()
+    known = _prepared.setdefault(connection.connection, {})
+    if sql not in known:
+        names, label = list(dict.fromkeys(re.findall(r"%\((\w+)\)s", sql))), f"statement{len(known)}"
+        execute(f"PREPARE {label} AS {sql % {name: f'${number}' for number, name in enumerate(names, 1)}}")
+        known[sql] = f"EXECUTE {label}({', '.join(f'%({name})s' for name in names)})"
+    return execute(known[sql], **values)
+
+
+def among(name: str) -> str:
+    return f"= ANY(%({name})s)" if on_postgres() else f"IN (SELECT value FROM json_each(%({name})s))"
+
+
+def seconds_since_epoch(column: str) -> str:
+    """SQL for a timestamp as a whole number, which is much cheaper to fetch than a datetime."""
+    if on_postgres():
+        return f"CAST(FLOOR(DATE_PART('epoch', {column})) AS bigint)"
+    return f"CAST(ROUND((julianday({column}) - 2440587.5) * 86400000) AS integer) / 1000"
+
+
+def execute_many(sql: str, rows: Iterable[Sequence[Any]], *, per_step: int = 5000) -> None:
     """Run a statement, whose `{rows}` stands for a VALUES list, over many rows in short transactions."""
     for batch in batched(rows, per_step):
+        row = f"({', '.join(['%s'] * len(batch[0]))})"
         with bulk_step(), connection.cursor() as cursor:
-            if on_postgres():
-                from psycopg2.extras import execute_values
-
-                with connection.wrap_database_errors:
-                    execute_values(cursor.cursor, sql.format(rows="%s"), batch, page_size=per_step)
-            else:
-                cursor.executemany(sql.format(rows=f"({', '.join(['%s'] * len(batch[0]))})"), batch)
+            # Many rows a statement: SQLite updates its id counter once for each, and allows 32,766 values.
+            for part in batched(batch, min(500, 30_000 // len(batch[0]))):
+                cursor.execute(sql.format(rows=", ".join([row] * len(part))), list(chain.from_iterable(part)))
 
 
 def id_list(ids: Iterable[int]) -> str:

@@ -57,18 +57,11 @@ def _copy_out(sql: str, schema: Schema) -> pl.DataFrame:
         return pl.read_csv(spool, new_columns=list(schema), schema_overrides=list(schema.values()))
 
 
-def seconds_since_epoch(column: str) -> str:
-    """SQL for a timestamp as a whole number, which is much cheaper to fetch than a datetime."""
-    if on_postgres():
-        return f"CAST(FLOOR(DATE_PART('epoch', {column})) AS bigint)"
-    return f"CAST(strftime('%s', {column}) AS integer)"
-
-
 def insert_frame(table: str, frame: pl.DataFrame) -> None:
     """Append the rows in short transactions. Column names are the table's."""
     target = f"{table} ({', '.join(frame.columns)})"
     if not on_postgres():
-        execute_many(f"INSERT INTO {target} VALUES {{rows}}", frame.iter_rows())
+        execute_many(f"INSERT INTO {target} VALUES {{rows}}", frame.iter_rows(), per_step=10_000)
         return
     for part in frame.iter_slices(ROWS_PER_COPY):
         data = io.BytesIO()

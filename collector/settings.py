@@ -1,5 +1,6 @@
 """Every setting comes from the environment; docs/configuration.md lists them."""
 
+import os
 from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -10,6 +11,9 @@ from django.core.exceptions import ImproperlyConfigured
 from collector import home
 
 env = environ.Env()
+
+# OpenMP's idle threads spin for long by default, which slows training tenfold when another process wants a core.
+os.environ.setdefault("GOMP_SPINCOUNT", "10000")
 
 HOME = Path(env.str("DIPTYCH_HOME", default="") or "~/.diptych").expanduser().resolve()
 home.prepare(HOME)

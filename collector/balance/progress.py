@@ -10,7 +10,8 @@ from django.db import connection
 from django.db.models import Count, Q, Sum
 
 from collector.collecting.leases import open_leases
-from collector.frames import read_frame, seconds_since_epoch
+from collector.database import seconds_since_epoch
+from collector.frames import read_frame
 from collector.models import Assignment, Study, Visit
 from collector.similarity.stored import GRID
 

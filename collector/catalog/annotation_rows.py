@@ -52,7 +52,9 @@ def read_annotations(path: Path, *, encoding: str = "utf-8", language: str = "en
     rows = table.rows.with_columns(pl.lit("").alias(name) for name in LAYOUT.columns if name not in present)
 
     def word(column: str) -> pl.Expr:
-        return pl.col(column).str.normalize("NFKC").str.strip_chars().str.strip_chars_end(".").str.to_lowercase()
+        given = rows[column].unique()  # there are few, so each is tidied once
+        tidy = given.str.normalize("NFKC").str.strip_chars().str.strip_chars_end(".").str.to_lowercase()
+        return pl.col(column).replace(given, tidy)
 
     rows = _with_keys(_with_keys(rows, ""), "anchor_").with_columns(
         version=word("version"),

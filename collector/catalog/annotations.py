@@ -64,9 +64,12 @@ def import_annotations(
             finish_interrupted()
         held, known_as = _held_rows(), aliases()
         for path, table in zip(paths, tables, strict=True):
-            rows = identified(table.rows.with_columns(pl.col("key", "anchor_key").replace(known_as)))
-            new = beyond(rows, held)
-            held = pl.concat([held, new.select(IDENTITY)])
+            new = rows = table.rows.with_columns(pl.col("key", "anchor_key").replace(known_as))
+            if (
+                held.height or len(paths) > 1
+            ):  # the first import is usually the largest, and has nothing to compare with
+                new = beyond(identified(rows), held)
+                held = pl.concat([held, new.select(IDENTITY)])
             pictured = _paintings().filter("has_picture")
             report = FileReport(
                 file=path.name,
@@ -178,7 +181,7 @@ def _write(source: Source, rows: pl.DataFrame, progress: Progress) -> None:
         insert_frame("collector_annotation", part)
         done += part.height
         progress(f"Saving {source.name}", done, rows.height)
-    _switch(source, Source.State.PUBLISHED)
+    _switch(source, Source.State.PUBLISHED, rows["painting_id"].unique().to_list())
 
 
 def undo_annotations(source: Source) -> None:
@@ -187,18 +190,18 @@ def undo_annotations(source: Source) -> None:
         _switch(source, Source.State.UNDONE)
 
 
-def _switch(source: Source, state: str) -> None:
+def _switch(source: Source, state: str, painting_ids: list[int] | None = None) -> None:
     source.state, source.tallied = state, False
     with writing():
         source.save()
-    _settle(source)
+    _settle(source, painting_ids)
 
 
-def _settle(source: Source) -> None:
+def _settle(source: Source, painting_ids: list[int] | None = None) -> None:
     """Bring the tallies in line with the source's state, and clear away rows that do not count."""
     rows = Annotation.objects.filter(source=source)
     if source.state != Source.State.LOADING:
-        tallies.recount(rows.values_list("painting", flat=True).distinct())
+        tallies.recount(rows.values_list("painting", flat=True).distinct() if painting_ids is None else painting_ids)
     if source.state != Source.State.PUBLISHED:
         delete_imported(list(rows.values_list("pk", flat=True)))
     with writing():

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from django.db.models import Q, QuerySet
 
-from collector.database import batched, bulk_step, execute, id_list, on_postgres
+from collector.database import batched, bulk_step, execute, id_list, on_postgres, prepared
 from collector.emotions import COLUMNS, Emotion
 from collector.models import Annotation, Painting, Source
 
@@ -23,9 +23,10 @@ def add_vote(*, painting_id: int, emotion: Emotion, contrastive: bool) -> None:
     """Call in the transaction that saves the annotation."""
     column = COLUMNS[emotion]
     # Without the lock, a recount that cannot see this vote yet could overwrite it.
-    lock = f"SELECT pg_advisory_xact_lock_shared({TALLY_LOCK});" if on_postgres() else ""
-    execute(
-        f"""{lock} INSERT INTO collector_tally (painting_id, contrastive, {column})
+    if on_postgres():
+        execute(f"SELECT pg_advisory_xact_lock_shared({TALLY_LOCK})")
+    prepared(
+        f"""INSERT INTO collector_tally (painting_id, contrastive, {column})
         VALUES (%(painting)s, %(contrastive)s, 1)
         ON CONFLICT (painting_id, contrastive) DO UPDATE SET {column} = collector_tally.{column} + 1""",
         painting=painting_id,
@@ -38,7 +39,7 @@ def recount(painting_ids: Iterable[int] | None = None) -> None:
     if painting_ids is None:
         painting_ids = Painting.objects.values_list("pk", flat=True)
     counts = ", ".join(f"COUNT(*) FILTER (WHERE a.emotion = {int(emotion)})" for emotion in Emotion)
-    for batch in batched(sorted(set(painting_ids)), 1000):
+    for batch in batched(sorted(set(painting_ids)), 2500):
         ids = id_list(batch)
         with bulk_step():
             if on_postgres():

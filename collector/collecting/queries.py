@@ -8,7 +8,7 @@ from datetime import datetime
 from functools import cache
 from typing import Any
 
-from collector.database import execute, id_list, on_postgres
+from collector.database import among, on_postgres, prepared
 from collector.models import Study, Visit
 
 Row = tuple[Any, ...]
@@ -31,7 +31,7 @@ _FREE_ANCHORS = f"""FROM collector_anchor n
 
 
 def _one(sql: str, **values: Any) -> Row | None:
-    return next(iter(execute(sql, **values)), None)
+    return next(iter(prepared(sql, **values)), None)
 
 
 @cache
@@ -44,7 +44,7 @@ def _visit_query() -> tuple[str, Any, Any]:
 
 def visit_with_study(token: str) -> Visit | None:
     sql, compiler, converters = _visit_query()
-    for row in compiler.apply_converters(execute(sql, token=token), converters):
+    for row in compiler.apply_converters(prepared(sql, token=token), converters):
         own = len(Visit._meta.concrete_fields)
         visit = Visit.from_db("default", (), row[:own])
         visit.study = Study.from_db("default", (), row[own:])
@@ -54,13 +54,13 @@ def visit_with_study(token: str) -> Visit | None:
 
 def lock_budget(study: Study) -> None:
     if on_postgres() and study.task_budget is not None:
-        execute("SELECT 1 FROM collector_study WHERE id = %(id)s FOR NO KEY UPDATE", id=study.pk)
+        prepared("SELECT 1 FROM collector_study WHERE id = %(id)s FOR NO KEY UPDATE", id=study.pk)
 
 
 def lock_visit(visit: Visit) -> None:
     """Queue behind the person's other requests, and refresh what they or a reviewer may have changed."""
     lock_budget(visit.study)
-    visit.stage, visit.tasks_done, visit.sidelined = execute(
+    visit.stage, visit.tasks_done, visit.sidelined = prepared(
         f"""SELECT v.stage, v.tasks_done, v.sidelined FROM collector_visit v
         JOIN collector_participant person ON person.id = v.participant_id
         WHERE v.id = %(id)s {"FOR NO KEY UPDATE" if on_postgres() else ""}""",
@@ -71,7 +71,7 @@ def lock_visit(visit: Visit) -> None:
 def spend_budget(study: Study, places: int) -> bool:
     """Negative to give places back."""
     return study.task_budget is None or bool(
-        execute(
+        prepared(
             """UPDATE collector_study SET budget_used = budget_used + %(places)s WHERE id = %(id)s
             AND (%(places)s < 0 OR task_budget IS NULL OR budget_used + %(places)s <= task_budget) RETURNING id""",
             id=study.pk,
@@ -95,7 +95,7 @@ def take_next_anchor(visit: Visit) -> Row | None:
 def move_places(anchor_id: int, places: int) -> bool:
     """Give places back to an anchor or, with a negative number, take them if it has them."""
     return bool(
-        execute(
+        prepared(
             """UPDATE collector_anchor SET free_places = free_places + %(places)s
             WHERE id = %(id)s AND free_places + %(places)s >= 0 RETURNING id""",
             id=anchor_id,
@@ -106,7 +106,7 @@ def move_places(anchor_id: int, places: int) -> bool:
 
 def has_free_anchor(study_id: int, participant_id: int) -> bool:
     return bool(
-        execute(
+        prepared(
             f"""SELECT 1 {_FREE_ANCHORS} AND EXISTS (SELECT 1 FROM collector_study
                 WHERE id = %(study)s AND (task_budget IS NULL OR budget_used < task_budget)) LIMIT 1""",
             study=study_id,
@@ -118,7 +118,7 @@ def has_free_anchor(study_id: int, participant_id: int) -> bool:
 def lease_may_come_back(study_id: int, participant_id: int, visit_id: int) -> bool:
     """Whether somebody else's lease could end in a place that this person can take."""
     return bool(
-        execute(
+        prepared(
             f"""SELECT 1 FROM collector_assignment lease CROSS JOIN collector_anchor held
             WHERE lease.status = 'leased' AND lease.study_id + 0 = %(study)s AND held.id = lease.anchor_id AND (
                 NOT held.hidden AND NOT EXISTS (
@@ -142,25 +142,24 @@ def neighbour_ids(painting_id: int) -> bytes:
 def offerable(painting_ids: Sequence[int], participant_id: int) -> dict[int, int]:
     """Those that this person may be offered, each with its duplicate group."""
     return dict(
-        execute(
+        prepared(
             f"""SELECT p.id, COALESCE(p.twin_group, p.id) FROM collector_painting p
-            WHERE p.id IN ({id_list(painting_ids)}) AND NOT p.hidden AND p.digest <> '' AND {_NOT_ANNOTATED}
+            WHERE p.id {among("ids")} AND NOT p.hidden AND p.digest <> '' AND {_NOT_ANNOTATED}
             AND COALESCE(p.twin_group, p.id) NOT IN ({_UPSETTING})""",
             person=participant_id,
+            ids=list(painting_ids),
         )
     )
 
 
 def pictures(painting_ids: Sequence[int]) -> dict[int, Row]:
-    sql = (
-        f"SELECT id, digest, width, height FROM collector_painting WHERE id IN ({id_list(painting_ids)}) AND NOT hidden"
-    )
-    return {row[0]: row for row in execute(sql)}
+    sql = f"SELECT id, digest, width, height FROM collector_painting WHERE id {among('ids')} AND NOT hidden"
+    return {row[0]: row for row in prepared(sql, ids=list(painting_ids))}
 
 
 def insert(table: str, **values: Any) -> int:
     placeholders = ", ".join(f"%({name})s" for name in values)
-    return execute(
+    return prepared(
         f"INSERT INTO collector_{table} ({', '.join(values)}) VALUES ({placeholders}) RETURNING id", **values
     )[0][0]
 
@@ -189,7 +188,7 @@ def end_assignment(assignment_id: int, **values: Any) -> Row | None:
 
 
 def set_holds_place(assignment_id: int, holds: bool) -> None:
-    execute(
+    prepared(
         "UPDATE collector_assignment SET holds_place = %(holds)s WHERE id = %(id)s",
         id=assignment_id,
         holds=holds,
@@ -198,12 +197,12 @@ def set_holds_place(assignment_id: int, holds: bool) -> None:
 
 def count_task(visit_id: int, *, skipped: bool = False) -> None:
     column = "tasks_skipped" if skipped else "tasks_done"
-    execute(f"UPDATE collector_visit SET {column} = {column} + 1 WHERE id = %(id)s", id=visit_id)
+    prepared(f"UPDATE collector_visit SET {column} = {column} + 1 WHERE id = %(id)s", id=visit_id)
 
 
 def has_written(participant_id: int, wording: int, besides: int) -> bool:
     return bool(
-        execute(
+        prepared(
             """SELECT 1 FROM collector_assignment
             WHERE participant_id = %(person)s AND wording = %(wording)s AND id <> %(id)s LIMIT 1""",
             person=participant_id,
@@ -214,7 +213,7 @@ def has_written(participant_id: int, wording: int, besides: int) -> bool:
 
 
 def renew(visit_id: int, until: datetime) -> None:
-    execute(
+    prepared(
         "UPDATE collector_assignment SET expires_at = %(until)s WHERE visit_id = %(visit)s AND status = 'leased'",
         visit=visit_id,
         until=until,

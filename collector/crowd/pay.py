@@ -13,7 +13,7 @@ from django.utils import timezone
 from collector import jobs
 from collector.collecting import leases
 from collector.crowd import standing
-from collector.database import writing
+from collector.database import execute, seconds_since_epoch, writing
 from collector.errors import InputError
 from collector.models import BonusBatch, Study, Visit
 
@@ -151,12 +151,12 @@ def totals(study: Study) -> dict[str, Decimal]:
 
 def hourly_rate(study: Study) -> dict[str, Any]:
     """The median over visits with all their tasks done, from consent to the last task, without bonuses."""
-    finished = (
-        study.visits.exclude(completed_at=None)
-        .filter(tasks_done__gte=F("tasks_due"))
-        .values_list("pay", F("completed_at") - F("consented_at"))
+    finished = execute(
+        f"""SELECT CAST(pay AS text), {seconds_since_epoch("completed_at")} - {seconds_since_epoch("consented_at")}
+        FROM collector_visit WHERE study_id = %(study)s AND completed_at IS NOT NULL AND tasks_done >= tasks_due""",
+        study=study.pk,
     )
-    visits = [(pay, max(took.total_seconds(), 1)) for pay, took in finished]
+    visits = [(Decimal(pay), max(seconds, 1)) for pay, seconds in finished]
     minimum, recommended = HOURLY.get(study.currency, (None, None))
     rate = median(pay * 3600 / Decimal(seconds) for pay, seconds in visits).quantize(CENT) if visits else None
     return {

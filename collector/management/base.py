@@ -5,12 +5,14 @@ import sys
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
+from django.apps import apps
 from django.core.exceptions import ValidationError
 from django.core.management import BaseCommand, CommandError, call_command
 from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.recorder import MigrationRecorder
 
 from collector.database import exclusive
 from collector.errors import InputError
@@ -78,8 +80,11 @@ def natural(text: str) -> int:
 
 def migrate_if_needed() -> None:
     def pending() -> bool:
-        executor = MigrationExecutor(connection)
-        return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+        """By the files' names: loading the migrations would slow down every command."""
+        shipped = {
+            (app.label, path.stem) for app in apps.get_app_configs() for path in Path(app.path).glob("migrations/0*.py")
+        }
+        return not shipped <= MigrationRecorder(connection).applied_migrations().keys()
 
     # Even the first look waits: two processes cannot both switch a new SQLite file to WAL.
     with exclusive("migrate"):

@@ -1,11 +1,13 @@
 """The `diptych` command."""
 
+import gc
 import io
 import os
 import sys
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # most of a short command is imports, which make no garbage worth looking for
     os.environ["DJANGO_SETTINGS_MODULE"] = "collector.settings"
     from django.core.exceptions import ImproperlyConfigured
     from django.core.management import execute_from_command_line

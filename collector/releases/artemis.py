@@ -1,6 +1,5 @@
 """The ArtEmis CSV files, with every text exactly as it is held, and one CSV that is safe in a spreadsheet."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
 import polars as pl
@@ -8,30 +7,32 @@ import polars as pl
 from collector.releases.dataset import NO_IMAGE, VERSION, Dataset
 from collector.spreadsheets import defused_columns
 
+ROWS_PER_WRITE = 60_000
 V1_COLUMNS = ["art_style", "painting", "emotion", "utterance", "repetition"]
 V2_COLUMNS = ["emotion", "utterance", "art_style", "painting", "anchor_art_style", "anchor_painting", "repetition"]
 
 
-def _by_language(dataset: Dataset, folder: Path) -> Iterator[tuple[pl.LazyFrame, Path]]:
+def _write(dataset: Dataset, folder: Path, name: str, columns: list[str], wanted: pl.Expr) -> None:
     """The files have no language column, so each language but English gets a folder of its own."""
-    named = dataset.named(dataset.annotations, painting_id="", anchor_id="anchor_")
-    # An empty text is written as an empty cell, as in the published files, and not as "".
-    rows = named.lazy().with_columns(VERSION, pl.col("utterance").replace("", None))
     for language in sorted({"en", *dataset.annotations["language"].unique()}):
         target = folder if language == "en" else folder / "languages" / language
         target.mkdir(parents=True, exist_ok=True)
-        yield rows.filter(pl.col("language") == language), target
+        with (target / name).open("wb", buffering=0) as file:
+            file.write(f"{','.join(columns)}\n".encode())
+            for part in dataset.annotations.iter_slices(ROWS_PER_WRITE):
+                rows = dataset.named(part.filter(wanted, language=language), painting_id="", anchor_id="anchor_")
+                # An empty text is written as an empty cell, as in the published files, and not as "".
+                rows = rows.with_columns(VERSION, pl.when(pl.col("utterance") != "").then("utterance"))
+                rows.select(columns).write_csv(file, include_header=False)
 
 
 def write_combined(dataset: Dataset, folder: Path) -> None:
-    for rows, target in _by_language(dataset, folder):
-        rows.select(*V2_COLUMNS, "version").sink_csv(target / "combined_artemis.csv")
+    _write(dataset, folder, "combined_artemis.csv", [*V2_COLUMNS, "version"], pl.lit(True))
 
 
 def write_versions(dataset: Dataset, folder: Path) -> None:
-    for rows, target in _by_language(dataset, folder):
-        rows.filter(~pl.col("contrastive")).select(V1_COLUMNS).sink_csv(target / "artemis_dataset_release_v0.csv")
-        rows.filter("contrastive").select(V2_COLUMNS).sink_csv(target / "Contrastive.csv")
+    _write(dataset, folder, "artemis_dataset_release_v0.csv", V1_COLUMNS, ~pl.col("contrastive"))
+    _write(dataset, folder, "Contrastive.csv", V2_COLUMNS, pl.col("contrastive"))
     dataset.named(dataset.answers_ending(*NO_IMAGE), anchor_id="anchor_", choice_id="considered_").select(
         "anchor_art_style", "anchor_painting", "anchor_sign", pl.col("status").alias("reason"),
         "considered_art_style", "considered_painting", "study", "participant",

@@ -22,26 +22,33 @@ class Dataset:
 
     @cached_property
     def names(self) -> pl.DataFrame:
-        return read_frame(
+        """Row i is the painting with id i, or empty."""
+        names = read_frame(
             "SELECT id, art_style, name FROM collector_painting",
             {"painting_id": pl.Int32, "art_style": pl.String, "painting": pl.String},
         )
+        ids = pl.select(painting_id=pl.int_range(pl.lit(names["painting_id"]).max().fill_null(0) + 1, dtype=pl.Int32))
+        return ids.join(names, on="painting_id", how="left", maintain_order="left").rechunk()
 
     @cached_property
     def annotations(self) -> pl.DataFrame:
         """In the order of their arrival."""
+        # Fetching costs by the value, so four small numbers travel as one, and English as nothing.
         rows = read_frame(
-            f"""SELECT painting_id, emotion, contrastive, anchor_id, language, utterance
+            f"""SELECT (CAST(painting_id AS bigint) << 33) + (CAST(COALESCE(anchor_id, 0) AS bigint) << 5)
+                + (emotion << 1) + CAST(contrastive AS integer), NULLIF(language, 'en'), utterance
             FROM collector_annotation a WHERE {self._included} ORDER BY id""",
-            {
-                "painting_id": pl.Int32, "emotion": pl.UInt8, "contrastive": pl.Boolean, "anchor_id": pl.Int32,
-                "language": pl.String, "utterance": pl.String,
-            },
-        )  # fmt: skip
-        return rows.with_columns(
-            emotion=pl.lit(pl.Series(LABELS, dtype=EMOTION)).gather("emotion"),
-            repetition=pl.len().over("painting_id", "contrastive", "language"),
+            {"packed": pl.Int64, "language": pl.String, "utterance": pl.String},
         )
+        packed = pl.col("packed")
+        return rows.select(
+            painting_id=(packed // 2**33).cast(pl.Int32),
+            emotion=pl.lit(pl.Series(LABELS, dtype=EMOTION)).gather(packed // 2 % 16),
+            contrastive=packed % 2 == 1,
+            anchor_id=(packed // 32 % 2**28).cast(pl.Int32).replace(0, None),
+            language=pl.col("language").fill_null("en"),
+            utterance="utterance",
+        ).with_columns(repetition=pl.len().over("painting_id", "contrastive", "language"))
 
     @cached_property
     def origins(self) -> pl.DataFrame:
@@ -121,8 +128,7 @@ class Dataset:
     def named(self, rows: pl.DataFrame, **prefixes: str) -> pl.DataFrame:
         """For each id column, add the painting's style and name under a prefix."""
         for column, prefix in prefixes.items():
-            names = self.names.select(
-                pl.col("painting_id").alias(column), pl.col("art_style", "painting").name.prefix(prefix)
+            rows = rows.with_columns(
+                self.names[name].gather(rows[column]).alias(prefix + name) for name in ("art_style", "painting")
             )
-            rows = rows.join(names, on=column, how="left", maintain_order="left")
         return rows

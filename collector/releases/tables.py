@@ -94,8 +94,7 @@ def _write_parquet(table: pl.DataFrame, path: Path) -> None:
 
 def _with_grids(dataset: Dataset) -> pl.DataFrame:
     answers, names = dataset.answers, dataset.names
-    full_names = pl.Series([""] * (max(names["painting_id"], default=0) + 1), dtype=pl.String)
-    full_names = full_names.scatter(names["painting_id"], names["art_style"] + "/" + names["painting"])
+    full_names = names["art_style"] + "/" + names["painting"]
     flat = pl.DataFrame(
         {
             "assignment_id": np.repeat(

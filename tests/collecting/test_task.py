@@ -167,6 +167,7 @@ def test_a_task_cycle_takes_a_fixed_number_of_queries(db, make_study, person, dj
     make_gallery(size, positive=size // 2)
     someone = person()
     someone.join(make_study().link)
+    someone.answer()  # on PostgreSQL, the first one also prepares the statements
     with django_assert_max_num_queries(18):
         assert someone.answer().is_task
 

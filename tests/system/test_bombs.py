@@ -3,19 +3,19 @@
 import gzip
 import zipfile
 
-import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from tests.catalog.test_pictures import png_claiming
 from tests.support.site import ROOT
 
 MEMORY_CAP_MB = 600
-WATCHED = """import resource, runpy, sys
-sys.argv = sys.argv[1:]
-try:
-    runpy.run_path(sys.argv[0], run_name="__main__")
-finally:
-    print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // (2**20 if sys.platform == "darwin" else 2**10))"""
+# Through a small process, since a child's peak memory starts at its parent's.
+WATCHED = """import resource, subprocess, sys
+status = subprocess.call([sys.executable, *sys.argv[1:]])
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // (2**20 if sys.platform == "darwin" else 2**10))
+sys.exit(status)"""
 HEADER = b"art_style,painting,emotion,utterance\n"
 
 
@@ -37,10 +37,9 @@ def workbook(path):
 
 
 def parquet(path):
-    row = pl.LazyFrame({"art_style": "S", "painting": "p", "emotion": "awe", "utterance": "a" * 90_000})
-    row.join(pl.LazyFrame({"n": range(40_000)}), how="cross").with_columns(
-        pl.col("utterance").cast(pl.Categorical)
-    ).sink_parquet(path)
+    row = {"art_style": "S", "painting": "p", "emotion": "awe", "utterance": "a" * 90_000}
+    table = pa.table({name: pa.DictionaryArray.from_arrays([0] * 40_000, [text]) for name, text in row.items()})
+    pq.write_table(table, path, store_schema=False)
 
 
 def picture(path):

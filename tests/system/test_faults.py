@@ -20,6 +20,7 @@ from tests.support.people import Page, Person, sentence
 from tests.support.services import wait_until
 
 LIMIT = 5
+COLLECTED = "languages/es/Contrastive.csv"
 
 
 class Crowd:
@@ -78,7 +79,7 @@ class Crowd:
             self.acknowledged.append(answer["utterance"])
 
     def audit(self):
-        site, rows = self.site, self.site.exported()
+        site, rows = self.site, self.site.exported(COLLECTED)
         assert Counter(row["utterance"] for row in rows) == Counter(self.acknowledged)
         assert max(Counter(row["anchor_painting"] for row in rows).values()) <= LIMIT
         places = (
@@ -230,7 +231,7 @@ def test_a_backup_made_under_load_carries_a_pilot_to_postgresql(site, make_site,
         site.run("backup", site.folder / "backup")
     moved = make_site(DATABASE_URL=postgres.new_database(), DIPTYCH_PUBLIC_URL=site.url)
     moved.run("restore", site.folder / "backup")
-    assert before <= {row["utterance"] for row in moved.exported()} <= set(crowd.acknowledged)
+    assert before <= {row["utterance"] for row in moved.exported(COLLECTED)} <= set(crowd.acknowledged)
 
     site.run("backup", site.folder / "backup")
     assert "already holds data" in moved.run("restore", site.folder / "backup", check=False).stderr

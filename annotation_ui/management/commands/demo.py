@@ -12,6 +12,11 @@ from collector.management.base import Result, positive
 from collector.progress import Progress
 
 
+def start_afresh(folder: Path) -> None:
+    command = [sys.executable, "-m", "collector", *sys.argv[1:]]
+    os.execve(sys.executable, command, os.environ | {"DIPTYCH_HOME": str(folder)})
+
+
 class Command(serve.Command):
     help = "Serve a demonstration, with generated paintings, from a data folder of its own."
 
@@ -29,11 +34,7 @@ class Command(serve.Command):
             if os.environ.pop(name, None)
         ]
         if outside or folder != settings.HOME:
-            os.execve(
-                sys.executable,
-                [sys.executable, "-m", "collector", *sys.argv[1:]],
-                os.environ | {"DIPTYCH_HOME": str(folder)},
-            )
+            start_afresh(folder)
         super().handle(*args, **options)
 
     def run(self, progress: Progress, **options: Any) -> Result:
@@ -41,7 +42,9 @@ class Command(serve.Command):
         from collector.demo.install import install_demo
 
         self.listener, address = listen(options["host"], options["port"])
-        install_demo(options["paintings"], progress)
+        if install_demo(options["paintings"], progress):
+            # Web processes are forked, and polars hangs in the child of a process that has used it.
+            start_afresh(settings.HOME)
         password = roles.issue_password("admin", roles.ADMIN)
         return self.addresses(address) | {"password": password}
 

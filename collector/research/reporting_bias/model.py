@@ -54,6 +54,12 @@ class _Model(nn.Module):
     def when_present(self, whole: Tensor) -> Tensor:
         return torch.sigmoid((whole - self.means[1]) * self.scales[1] @ self.relevance + self.relevance_bias[0])
 
+    @torch.no_grad()
+    def hand_context_to_relevance(self) -> None:
+        """Trained alone, presence learns in which scenes people keep silent, and relevance never takes that back."""
+        self.relevance.copy_(self.shift[1])
+        self.shift[1] = 0
+
     def frozen(self) -> Presence:
         return Presence(*(part.detach().numpy().copy() for part in self.folded()))
 
@@ -90,5 +96,6 @@ def fit(
     train(1, latent=False)
     plain = model.frozen()
     model.load_state_dict(halfway)
+    model.hand_context_to_relevance()
     train(2, latent=True)
     return Fitted(plain, model.frozen(), model.when_present(wholes).detach().numpy())

@@ -1,0 +1,49 @@
+"""What an earlier version stored opens whole in this one."""
+
+import hashlib
+import tarfile
+
+import pytest
+
+from tests.support.people import Person
+from tests.support.site import ROOT, read_csv
+
+FORMATS = ["format-1"]
+TABLES = ["combined_artemis.csv", "no_image_available.csv"]
+
+
+def check_whole(site, stored):
+    for name in TABLES:
+        assert site.exported(name) == read_csv(stored / "expected" / name) != []
+    release = site.home / "files/releases/1"
+    for checksum, name in map(str.split, (release / "SHA256SUMS").read_text().splitlines()):
+        assert hashlib.sha256((release / name).read_bytes()).hexdigest() == checksum
+    assert site.query("SELECT username FROM auth_user") == [("keeper",)]
+    assert [float(pay) for (pay,) in site.query("SELECT pay FROM collector_visit")] == [1.25, 1.25]
+
+    before = len(site.exported())
+    [(token,)] = site.query("SELECT token FROM collector_study")
+    site.serve()
+    someone = Person(site.url)
+    someone.join(f"{site.url}/s/{token}/")
+    someone.work()
+    assert len(site.exported()) == before + 3
+
+
+def unpack(name, folder):
+    with tarfile.open(ROOT / f"tests/stored/{name}.tar.xz") as archive:
+        archive.extractall(folder, filter="data")
+    return folder
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_a_stored_database_is_migrated_and_collects_on(make_site, name):
+    site = make_site()
+    check_whole(site, unpack(name, site.folder))
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_a_stored_backup_is_restored_on_postgresql(make_site, postgres, tmp_path, name):
+    stored, site = unpack(name, tmp_path / "stored"), make_site(DATABASE_URL=postgres.new_database())
+    site.run("restore", stored / "backup")
+    check_whole(site, stored)
