@@ -47,6 +47,7 @@ class Kind(StrEnum):
     WARM_CATEGORIES = "warm_categories"
     WARM_TEXTS = "warm_texts"
     PUBLISH_TAG = "publish_tag"
+    TAG_NEW_PAINTINGS = "tag_new_paintings"
     RELEASE = "release"
     FORECAST = "forecast"
 
@@ -59,6 +60,7 @@ QUICK = {
     Kind.TEACH_CATEGORIES,
     Kind.WARM_CATEGORIES,
     Kind.PUBLISH_TAG,
+    Kind.TAG_NEW_PAINTINGS,
 }
 ROUTINE = {
     *QUICK,

@@ -37,6 +37,11 @@ def pytest_collection_modifyitems(items):
 
 
 @pytest.fixture(scope="session")
+def django_db_modify_db_settings_xdist_suffix():
+    """Each process has a data folder of its own, and its children expect the database's usual name there."""
+
+
+@pytest.fixture(scope="session")
 def real_data():
     if not (folder := os.environ.get("DIPTYCH_TEST_DATA")):
         pytest.skip("DIPTYCH_TEST_DATA is not set; the real data may not be redistributed")

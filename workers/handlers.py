@@ -31,6 +31,7 @@ HANDLERS: dict[str, str] = {
     Kind.COMPARE_SPEAKERS: "workers.handlers.compare_speakers",
     Kind.TEACH_CATEGORIES: "collector.research.teaching.categories.train_categories",
     Kind.WARM_CATEGORIES: "collector.research.teaching.categories.warm_up",
+    Kind.TAG_NEW_PAINTINGS: "collector.research.teaching.categories.tag_new_paintings",
     Kind.TEACH_TEXTS: "collector.research.teaching.texts.train_texts",
     Kind.TEACH_SEARCH: "collector.research.teaching.texts.search",
     Kind.WARM_TEXTS: "collector.research.teaching.texts.warm_up",

@@ -153,7 +153,10 @@ def hide(request: HttpRequest) -> HttpResponse:
     ids, hidden = [number_in(each) for each in request.POST.getlist("painting")], request.POST.get("hidden") == "1"
     set_hidden(ids, hidden=hidden)
     jobs.request(jobs.Kind.STATISTICS)
+    kept = 0 if hidden else Painting.objects.filter(pk__in=ids, hidden=True).count()
     messages.success(
-        request, f"{'Hidden from' if hidden else 'Shown to'} participants, with any duplicates: {len(ids)}."
+        request, f"{'Hidden from' if hidden else 'Shown to'} participants, with any duplicates: {len(ids) - kept}."
     )
+    if kept:
+        messages.warning(request, f"Still hidden by a tag: {kept}. Take the tag off them to show them.")
     return back(request)

@@ -21,6 +21,7 @@ from collector.database import batched, exclusive, snapshot
 from collector.errors import InputError
 from collector.models import Painting, PaintingChange, Release, Report, Speaker, Study
 from collector.progress import Progress
+from collector.releases.building import CHECKSUMS, describe_file
 from collector.research import results
 
 FORMAT = 1
@@ -29,41 +30,53 @@ DATABASE, CONTENTS, DRAFT = "database.zip", "contents.json", ".unfinished"
 
 def back_up(folder: Path, progress: Progress) -> dict[str, Any]:
     """Into a new folder, or over an earlier backup, which stays whole until this one is."""
-    if folder.exists() and any(folder.iterdir()) and not (folder / DRAFT).exists():
-        if not (folder / DATABASE).exists():
-            raise InputError(f"{folder} is not empty, and holds no backup. Choose a new folder.")
+    if (folder / DATABASE).exists():
         if _read_contents(folder)["installation"] != _fingerprint():
             raise InputError(f"{folder} holds the backup of another installation. Choose a new folder.")
+    elif folder.exists() and any(folder.iterdir()) and not (folder / DRAFT).exists():
+        raise InputError(f"{folder} is not empty, and holds no backup. Choose a new folder.")
+    # After a restore, a release can be given a number that another had.
+    for release in Release.objects.filter(retracted_at=None):
+        copy = folder / "files" / release.folder / CHECKSUMS
+        if copy.exists() and describe_file(copy.parent, copy) not in release.manifest["files"]:
+            raise InputError(f"{folder} holds a different release {release.number}. Choose a new folder.")
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     with exclusive("backup"):
-        (folder / DRAFT).touch(mode=0o600)
-        fingerprint = _fingerprint()
-        with ZipFile(folder / DRAFT, "w") as archive, snapshot():
-            contents = dump_tables(archive, progress) | {
-                "format": FORMAT,
-                "made_at": timezone.now().isoformat(),
-                "installation": fingerprint,
-                "secret_key": settings.SECRET_KEY,
-                "files": _files_in_use(),
-            }
-            archive.writestr(CONTENTS, json.dumps(contents))
+        try:
+            return _summary(_write(folder, progress))
+        except FileNotFoundError:  # a retraction or an analysis deleted a file that the snapshot listed
+            return _summary(_write(folder, progress))
 
-        def fetch(name: str) -> None:
-            # Stored files never change, so one that an earlier backup copied is still right.
-            if not (target := folder / "files" / name).exists():
-                target.parent.mkdir(parents=True, exist_ok=True)
-                draft = target.with_name(f"{target.name}{DRAFT}")
-                with default_storage.open(name) as source, draft.open("wb") as copy:
-                    shutil.copyfileobj(source, copy)
-                draft.rename(target)
 
-        _for_each_file(contents["files"], fetch, progress)
-        (folder / DRAFT).replace(folder / DATABASE)
-        wanted = {folder / "files" / name for name in contents["files"]}
-        for path in (folder / "files").rglob("*"):
-            if path not in wanted and path.is_file():
-                path.unlink()
-    return _summary(contents)
+def _write(folder: Path, progress: Progress) -> dict[str, Any]:
+    (folder / DRAFT).touch(mode=0o600)
+    fingerprint = _fingerprint()
+    with ZipFile(folder / DRAFT, "w") as archive, snapshot():
+        contents = dump_tables(archive, progress) | {
+            "format": FORMAT,
+            "made_at": timezone.now().isoformat(),
+            "installation": fingerprint,
+            "secret_key": settings.SECRET_KEY,
+            "files": _files_in_use(),
+        }
+        archive.writestr(CONTENTS, json.dumps(contents))
+
+    def fetch(name: str) -> None:
+        # Stored files never change, so one that an earlier backup copied is still right.
+        if not (target := folder / "files" / name).exists():
+            target.parent.mkdir(parents=True, exist_ok=True)
+            draft = target.with_name(f"{target.name}{DRAFT}")
+            with default_storage.open(name) as source, draft.open("wb") as copy:
+                shutil.copyfileobj(source, copy)
+            draft.rename(target)
+
+    _for_each_file(contents["files"], fetch, progress)
+    (folder / DRAFT).replace(folder / DATABASE)
+    wanted = {folder / "files" / name for name in contents["files"]}
+    for path in (folder / "files").rglob("*"):
+        if path not in wanted and path.is_file():
+            path.unlink()
+    return contents
 
 
 def restore(folder: Path, progress: Progress) -> dict[str, Any]:

@@ -52,7 +52,7 @@ def revert(source: Source) -> None:
 def _put_back(change: PaintingChange) -> None:
     values, pk = change.before, change.painting_id
     if "hidden" in values:
-        set_hidden([pk], hidden=values["hidden"])
+        set_hidden([pk], hidden=values.pop("hidden"))
     if "key" in values:
         Alias.objects.filter(key=values["key"]).delete()
     if "digest" in values:

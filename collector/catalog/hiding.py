@@ -2,17 +2,26 @@
 
 from collections.abc import Iterable
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from collector.database import batched, bulk_step
-from collector.models import Anchor, Painting
+from collector.models import Anchor, Painting, Tagging
+
+
+def covered_by_tags() -> QuerySet[Painting]:
+    covered = Tagging.objects.filter(tag__hides=True, present=True)
+    twins = covered.exclude(painting__twin_group=None).values("painting__twin_group")
+    return Painting.objects.filter(Q(pk__in=covered.values("painting")) | Q(twin_group__in=twins))
 
 
 def set_hidden(painting_ids: Iterable[int], *, hidden: bool, by_tag: bool = False) -> None:
-    """Duplicates are one picture, so they are hidden and shown together."""
+    """Duplicates are one picture, so they are hidden and shown together. Only its tag shows what a tag hides."""
     for batch in batched(painting_ids, 500):
         with bulk_step():
             groups = Painting.objects.filter(pk__in=batch, twin_group__isnull=False).values("twin_group")
             ids = list(Painting.objects.filter(Q(pk__in=batch) | Q(twin_group__in=groups)).values_list("pk", flat=True))
+            if not hidden and (kept := set(covered_by_tags().filter(pk__in=ids).values_list("pk", flat=True))):
+                set_hidden(kept, hidden=True, by_tag=True)
+                ids = list(set(ids) - kept)
             Painting.objects.filter(pk__in=ids).update(hidden=hidden, hidden_by_tag=by_tag)
             Anchor.objects.filter(painting__in=ids).update(hidden=hidden)

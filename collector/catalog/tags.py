@@ -2,10 +2,10 @@
 
 from collections.abc import Collection
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from collector import jobs
-from collector.catalog.hiding import set_hidden
+from collector.catalog.hiding import covered_by_tags, set_hidden
 from collector.database import batched, bulk_step, execute, execute_many, id_list, writing
 from collector.models import Painting, Tag, Tagging
 
@@ -49,9 +49,7 @@ def set_hides(tag: Tag, *, hides: bool) -> None:
 
 def follow_tags() -> None:
     """Hide what a hiding tag covers, and show again what only a tag had hidden."""
-    covered = Tagging.objects.filter(tag__hides=True, present=True)
-    twins = covered.exclude(painting__twin_group=None).values("painting__twin_group")
-    wanted = Painting.objects.filter(Q(pk__in=covered.values("painting")) | Q(twin_group__in=twins))
+    wanted = covered_by_tags()
     set_hidden(list(wanted.filter(hidden=False).values_list("pk", flat=True)), hidden=True, by_tag=True)
     freed = Painting.objects.filter(hidden_by_tag=True).exclude(pk__in=wanted)
     set_hidden(list(freed.values_list("pk", flat=True)), hidden=False)

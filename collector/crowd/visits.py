@@ -2,7 +2,10 @@
 
 from collections.abc import Mapping
 from datetime import timedelta
+from functools import partial
 
+from django.core.files.storage import default_storage
+from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
@@ -12,7 +15,7 @@ from collector.collecting import answers, leases, queries
 from collector.collecting.tasks import Task
 from collector.crowd import checks, pay, standing
 from collector.database import writing
-from collector.models import Annotation, Assignment, Check, Dissent, Flag, Study, Visit
+from collector.models import Annotation, Assignment, Check, Dissent, Flag, Report, Study, Visit
 
 Stage = Visit.Stage
 # Somebody who is paid by the visit must not be kept waiting for other people's leases.
@@ -143,6 +146,8 @@ def withdraw(visit: Visit) -> None:
         paintings = list(annotations.values_list("painting", flat=True))
         Flag.objects.filter(assignment__in=assignments).delete()
         Dissent.objects.filter(assignment__in=assignments).delete()
+        if annotations.filter(contrastive=False).exists():
+            _redo_disagreement()
         annotations.delete()
         assignments.update(
             status=Assignment.Status.WITHDRAWN, holds_place=False, choice=None, position=None, rank=None,
@@ -154,3 +159,12 @@ def withdraw(visit: Visit) -> None:
         )
         recount(paintings)
         jobs.request(jobs.Kind.STATISTICS)
+
+
+def _redo_disagreement() -> None:
+    """Its table lists each person's first impressions, so it goes at once, and is made again without them."""
+    for report in Report.objects.filter(name="analysis:disagreement"):
+        for path in report.data["files"].values():
+            transaction.on_commit(partial(default_storage.delete, path), robust=True)
+        jobs.request(jobs.Kind.ANALYSE, name="disagreement", labels=report.data["labels"], seed=report.data["seed"])
+        report.delete()

@@ -51,7 +51,7 @@ def describe(dataset: Dataset, options: Options, number: int | None) -> dict[str
         "licence_name": name,
         "licence_url": url,
         "demo": demo,
-        "synthetic": demo or any(each["synthetic"] for each in sources),
+        "synthetic": demo or any(each["synthetic"] and each["rows"] for each in sources),
         "encoder": encoder_in_use(),
         "counts": {
             "annotations": rows.height,

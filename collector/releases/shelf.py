@@ -12,7 +12,7 @@ from collector import jobs
 from collector.collecting.tasks import unpack
 from collector.database import writing
 from collector.errors import InputError
-from collector.models import ApiToken, Release, Visit
+from collector.models import ApiToken, Evaluation, Release, Visit
 from collector.releases.options import Options
 from collector.storage import delete_folder
 
@@ -31,6 +31,8 @@ def retract(release: Release, reason: str) -> None:
         Release.objects.filter(pk=release.pk, retracted_at=None).update(
             retracted_at=timezone.now(), retracted_because=reason.replace("\0", "").strip()
         )
+        # A speaker's captions can be its training texts, word for word.
+        Evaluation.objects.filter(speaker__release=release).update(samples=[])
     delete_folder(release.folder)
 
 

@@ -13,7 +13,7 @@ from collector.catalog.pictures import PictureReport, find_pictures, store_pictu
 from collector.database import exclusive
 from collector.errors import InputError
 from collector.isolation import run_isolated
-from collector.models import Embedding, Painting, Source
+from collector.models import Embedding, Painting, Source, Tag
 from collector.progress import Progress, silent
 from collector.similarity.embedding import embed_all
 
@@ -52,6 +52,8 @@ def import_paintings(
 
 def _catch_up(progress: Progress) -> int:
     embedded = embed_all(progress)
+    if Tag.objects.exclude(lesson=None).exists():
+        jobs.request(jobs.Kind.TAG_NEW_PAINTINGS)
     if Embedding.objects.filter(indexed=False).exists():
         run_isolated("collector.similarity.indexing.update_neighbours", progress)
     jobs.request(jobs.Kind.STATISTICS)

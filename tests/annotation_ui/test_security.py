@@ -98,6 +98,8 @@ def test_every_route_admits_only_whom_it_should(gallery, make_study, person, sig
             responses = [client.get(url)] + ([] if role in ROUTES[name] else [client.post(url)])
             for response in responses:
                 refused = response.status_code in (401, 403) or "/console/login/" in response.get("Location", "")
+                # Django hides the index of an app that the account may not use.
+                refused |= (name, response.status_code) == ("admin:app_list", 404)
                 if role in ROUTES[name]:
                     assert not refused, (name, role)
                 else:

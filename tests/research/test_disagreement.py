@@ -5,9 +5,10 @@ from django.urls import reverse
 from hypothesis import given
 from hypothesis import strategies as st
 
+from collector.crowd.visits import withdraw
 from collector.emotions import LABELS
 from collector.errors import InputError
-from collector.models import Assignment, Dissent
+from collector.models import Assignment, Dissent, Job
 from collector.research.disagreement import heads
 from collector.research.disagreement.agreement import alpha, correlation
 from collector.research.disagreement.analysis import analyse
@@ -107,3 +108,9 @@ def test_contrastive_answers_are_kept_apart_and_dissent_is_only_context(db, make
     )
     table = admin.get(reverse("admin:analysis-table", args=["disagreement"])).getvalue().decode()
     assert table.count("\n") == 1 + 60 + 150 + 60
+
+    leaver = Dissent.objects.first().assignment.visit
+    assert leaver.participant.pseudonym in table
+    withdraw(leaver)
+    assert admin.get(reverse("admin:analysis-table", args=["disagreement"])).status_code == 404
+    assert Job.objects.filter(kind="analyse", state="queued").count() == 1

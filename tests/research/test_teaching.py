@@ -69,7 +69,7 @@ def test_one_category_is_not_enough(lesson):
 def test_with_no_speaker_text_mode_retrieves_and_says_so(lesson):
     Lesson.objects.update(mode="text")
     page = lesson.act("train")
-    assert "No speaker has been trained yet" in page.text
+    assert "No network speaker has been trained yet" in page.text
     assert {(painting.art_style, guess) for painting, _, guess, _ in page.context["cards"]} == {
         ("Baroque", "nude"),
         ("Cubism", "other"),
@@ -104,3 +104,18 @@ def test_a_tag_can_be_corrected_hides_paintings_chooses_anchors_and_splits_the_c
     change("show")
     assert hidden() == {8}
     assert not Job.objects.filter(state="failed").exists()
+
+
+def test_a_hiding_tag_covers_later_paintings_and_nothing_else_shows_them(lesson, gallery):
+    late = Embedding.objects.get(pk=gallery[20].pk)
+    Embedding.objects.filter(pk=late.pk).delete()
+    lesson.act("train")
+    lessons.publish_tag(lesson_id=lesson.pk, category="nude")
+    tags.set_hides(Tag.objects.get(), hides=True)
+    assert 20 not in tagged()
+
+    late.save(force_insert=True)
+    categories.tag_new_paintings()
+    set_hidden([each.pk for each in gallery], hidden=False)
+    assert tagged() == set(range(0, 40, 2))
+    assert list(Painting.objects.filter(hidden=True).order_by("pk")) == gallery[::2]

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from django.db.models import Count, Max
 
+from collector.catalog import tags
 from collector.errors import InputError
 from collector.models import Embedding, Lesson, Source
 from collector.progress import Progress, silent
@@ -59,3 +60,15 @@ def train_categories(*, lesson_id: int, progress: Progress = silent) -> None:
             held_out=float((taught.held_out == categories).mean()),
             chance=float(np.bincount(categories).max() / len(texts)),
         )
+
+
+def tag_new_paintings(*, progress: Progress = silent) -> None:
+    """Paintings that came after a lesson's last training get its tags. Those of the others stay as they are."""
+    for lesson in Lesson.objects.filter(tags__isnull=False).distinct():
+        if not len(new := np.setdiff1d(collection()[0], predictions.unpack(lesson)["painting"])):
+            continue
+        train_categories(lesson_id=lesson.pk)
+        lesson.refresh_from_db()
+        for tag in lesson.tags.filter(name__in=lesson.outcome["texts"]):
+            found = np.intersect1d(new, predictions.paintings_with(lesson, tag.name))
+            tags.set_predicted(tag, [*tags.tagged(tag.pk), *found.tolist()])

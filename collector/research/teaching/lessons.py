@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 
-import numpy as np
 from django.db.models import F
 
 from collector import jobs
@@ -61,11 +60,9 @@ def publish_tag(*, lesson_id: int, category: str, progress: Progress = silent) -
     lesson = Lesson.objects.get(pk=lesson_id)
     if category not in lesson.outcome.get("texts", []):
         raise InputError(f"The last training of {lesson} has no category {category}.")
-    rows = predictions.unpack(lesson)
     with writing():
+        Tag.objects.filter(name=category, lesson=None).update(lesson=lesson)
         tag, _ = Tag.objects.get_or_create(name=category, defaults={"lesson": lesson})
-    if tag.lesson_id not in (None, lesson.pk):
+    if tag.lesson_id != lesson.pk:
         raise InputError(f"The lesson {tag.lesson} already has a tag called {category}.")
-    tags.set_predicted(
-        tag, np.extract(rows["text"] == lesson.outcome["texts"].index(category), rows["painting"]).tolist()
-    )
+    tags.set_predicted(tag, predictions.paintings_with(lesson, category))

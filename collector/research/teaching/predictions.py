@@ -20,6 +20,11 @@ def unpack(lesson: Lesson) -> np.ndarray:
     return np.frombuffer(lesson.predictions, PREDICTION)
 
 
+def paintings_with(lesson: Lesson, text: str) -> list[int]:
+    rows = unpack(lesson)
+    return rows["painting"][rows["text"] == lesson.outcome["texts"].index(text)].tolist()
+
+
 def publish(
     lesson: Lesson,
     paintings: Any,
@@ -41,11 +46,13 @@ def publish(
         return found
 
     taught, seen = frequent(Counter(examples)), frequent(predicted)
+    # Every category is listed, since that is where it can be made a tag.
+    listed = None if lesson.mode == Lesson.Mode.CATEGORY else FREQUENT
     outcome = facts | {
         "texts": list(texts),
         "examples": len(examples),
         "frequent": [
-            [word, taught[word], seen[word]] for word in sorted(taught, key=lambda word: (-seen[word], word))[:FREQUENT]
+            [word, taught[word], seen[word]] for word in sorted(taught, key=lambda word: (-seen[word], word))[:listed]
         ],
     }
     with writing():
