@@ -88,6 +88,9 @@ def _listed(lesson: Lesson, view: str, word: str, examples: dict[int, str]) -> A
 
 @needs(ADMIN)
 def lesson_page(request: HttpRequest, lesson_id: int) -> HttpResponse:
+    # Jobs first: one that ends in between would otherwise leave an old page that no longer polls.
+    kinds = [Kind.TEACH_CATEGORIES, Kind.TEACH_TEXTS, Kind.TEACH_SEARCH, Kind.PUBLISH_TAG]
+    recent = list(Job.objects.filter(kind__in=kinds, arguments__lesson_id=lesson_id).order_by("-pk")[:1])
     lesson = get_object_or_404(Lesson, pk=lesson_id)
     view = request.GET.get("view", "") if request.GET.get("view") in VIEWS else ""
     examples = dict(lesson.examples.order_by("-pk").values_list("painting", "text"))
@@ -100,8 +103,6 @@ def lesson_page(request: HttpRequest, lesson_id: int) -> HttpResponse:
         pk: (lesson.outcome["texts"][text], sure)
         for pk, text, sure in predicted[np.isin(predicted["painting"], ids)].tolist()
     }
-    kinds = [Kind.TEACH_CATEGORIES, Kind.TEACH_TEXTS, Kind.TEACH_SEARCH, Kind.PUBLISH_TAG]
-    recent = list(Job.objects.filter(kind__in=kinds, arguments__lesson_id=lesson.pk).order_by("-pk")[:1])
     if not is_busy(recent):
         lessons.warm_up(lesson)
     return page(

@@ -43,6 +43,8 @@ class ReleaseForm(forms.Form):
 
 @needs(RELEASES)
 def release_list(request: HttpRequest) -> HttpResponse:
+    # Jobs first: one that ends in between would otherwise leave an old page that no longer polls.
+    building = list(Job.objects.filter(kind=Kind.RELEASE).exclude(state=Job.State.DONE).order_by("-pk")[:3])
     user, releases = staff(request), list(Release.objects.order_by("-number"))
     context: dict[str, Any] = {}
     if request.method == "POST" and "token" in request.POST:
@@ -57,7 +59,6 @@ def release_list(request: HttpRequest) -> HttpResponse:
             return redirect("admin:releases")
     tokens = ApiToken.objects.filter(revoked_at=None).select_related("user").order_by("-pk")
     if user.is_superuser:
-        building = list(Job.objects.filter(kind=Kind.RELEASE).exclude(state=Job.State.DONE).order_by("-pk")[:3])
         last = {name: releases[0].manifest[name] for name in ("title", "creator", "licence")} if releases else {}
         context = {
             "form": ReleaseForm(initial=last),

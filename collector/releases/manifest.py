@@ -63,7 +63,7 @@ def describe(dataset: Dataset, options: Options, number: int | None) -> dict[str
             "without_text": rows.filter(has_text=False).height,
             "no_image": answers.filter(pl.col("status").is_in(NO_IMAGE)).height,
             "participants": answers["participant"].n_unique(),
-            "unreviewed": answers.filter(review="unreviewed").height,
+            "unreviewed": answers.filter(~pl.col("status").is_in(NO_IMAGE), review="unreviewed").height,
             "surplus": int(answers["surplus"].sum()),
         },
         "left_out": _left_out(),
