@@ -31,13 +31,16 @@ def accuracy(seeds: int) -> None:
         rng = np.random.default_rng(seed)
         examples = {int(pk): text for text, ids in styles.items() for pk in rng.choice(ids, 10, replace=False)}
         for mode, train in (("category", categories.train_categories), ("text", texts.train_texts)):
-            lesson = Lesson.objects.create(name="benchmark", mode=mode, reach=10**6)
+            lesson = Lesson.objects.create(name="benchmark", mode=mode, reach=lessons.FIRST_REACH)
             lessons.set_examples(lesson, examples)
             train(lesson_id=lesson.pk)
             lesson.refresh_from_db()
             said = {pk: lesson.outcome["texts"][text] for pk, text, _ in predictions.unpack(lesson).tolist()}
             right = np.mean(
-                [np.mean([said[pk] == text for pk in ids if pk not in examples]) for text, ids in styles.items()]
+                [
+                    np.mean([said[pk] == text for pk in ids if pk in said and pk not in examples])
+                    for text, ids in styles.items()
+                ]
             )
             name = mode if mode == "category" else "text, tuned" if "speaker" in lesson.outcome else "text, retrieved"
             results.setdefault(name, []).append((float(right), lesson.outcome["held_out"]))

@@ -23,11 +23,10 @@ def add_vote(*, painting_id: int, emotion: Emotion, contrastive: bool) -> None:
     """Call in the transaction that saves the annotation."""
     column = COLUMNS[emotion]
     # Without the lock, a recount that cannot see this vote yet could overwrite it.
-    if on_postgres():
-        execute(f"SELECT pg_advisory_xact_lock_shared({TALLY_LOCK})")
+    locked = f"FROM pg_advisory_xact_lock_shared({TALLY_LOCK})" if on_postgres() else ""
     prepared(
         f"""INSERT INTO collector_tally (painting_id, contrastive, {column})
-        VALUES (%(painting)s, %(contrastive)s, 1)
+        SELECT %(painting)s, %(contrastive)s, 1 {locked} WHERE TRUE
         ON CONFLICT (painting_id, contrastive) DO UPDATE SET {column} = collector_tally.{column} + 1""",
         painting=painting_id,
         contrastive=contrastive,

@@ -101,8 +101,8 @@ def test_a_studys_figures_and_the_timeline_follow_its_answers(gallery, make_stud
     assert figures["by_position"] == [2, *[0] * 22, 1]
     assert sum(figures["by_rank"]) == 3
     dataset = Report.objects.get(name="dataset").data
-    assert dataset["timeline"]["contrastive"][-1] == list(dataset["contrastive"]["emotions"].values())
-    assert dataset["timeline"]["first"][-1] == list(dataset["first_impressions"]["emotions"].values())
+    for line, part in (("contrastive", "contrastive"), ("first", "first_impressions")):
+        assert dict(zip(LABELS, dataset["timeline"][line][-1], strict=True)) == dataset[part]["emotions"]
 
 
 def test_following_only_the_answers_gives_what_a_full_run_does(gallery, make_study, person, monkeypatch):

@@ -164,7 +164,7 @@ def test_a_500_on_save_keeps_the_text_and_can_be_sent_again(someone, monkeypatch
 
 @pytest.mark.parametrize("size", [40, 160])
 def test_a_task_cycle_takes_a_fixed_number_of_queries(db, make_study, person, django_assert_max_num_queries, size):
-    make_gallery(size, positive=size // 2)
+    make_gallery(size, positive=size // 2, negative=0)
     someone = person()
     someone.join(make_study().link)
     someone.answer()  # on PostgreSQL, the first one also prepares the statements

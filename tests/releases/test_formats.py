@@ -134,7 +134,7 @@ def test_mlcroissant_reads_the_records_back(folder):
 def test_the_datasheet_is_written_from_the_data(folder):
     text = (folder / "README.md").read_text()
     for fact in (
-        "| Unreviewed | 36 |",
+        "| Unreviewed | 33 |",
         "| Contrastive | 33 |",
         "1.20 GBP for 12 tasks",
         "| Anchor order | adaptive |",

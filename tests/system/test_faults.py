@@ -26,7 +26,7 @@ COLLECTED = "languages/es/Contrastive.csv"
 class Crowd:
     """People who send an answer again until it is acknowledged, as the task page lets them."""
 
-    def __init__(self, site, link, size=8, pause=0.05):
+    def __init__(self, site, link, size=8, pause=0.2):
         self.site, self.link, self.pause = site, link, pause
         self.acknowledged, self.failures, self.slowest = [], 0, 0
         self.people, self.stop = [Person(site.url) for _ in range(size)], threading.Event()
@@ -139,7 +139,9 @@ def test_killing_web_processes_and_then_the_whole_server(any_site):
     crowd.audit()
 
 
+@pytest.mark.long
 def test_killing_a_celery_worker_in_mid_job(deployed):
+    deployed.crowd.pause = 1  # or the work would run out before the job is taken up again
     deployed.run("import_annotations", big_file(deployed, 100_000))
     with deployed.crowd as crowd:
         ask_for_release(deployed)
@@ -147,7 +149,6 @@ def test_killing_a_celery_worker_in_mid_job(deployed):
         deployed.kill(deployed.workers["heavy"])
         assert deployed.query("SELECT 1 FROM collector_release") == []
         deployed.celery_worker("heavy")
-        crowd.pause = 1
         wait_until(
             lambda: (
                 deployed.query("SELECT attempts FROM collector_job WHERE kind = 'release' AND state = 'done'") == [(2,)]
@@ -164,7 +165,6 @@ def test_killing_a_celery_worker_in_mid_job(deployed):
 
 def test_killing_an_import_in_mid_run_and_running_it_again_beside_a_crowd(any_site):
     crowd, path = collecting(any_site), big_file(any_site, 200_000)
-    crowd.pause = 0.2
     with crowd:
         importing = any_site.start("collector", "import_annotations", path)
         wait_until(lambda: "Saving big.csv" in any_site.log)

@@ -4,6 +4,8 @@ import pytest
 
 from tests.support.site import Site, read_csv
 
+pytestmark = pytest.mark.long
+
 
 @pytest.fixture(scope="module")
 def real(real_data, tmp_path_factory):

@@ -36,7 +36,7 @@ def test_tasks_change_the_dashboard_and_the_export(site, new_page):
     do_task(page, TEXT)
     page.click("[for=none]")
     page.click("#send")
-    expect(page.locator("h1")).to_have_text("Thank you")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Thank you")
     expect(console.locator(".tiles")).to_contain_text("1 contrastive", timeout=15_000)
     expect(console.get_by_role("row", name="pilot")).to_contain_text("50.0%", timeout=15_000)
     with console.expect_download() as download:
