@@ -163,6 +163,7 @@ def test_killing_a_celery_worker_in_mid_job(deployed):
     crowd.audit()
 
 
+@pytest.mark.parametrize("any_site", ["sqlite", pytest.param("postgresql", marks=pytest.mark.long)], indirect=True)
 def test_killing_an_import_in_mid_run_and_running_it_again_beside_a_crowd(any_site):
     crowd, path = collecting(any_site), big_file(any_site, 200_000)
     with crowd:
@@ -206,7 +207,7 @@ def test_crashing_and_restarting_postgresql(deployed, postgres):
     crowd.audit()
 
 
-@pytest.mark.parametrize("full", ["building", "files/releases"])
+@pytest.mark.parametrize("full", ["building", pytest.param("files/releases", marks=pytest.mark.long)])
 def test_a_disk_that_fills_during_a_release(site, full):
     small = site.home / full
     small.mkdir(parents=True)
