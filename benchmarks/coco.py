@@ -1,9 +1,22 @@
 """COCO's photographs as a collection, with their captions as the explanations."""
 
+import argparse
 import csv
 import json
 from pathlib import Path
 from typing import Any
+
+from benchmarks.common import use_installation
+
+
+def set_up(description: str | None) -> Path:
+    """Opens the installation that the command line names, and returns its COCO folder."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("coco", type=Path)
+    parser.add_argument("--home", type=Path, required=True, help="A scratch data folder.")
+    options = parser.parse_args()
+    use_installation(options.home)
+    return options.coco
 
 
 def load_coco(folder: Path) -> dict[int, dict[str, Any]]:

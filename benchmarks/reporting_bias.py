@@ -1,13 +1,11 @@
 """Presence models trained on COCO's captions, and cross-validated on its object labels, which they never see."""
 
-import argparse
 import re
-from pathlib import Path
 
 import numpy as np
 
-from benchmarks.coco import load_coco
-from benchmarks.common import print_table, use_installation
+from benchmarks.coco import load_coco, set_up
+from benchmarks.common import print_table
 
 FOLDS, FEWEST_MENTIONS = 5, 5
 
@@ -19,17 +17,13 @@ def mean_average_precision(scores: np.ndarray, truth: np.ndarray) -> float:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("coco", type=Path)
-    parser.add_argument("--home", type=Path, required=True, help="A scratch data folder.")
-    options = parser.parse_args()
-    use_installation(options.home)
+    coco = set_up(__doc__)
     from collector.research.extraction import load_features
     from collector.research.reporting_bias.analysis import word_embeddings
     from collector.research.reporting_bias.model import fit
 
-    photos = load_coco(options.coco)
-    lines = (line.partition(":") for line in (options.coco / "class_words.txt").read_text().splitlines())
+    photos = load_coco(coco)
+    lines = (line.partition(":") for line in (coco / "class_words.txt").read_text().splitlines())
     classes = {name.strip(): set(re.findall(r"\w+", words)) for name, _, words in lines if words.strip()}
     said = [set(re.findall(r"[a-z]+", " ".join(photo["captions"]).lower())) for photo in photos.values()]
     names = [name for name, words in classes.items() if sum(bool(words & each) for each in said) >= FEWEST_MENTIONS]

@@ -1,14 +1,12 @@
 """Each speaker on COCO's held-out photographs, against itself given the photographs shuffled."""
 
-import argparse
 import time
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 
-from benchmarks.coco import load_coco
-from benchmarks.common import print_table, use_installation
+from benchmarks.coco import load_coco, set_up
+from benchmarks.common import print_table
 
 
 def rows() -> Iterator[list[str]]:
@@ -43,12 +41,8 @@ METRICS = ("BLEU-1", "BLEU-4", "ROUGE-L", "METEOR", "CIDEr")
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("coco", type=Path)
-    parser.add_argument("--home", type=Path, required=True, help="A scratch data folder.")
-    options = parser.parse_args()
-    use_installation(options.home)
-    load_coco(options.coco)
+    coco = set_up(__doc__)
+    load_coco(coco)
     print_table(["Speaker (real / shuffled)", *METRICS, "CIDEr gain (95% interval)", "Training"], rows())
 
 
