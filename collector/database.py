@@ -8,12 +8,14 @@ import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
+from functools import cache
 from itertools import chain, islice
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 from django.conf import settings
-from django.db import connection, transaction
+from django.db import connection, connections, transaction
+from django.db.backends.base.base import BaseDatabaseWrapper
 
 from collector import home
 
@@ -22,6 +24,7 @@ T = TypeVar("T")
 _prepared: WeakKeyDictionary[Any, dict[str, str]] = WeakKeyDictionary()  # for each connection
 
 
+@cache
 def on_postgres() -> bool:
     return connection.vendor == "postgresql"
 
@@ -91,12 +94,16 @@ def exclusive(name: str) -> Iterator[None]:
 
 def execute(sql: str, /, **values: Any) -> list[tuple[Any, ...]]:
     """Run a statement with `%(name)s` placeholders, and return its rows, if any."""
+    return _run(connections["default"], sql, values)
+
+
+def _run(database: BaseDatabaseWrapper, sql: str, values: dict[str, Any]) -> list[tuple[Any, ...]]:
     for name, value in values.items():
         if isinstance(value, datetime):
-            values[name] = connection.ops.adapt_datetimefield_value(value)
-    with connection.cursor() as cursor:
+            values[name] = database.ops.adapt_datetimefield_value(value)
+    with database.cursor() as cursor, database.wrap_database_errors:
         cursor.execute(sql, values or None)
-        return cursor.fetchall() if cursor.description else []
+        return cursor.cursor.fetchall() if cursor.cursor.description else []
 
 
 def prepared(sql: str, /, **values: Any) -> list[tuple[Any, ...]]:
@@ -104,17 +111,18 @@ def prepared(sql: str, /, **values: Any) -> list[tuple[Any, ...]]:
 
     A list stands for a set of ids: write `column {among(name)}` in the statement.
     """
+    database = connections["default"]
     if not on_postgres():
-        return execute(
-            sql, **{name: json.dumps(value) if isinstance(value, list) else value for name, value in values.items()}
-        )
-    connection.ensure_connection()
-    known = _prepared.setdefault(connection.connection, {})
+        as_json = {name: json.dumps(value) for name, value in values.items() if isinstance(value, list)}
+        return _run(database, sql, values | as_json)
+    database.close_if_health_check_failed()  # now, since a new connection has prepared nothing
+    database.ensure_connection()
+    known = _prepared.setdefault(database.connection, {})
     if sql not in known:
         names, label = list(dict.fromkeys(re.findall(r"%\((\w+)\)s", sql))), f"statement{len(known)}"
         execute(f"PREPARE {label} AS {sql % {name: f'${number}' for number, name in enumerate(names, 1)}}")
         known[sql] = f"EXECUTE {label}({', '.join(f'%({name})s' for name in names)})"
-    return execute(known[sql], **values)
+    return _run(database, known[sql], values)
 
 
 def among(name: str) -> str:

@@ -11,8 +11,9 @@ from django.shortcuts import render
 from django.utils.html import escape
 from django.utils.safestring import mark_safe
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
+from django.utils.translation import gettext_lazy, gettext_noop
 
+from annotation_ui.participant.templating import translator
 from annotation_ui.pictures import grant_pass, picture_url
 from collector.catalog.renditions import LARGE, MEDIUM, THUMBNAIL
 from collector.collecting.answers import NO_IMAGE
@@ -24,15 +25,15 @@ from collector.emotions import BY_LABEL, Emotion
 from collector.models import Study, Visit
 
 EMOTION_NAMES = {
-    Emotion.AMUSEMENT: gettext_lazy("Amusement"),
-    Emotion.AWE: gettext_lazy("Awe"),
-    Emotion.CONTENTMENT: gettext_lazy("Contentment"),
-    Emotion.EXCITEMENT: gettext_lazy("Excitement"),
-    Emotion.ANGER: gettext_lazy("Anger"),
-    Emotion.DISGUST: gettext_lazy("Disgust"),
-    Emotion.FEAR: gettext_lazy("Fear"),
-    Emotion.SADNESS: gettext_lazy("Sadness"),
-    Emotion.SOMETHING_ELSE: gettext_lazy("Something else"),
+    Emotion.AMUSEMENT: gettext_noop("Amusement"),
+    Emotion.AWE: gettext_noop("Awe"),
+    Emotion.CONTENTMENT: gettext_noop("Contentment"),
+    Emotion.EXCITEMENT: gettext_noop("Excitement"),
+    Emotion.ANGER: gettext_noop("Anger"),
+    Emotion.DISGUST: gettext_noop("Disgust"),
+    Emotion.FEAR: gettext_noop("Fear"),
+    Emotion.SADNESS: gettext_noop("Sadness"),
+    Emotion.SOMETHING_ELSE: gettext_noop("Something else"),
 }
 REFUSALS = {
     Refusal.BAD_LINK: (
@@ -77,7 +78,7 @@ WAIT_REFRESH_SECONDS = 10
 
 def strict_page(request: HttpRequest, template: str, context: Mapping[str, Any], status: int = 200) -> HttpResponse:
     nonce = secrets.token_urlsafe(12)
-    response = render(request, f"participant/{template}.html", {**context, "nonce": nonce}, status=status)
+    response = render(request, f"participant/{template}.html", {**context, "nonce": nonce}, status=status, using="jinja2")
     response["Content-Security-Policy"] = POLICY.format(nonce=nonce)
     response["Cache-Control"] = "no-store"
     return response
@@ -142,7 +143,7 @@ class Pages:
         problems: Mapping[str, str] | None = None,
     ) -> HttpResponse:
         assert self.visit
-        posted = self.request.POST
+        posted, translate = self.request.POST, translator(self.language)
         response = self.render(
             "task" if self.study.contrastive else "impression",
             422 if problems else 200,
@@ -151,17 +152,17 @@ class Pages:
             chosen_rules=_chosen_rules(grid),
             tiles=_tiles(grid, posted.get("choice", "")),
             votes=[
-                {"name": EMOTION_NAMES[emotion], "count": count, "sign": emotion.sign}
+                (translate(EMOTION_NAMES[emotion]), count, emotion.sign)
                 for count, emotion in sorted(zip(task.votes, Emotion, strict=True), key=lambda pair: -pair[0])
                 if count
             ],
-            emotions=[(emotion.label, EMOTION_NAMES[emotion]) for emotion in task.emotions],
+            emotions=[(emotion.label, translate(EMOTION_NAMES[emotion])) for emotion in task.emotions],
             number=min(self.visit.tasks_done + 1, self.visit.tasks_due),
             emotion=posted["emotion"] if posted.get("emotion") in BY_LABEL else "",
             found_none=posted.get("choice") == NO_IMAGE,
             utterance=posted.get("utterance", ""),
             pasted=posted.get("pasted", ""),
-            problems={"choice": "", "emotion": "", "utterance": "", **(problems or {})},
+            problems=dict.fromkeys(("choice", "emotion", "utterance"), "") | dict(problems or {}),
             refused=bool(problems),
             word_pattern=WORD_PATTERN,
         )
@@ -232,7 +233,7 @@ class Pages:
 
 
 def _tiles(grid: list[Picture], chosen: str) -> str:
-    """The grid's markup. In a template, these 24 tiles took most of the time of a whole task."""
+    """The grid's markup. In a template, these 24 tiles would take longer than the rest of the page."""
     name, enlarge = escape(_("Painting %(number)s")), escape(_("Enlarge painting %(number)s"))
     return mark_safe(
         "".join(

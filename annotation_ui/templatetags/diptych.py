@@ -1,10 +1,8 @@
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from django import template
-from django.template.base import FilterExpression, Parser, Token
 from django.utils.safestring import SafeString, mark_safe
-from django.utils.translation import get_language
 
 from annotation_ui.pictures import picture_url
 from collector.catalog.renditions import LARGE, MEDIUM, THUMBNAIL
@@ -57,24 +55,3 @@ def sign(emotion: int) -> int:
 @register.filter
 def points(share: float) -> str:
     return f"{100 * share:+.1f}"
-
-
-class Once(template.Node):
-    def __init__(self, body: template.NodeList, keys: list[FilterExpression]) -> None:
-        self.nodelist, self.keys = body, keys
-        self.rendered: dict[tuple[Any, ...], str] = {}
-
-    def render(self, context: template.Context) -> str:
-        key = (get_language(), *(each.resolve(context) for each in self.keys))
-        if key not in self.rendered:
-            self.rendered[key] = self.nodelist.render(context)
-        return self.rendered[key]
-
-
-@register.tag
-def once(parser: Parser, token: Token) -> Once:
-    """Renders its body once for each language and value of its arguments, which must be all that it depends on."""
-    keys = [parser.compile_filter(each) for each in token.split_contents()[1:]]
-    body = parser.parse(("endonce",))
-    parser.delete_first_token()
-    return Once(body, keys)

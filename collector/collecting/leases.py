@@ -36,7 +36,9 @@ def current_task(visit: Visit) -> Task | NoTask:
         with writing():
             if not _lock_unchanged(visit):
                 return NoTask.MOVED_ON
-            if not (load_task(visit.pk) or _retake_expired(visit)):
+            if task := load_task(visit.pk):
+                return task
+            if not _retake_expired(visit):
                 lease_next(visit)
             if task := load_task(visit.pk):
                 return task

@@ -28,6 +28,15 @@ _UPSETTING = """SELECT COALESCE(u.twin_group, u.id) FROM collector_assignment s
     AND u.id IN (n.painting_id, s.choice_id)"""
 _FREE_ANCHORS = f"""FROM collector_anchor n
     WHERE n.study_id = %(study)s AND n.free_places > 0 AND NOT n.hidden AND {_NEW_TO_PERSON}"""
+# What a task needs. A study's texts and a blind check's pairs can be long, and load only when used.
+_VISIT_FIELDS = (
+    "id", "study", "participant", "language", "stage", "tasks_due", "tasks_done", "attention_due", "attention_done",
+    "waiting_since", "sidelined",
+)  # fmt: skip
+_STUDY_FIELDS = (
+    "token", "kind", "state", "recruiter", "id_parameter", "min_words", "max_characters", "task_budget",
+    "lease_minutes",
+)  # fmt: skip
 
 
 def _one(sql: str, **values: Any) -> Row | None:
@@ -35,19 +44,22 @@ def _one(sql: str, **values: Any) -> Row | None:
 
 
 @cache
-def _visit_query() -> tuple[str, Any, Any]:
+def _visit_query() -> tuple[str, Any, Any, list[str]]:
     """Compiled once: building this query took the ORM a third of a whole task."""
-    compiler = Visit.objects.select_related("study").filter(token="").query.get_compiler("default")
+    wanted = [*_VISIT_FIELDS, *(f"study__{name}" for name in _STUDY_FIELDS)]
+    compiler = Visit.objects.select_related("study").only(*wanted).filter(token="").query.get_compiler("default")
     sql, _ = compiler.as_sql()
-    return sql.replace("%s", "%(token)s"), compiler, compiler.get_converters([column for column, *_ in compiler.select])
+    columns = [column for column, *_ in compiler.select]
+    names = [column.target.attname for column in columns]
+    return sql.replace("%s", "%(token)s"), compiler, compiler.get_converters(columns), names
 
 
 def visit_with_study(token: str) -> Visit | None:
-    sql, compiler, converters = _visit_query()
+    sql, compiler, converters, names = _visit_query()
+    own = len(_VISIT_FIELDS)
     for row in compiler.apply_converters(prepared(sql, token=token), converters):
-        own = len(Visit._meta.concrete_fields)
-        visit = Visit.from_db("default", (), row[:own])
-        visit.study = Study.from_db("default", (), row[own:])
+        visit = Visit.from_db("default", names[:own], row[:own])
+        visit.study = Study.from_db("default", names[own:], row[own:])
         return visit
     return None
 

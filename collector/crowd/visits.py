@@ -87,8 +87,9 @@ def finish_tasks(visit: Visit) -> None:
 
 def has_lapsed(visit: Visit) -> bool:
     """Closing a study completes the visits under way, but not those that were abandoned before."""
-    abandoned = visit.remote_state == "TIMED-OUT" or timezone.now() - visit.consented_at > pay.ABANDONED_AFTER
-    return visit.study.state == Study.State.CLOSED and visit.stage in (Stage.TUTORIAL, Stage.TASKS) and abandoned
+    if visit.study.state != Study.State.CLOSED or visit.stage not in (Stage.TUTORIAL, Stage.TASKS):
+        return False
+    return visit.remote_state == "TIMED-OUT" or timezone.now() - visit.consented_at > pay.ABANDONED_AFTER
 
 
 def _after_questions(study: Study) -> Visit.Stage:

@@ -207,6 +207,19 @@ def test_crashing_and_restarting_postgresql(deployed, postgres):
     crowd.audit()
 
 
+def test_a_restart_of_postgresql_between_requests_fails_none(make_site, postgres):
+    site = make_site(DATABASE_URL=postgres.new_database()).seed()
+    link = site.study()
+    site.serve("--processes", 1)
+    someone = Person(site.url)
+    someone.join(link)
+    for _ in range(3):
+        assert someone.answer().is_task
+    postgres.stop()
+    postgres.start()
+    assert [someone.answer().status for _ in range(3)] == [200] * 3
+
+
 @pytest.mark.parametrize("full", ["building", pytest.param("files/releases", marks=pytest.mark.long)])
 def test_a_disk_that_fills_during_a_release(site, full):
     small = site.home / full
