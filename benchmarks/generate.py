@@ -229,21 +229,25 @@ def main() -> None:
 
     from collector.balance.statistics import refresh_statistics
     from collector.catalog.tallies import recount
-    from collector.database import execute, on_postgres
+    from collector.database import execute, on_postgres, writing
     from collector.models import Painting
 
     if Painting.objects.exists():
         parser.error("this installation is not empty")
     rng = np.random.default_rng(options.seed)
+    # Generated rows need no check of their foreign keys, and no commit before the end.
+    execute("SET session_replication_role = replica" if on_postgres() else "PRAGMA cache_size = -4000000")
     with TemporaryDirectory() as scratch:
         names, neighbours = _add_paintings(round(PAINTINGS * options.scale), Path(scratch), rng)
         _import_first_impressions(names, round(IMPORTED * options.scale), Path(scratch, "generated.csv"), rng)
-    _add_answers(round(COLLECTED * options.scale), neighbours, rng)
+    with writing():
+        _add_answers(round(COLLECTED * options.scale), neighbours, rng)
     for statement in connection.ops.sequence_reset_sql(no_style(), list(apps.get_app_config("collector").get_models())):
         execute(statement)
     if on_postgres():
         execute("VACUUM ANALYZE")
-    recount()
+    with writing():
+        recount()
     refresh_statistics()
 
 

@@ -1,6 +1,5 @@
 """Transactions, plain SQL and locks that behave alike on SQLite and PostgreSQL."""
 
-import fcntl
 import json
 import re
 import time
@@ -9,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from functools import cache
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -40,10 +39,8 @@ def writing() -> Iterator[None]:
         with transaction.atomic():
             yield
         return
-    with (settings.HOME / "locks" / "write.lock").open("w") as queue:
-        fcntl.flock(queue, fcntl.LOCK_EX)
-        with transaction.atomic():
-            yield
+    with home.lock(settings.HOME, "write"), transaction.atomic():
+        yield
 
 
 @contextmanager
@@ -142,8 +139,15 @@ def execute_many(sql: str, rows: Iterable[Sequence[Any]], *, per_step: int = 500
         row = f"({', '.join(['%s'] * len(batch[0]))})"
         with bulk_step(), connection.cursor() as cursor:
             # Many rows a statement: SQLite updates its id counter once for each, and allows 32,766 values.
-            for part in batched(batch, min(500, 30_000 // len(batch[0]))):
-                cursor.execute(sql.format(rows=", ".join([row] * len(part))), list(chain.from_iterable(part)))
+            for size, parts in groupby(batched(batch, min(500, 30_000 // len(batch[0]))), len):
+                values = [list(chain.from_iterable(part)) for part in parts]
+                cursor.executemany(sql.format(rows=", ".join([row] * size)), values)
+
+
+def note_growth(*tables: str) -> None:
+    """After a bulk load. Until autovacuum comes by, PostgreSQL would plan for the tables as they were."""
+    if on_postgres():
+        execute(f"ANALYZE {', '.join(tables)}")
 
 
 def id_list(ids: Iterable[int]) -> str:

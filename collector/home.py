@@ -1,14 +1,18 @@
 """The data folder: its secret key, and the locks that its processes share."""
 
+import fcntl
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock
 
-
-def lock(home: Path, name: str) -> FileLock:
+@contextmanager
+def lock(home: Path, name: str) -> Iterator[None]:
     """A lock that the system frees when its holder dies."""
-    return FileLock(home / "locks" / f"{name}.lock")
+    with (home / f"locks/{name}.lock").open("ab", buffering=0) as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        yield
 
 
 def prepare(home: Path) -> None:

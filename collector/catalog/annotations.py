@@ -14,7 +14,7 @@ from collector.catalog import tallies
 from collector.catalog.annotation_rows import read_annotations
 from collector.catalog.matching import mismatch_summary
 from collector.catalog.names import aliases
-from collector.database import batched, bulk_step, exclusive, execute, execute_many, id_list, writing
+from collector.database import batched, bulk_step, exclusive, execute, execute_many, id_list, note_growth, writing
 from collector.errors import InputError
 from collector.frames import insert_frame, read_frame
 from collector.models import Annotation, Source
@@ -181,6 +181,7 @@ def _write(source: Source, rows: pl.DataFrame, progress: Progress) -> None:
         insert_frame("collector_annotation", part)
         done += part.height
         progress(f"Saving {source.name}", done, rows.height)
+    note_growth("collector_annotation (painting_id, source_id)", "collector_painting (id)")
     _switch(source, Source.State.PUBLISHED, rows["painting_id"].unique().to_list())
 
 

@@ -5,11 +5,13 @@ from functools import cached_property
 import polars as pl
 
 from collector.catalog.tallies import IN_DATASET
+from collector.database import execute
 from collector.emotions import LABELS
 from collector.frames import read_frame
 from collector.models import Assignment, Study
 from collector.releases.splits import assign_splits, named_sets
 
+IDS_PER_READ = 60_000
 EMOTION = pl.Enum(LABELS)
 NO_IMAGE = (Assignment.Status.NO_IMAGE.value, Assignment.Status.NOT_FELT.value)
 VERSION = pl.when("contrastive").then(pl.lit("new")).otherwise(pl.lit("old")).alias("version")
@@ -33,11 +35,18 @@ class Dataset:
     @cached_property
     def annotations(self) -> pl.DataFrame:
         """In the order of their arrival."""
+        [(last_id,)] = execute("SELECT COALESCE(MAX(id), 0) FROM collector_annotation")
+        rows = pl.concat(map(self._annotations_from, range(0, last_id + 1, IDS_PER_READ)), rechunk=False)
+        version = pl.col("painting_id").cast(pl.Int64) * 2 + pl.col("contrastive")
+        return rows.with_columns(repetition=pl.len().over(version, pl.col("language").cast(pl.Categorical)))
+
+    def _annotations_from(self, first_id: int) -> pl.DataFrame:
         # Fetching costs by the value, so four small numbers travel as one, and English as nothing.
         rows = read_frame(
             f"""SELECT (CAST(painting_id AS bigint) << 33) + (CAST(COALESCE(anchor_id, 0) AS bigint) << 5)
                 + (emotion << 1) + CAST(contrastive AS integer), NULLIF(language, 'en'), utterance
-            FROM collector_annotation a WHERE {self._included} ORDER BY id""",
+            FROM collector_annotation a
+            WHERE id >= {first_id} AND id < {first_id + IDS_PER_READ} AND {self._included} ORDER BY id""",
             {"packed": pl.Int64, "language": pl.String, "utterance": pl.String},
         )
         packed = pl.col("packed")
@@ -48,7 +57,7 @@ class Dataset:
             anchor_id=(packed // 32 % 2**28).cast(pl.Int32).replace(0, None),
             language=pl.col("language").fill_null("en"),
             utterance="utterance",
-        ).with_columns(repetition=pl.len().over("painting_id", "contrastive", "language"))
+        )
 
     @cached_property
     def origins(self) -> pl.DataFrame:
