@@ -58,12 +58,14 @@ def queue(request: HttpRequest, study_id: int) -> HttpResponse:
     }
     if answer:
         theirs = Annotation.objects.filter(participant=answer.participant, assignment__study=study)
+        # Sorted here: given an order and a limit, PostgreSQL would walk back through everybody's annotations.
+        latest = sorted(theirs.exclude(assignment=answer).values_list("pk", flat=True))[-12:]
         context |= {
             "annotation": theirs.filter(assignment=answer).first(),
             "dissent": Dissent.objects.filter(assignment=answer).first(),
             "flags": answer.flags.all(),
             "resembled": Annotation.objects.filter(pk=answer.resembles or 0).first(),
-            "others": theirs.exclude(assignment=answer).select_related("painting", "assignment").order_by("-pk")[:12],
+            "others": Annotation.objects.filter(pk__in=latest).select_related("painting", "assignment").order_by("-pk"),
             "their_count": Assignment.objects.filter(
                 participant=answer.participant, study=study, status__in=Assignment.ANSWERS
             ).count(),

@@ -14,6 +14,7 @@ DAMAGE = re.compile(r"[a-z]?[^\x00-\x3e\x40-\x7f]+")
 ANY_SPELLING = r"[a-z]{0,3}[^\x00-\x3e\x40-\x7f]*"
 FEWEST_INTACT_CHARACTERS = 6
 MOST_DAMAGED_SPOTS = 8
+_VOTES = f"(SELECT COALESCE(SUM({' + '.join(COLUMNS)}), 0) FROM collector_tally WHERE painting_id = p.id)"
 
 
 class Named(NamedTuple):
@@ -30,18 +31,16 @@ class Mismatches:
 
 
 def find_mismatches() -> Mismatches:
-    rows = execute(
-        f"""SELECT p.id, p.key, COALESCE(SUM({" + ".join(COLUMNS)}), 0), p.digest <> ''
-        FROM collector_painting p LEFT JOIN collector_tally t ON t.painting_id = p.id GROUP BY p.id ORDER BY p.id"""
+    names = _paintings(
+        f"digest = '' AND ({_VOTES} > 0 OR EXISTS (SELECT 1 FROM collector_annotation a WHERE a.anchor_id = p.id))"
     )
-    anchors = {pk for (pk,) in execute(_ANCHORS_WITHOUT_PICTURE)}
-    names = [Named(*row[:3]) for row in rows if not row[3] and (row[2] or row[0] in anchors)]
-    pictures = [Named(*row[:3]) for row in rows if row[3]]
-    return Mismatches(names, [each for each in pictures if not each.rows], likely_pairs(names, pictures))
+    unannotated = _paintings("digest <> '' AND NOT EXISTS (SELECT 1 FROM collector_tally WHERE painting_id = p.id)")
+    return Mismatches(names, unannotated, likely_pairs(names, _paintings("digest <> ''")) if names else [])
 
 
-_ANCHORS_WITHOUT_PICTURE = """SELECT id FROM collector_painting p
-    WHERE digest = '' AND EXISTS (SELECT 1 FROM collector_annotation a WHERE a.anchor_id = p.id)"""
+def _paintings(condition: str) -> list[Named]:
+    sql = f"SELECT id, key, {_VOTES} FROM collector_painting p WHERE {condition} ORDER BY id"
+    return [Named(*row) for row in execute(sql)]
 
 
 def mismatch_summary() -> dict[str, int]:
@@ -53,8 +52,6 @@ def mismatch_summary() -> dict[str, int]:
 
 def likely_pairs(names: list[Named], pictures: list[Named]) -> list[tuple[Named, Named]]:
     """Names that differ from exactly one picture's only in damage, case or separators."""
-    if not names:
-        return []
     found = {*_alike(names, pictures), *((named, pictured) for pictured, named in _alike(pictures, names))}
     matches = Counter(named for named, _ in found)
     return sorted(pair for pair in found if matches[pair[0]] == 1)

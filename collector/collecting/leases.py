@@ -133,8 +133,9 @@ def end_leases(leases: QuerySet[Assignment], status: Assignment.Status = Status.
 
 def expire_leases(*, study: Study | None = None, limit: int = 5000) -> int:
     overdue = overdue_leases()
-    ids = (overdue.filter(study=study) if study else overdue).values_list("pk", flat=True)[:limit]
-    return end_leases(overdue.filter(pk__in=list(ids)))
+    # Sifted here, or SQLite would read all the study's assignments in place of its small index of leases.
+    ids = [pk for pk, study_id in overdue.values_list("pk", "study") if study is None or study_id == study.pk]
+    return end_leases(overdue.filter(pk__in=ids[:limit]))
 
 
 def open_leases(by: str = "study") -> Counter[int]:

@@ -88,6 +88,9 @@ class Visit(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["address"], name="visit_address", condition=~models.Q(address="")),
+            # Without these, joining and screening would read every visit of the study.
+            models.Index(fields=["participant", "study"], name="visit_person_in_study"),
+            models.Index(fields=["study", "consented_at"], name="visit_recent"),
         ]
         constraints = [
             models.UniqueConstraint(fields=["study", "entry"], name="one_visit_per_entry"),

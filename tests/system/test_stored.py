@@ -45,5 +45,6 @@ def test_a_stored_database_is_migrated_and_collects_on(make_site, name):
 @pytest.mark.parametrize("name", FORMATS)
 def test_a_stored_backup_is_restored_on_postgresql(make_site, postgres, tmp_path, name):
     stored, site = unpack(name, tmp_path / "stored"), make_site(DATABASE_URL=postgres.new_database())
+    site.run("stats")  # so that the schema is ahead of the backup's
     site.run("restore", stored / "backup")
     check_whole(site, stored)

@@ -1,0 +1,55 @@
+"""What one participant causes must cost the same in a study of any size."""
+
+from datetime import timedelta
+
+import pytest
+from django.db import connection
+from django.utils import timezone
+
+from collector.collecting.leases import expire_leases
+from collector.crowd.screening import screen
+from collector.database import on_postgres
+from collector.models import Assignment, Participant, Visit
+from tests.support.gallery import make_gallery
+
+
+def add_history(study, size):
+    model, long_ago = Visit.objects.first(), timezone.now() - timedelta(days=2)
+    people = Participant.objects.bulk_create(Participant(identity=f"earlier{n}") for n in range(size))
+    visits = Visit.objects.bulk_create(
+        Visit(study=study, participant=each, wording=model.wording, entry=each.identity, tasks_due=1, pay=1)
+        for each in people
+    )
+    Visit.objects.update(consented_at=long_ago)
+    anchor = study.anchors.order_by("turn").last()
+    Assignment.objects.bulk_create(
+        Assignment(
+            study=study, anchor=anchor, visit=visit, participant=visit.participant, status="no-image",
+            holds_place=False, leased_at=long_ago, expires_at=long_ago, ended_at=long_ago, screened=True,
+        )
+        for visit in visits
+    )  # fmt: skip
+
+
+def test_a_visit_and_its_screening_read_no_more_in_a_long_running_study(db, make_study, person):
+    if on_postgres():
+        pytest.skip("only SQLite counts the steps of its statements")
+    make_gallery()
+    study = make_study(tasks_per_visit=3, pay=1, task_budget=10_000, checks=True)
+
+    def steps_of_a_visit():
+        steps = []
+        connection.connection.set_progress_handler(lambda: steps.append(1), 10)
+        someone = person()
+        for link in (study.link, f"{study.link}?again"):
+            someone.join(link)
+            assert "You have finished" in someone.finish().text
+        expire_leases(study=study)
+        assert screen() == 6
+        connection.connection.set_progress_handler(None, 0)
+        return 10 * len(steps)
+
+    early = steps_of_a_visit()
+    add_history(study, 5000)
+    # Reading the history once would take at least three steps a row.
+    assert steps_of_a_visit() - early < 10_000
