@@ -2,10 +2,12 @@
 
 import io
 import secrets
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
+from django.db import transaction
 from django.utils import timezone
 
 from collector.database import writing
@@ -16,11 +18,6 @@ if TYPE_CHECKING:
     import polars as pl
 
 PREFIX = "analysis:"
-ANALYSES = {
-    "disagreement": "collector.research.disagreement.analysis.analyse",
-    "reporting-bias": "collector.research.reporting_bias.analysis.analyse",
-    "semantic-space": "collector.research.semantics.analysis.analyse",
-}
 
 
 def latest(name: str) -> Report | None:
@@ -37,8 +34,16 @@ def publish(name: str, findings: dict[str, Any], table: "pl.DataFrame", **files:
         for role, content in (files | {"table": data.getvalue()}).items()
     }
     with writing():
-        earlier = latest(name)
+        discard(name)
         Report(PREFIX + name, findings | {"files": stored}, timezone.now()).save()
-    for path in earlier.data["files"].values() if earlier else ():
-        default_storage.delete(path)
     return findings
+
+
+def discard(name: str) -> dict[str, Any] | None:
+    """Call in a transaction, after which the files go too. Returns the findings that there were."""
+    if not (report := latest(name)):
+        return None
+    for path in report.data["files"].values():
+        transaction.on_commit(partial(default_storage.delete, path), robust=True)
+    report.delete()
+    return report.data

@@ -13,7 +13,7 @@ from collector.collecting.leases import expire_leases
 from collector.crowd.admission import forget_addresses
 from collector.jobs import Kind
 from collector.progress import Progress
-from collector.research.results import ANALYSES
+from collector.research import ANALYSES
 
 HANDLERS: dict[str, str] = {
     Kind.STATISTICS: "collector.balance.statistics.refresh_statistics",

@@ -12,10 +12,9 @@ from annotation_ui.console import balance_charts
 from annotation_ui.console.charts import BLUE, ORANGE, Chart, Series
 from annotation_ui.console.job_list import described, is_busy
 from annotation_ui.console.site import ADMIN, needs, number_in, page
-from collector import jobs
+from collector import jobs, results
 from collector.catalog.tallies import in_dataset
 from collector.models import Dissent, Job, Painting
-from collector.research import results
 from collector.research.features import GRID_SIDE
 from collector.research.semantics import DEFAULT_MODEL
 

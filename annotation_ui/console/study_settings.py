@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 from django.conf import settings
+from django.contrib import admin
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -80,11 +81,19 @@ class StudyForm(forms.ModelForm):
 
 class StudyAdmin(ModelAdmin):
     form = StudyForm
-    fieldsets = [(name, {"fields": fields}) for name, fields in SECTIONS.items()]
     warn_unsaved_form = True
 
     def get_readonly_fields(self, request: HttpRequest, obj: Study | None = None) -> tuple[str, ...]:
-        return LOCKED_ONCE_OPEN if obj and obj.state != Study.State.DRAFT else ()
+        return (*LOCKED_ONCE_OPEN, "chosen_styles") if obj and obj.state != Study.State.DRAFT else ()
+
+    def get_fieldsets(self, request: HttpRequest, obj: Study | None = None) -> list[tuple[str, Any]]:
+        # A locked list would show as JSON.
+        shown_as = {"styles": "chosen_styles"} if self.get_readonly_fields(request, obj) else {}
+        return [(name, {"fields": [shown_as.get(each, each) for each in fields]}) for name, fields in SECTIONS.items()]
+
+    @admin.display(description="Styles")
+    def chosen_styles(self, study: Study) -> str:
+        return ", ".join(study.styles) or "All"
 
     def has_delete_permission(self, request: HttpRequest, obj: Study | None = None) -> bool:
         return bool(obj and obj.state == Study.State.DRAFT and super().has_delete_permission(request, obj))

@@ -168,6 +168,8 @@ def change_tag(request: HttpRequest) -> HttpResponse:
     tag, action = get_object_or_404(Tag, pk=number_in(request.POST.get("tag"))), request.POST.get("action")
     if action in ("hide", "show"):
         tags.set_hides(tag, hides=action == "hide")
+    elif action == "delete":
+        tags.delete(tag)
     else:
         ids = [number_in(each) for each in request.POST.getlist("painting")]
         tags.correct(tag, ids, present=action == "add")

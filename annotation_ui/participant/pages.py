@@ -78,7 +78,9 @@ WAIT_REFRESH_SECONDS = 10
 
 def strict_page(request: HttpRequest, template: str, context: Mapping[str, Any], status: int = 200) -> HttpResponse:
     nonce = secrets.token_urlsafe(12)
-    response = render(request, f"participant/{template}.html", {**context, "nonce": nonce}, status=status, using="jinja2")
+    response = render(
+        request, f"participant/{template}.html", {**context, "nonce": nonce}, status=status, using="jinja2"
+    )
     response["Content-Security-Policy"] = POLICY.format(nonce=nonce)
     response["Cache-Control"] = "no-store"
     return response

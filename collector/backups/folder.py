@@ -14,6 +14,7 @@ from django.core.files.storage import default_storage
 from django.db import connection
 from django.utils import timezone
 
+from collector import results
 from collector.backups.tables import dump_tables, load_tables
 from collector.catalog.renditions import BY_FILE_NAME
 from collector.crowd.recruiters import keyed_hash
@@ -22,7 +23,6 @@ from collector.errors import InputError
 from collector.models import Painting, PaintingChange, Release, Report, Speaker, Study
 from collector.progress import Progress
 from collector.releases.building import CHECKSUMS, describe_file
-from collector.research import results
 
 FORMAT = 1
 DATABASE, CONTENTS, DRAFT = "database.zip", "contents.json", ".unfinished"

@@ -7,19 +7,25 @@ from django.db.models import QuerySet
 from collector import jobs
 from collector.catalog.hiding import covered_by_tags, set_hidden
 from collector.database import batched, bulk_step, execute, execute_many, id_list, writing
-from collector.models import Painting, Tag, Tagging
+from collector.errors import InputError
+from collector.models import Painting, Study, Tag, Tagging
 
 
 def tagged(tag_id: int) -> QuerySet[Tagging, int]:
     return Tagging.objects.filter(tag=tag_id, present=True).values_list("painting", flat=True)
 
 
-def set_predicted(tag: Tag, painting_ids: Collection[int]) -> None:
-    held = set(tag.taggings.filter(corrected=False).values_list("painting", flat=True))
+def add_predicted(tag: Tag, painting_ids: Collection[int]) -> None:
+    """Call `follow_tags` afterwards."""
     execute_many(
         "INSERT INTO collector_tagging (tag_id, painting_id, present, corrected) VALUES {rows} ON CONFLICT DO NOTHING",
-        ((tag.pk, pk, True, False) for pk in set(painting_ids) - held),
+        ((tag.pk, pk, True, False) for pk in painting_ids),
     )
+
+
+def set_predicted(tag: Tag, painting_ids: Collection[int]) -> None:
+    held = set(tag.taggings.filter(corrected=False).values_list("painting", flat=True))
+    add_predicted(tag, set(painting_ids) - held)
     for batch in batched(held - set(painting_ids), 2000):
         with bulk_step():
             execute(
@@ -44,6 +50,14 @@ def correct(tag: Tag, painting_ids: Collection[int], *, present: bool) -> None:
 def set_hides(tag: Tag, *, hides: bool) -> None:
     with writing():
         Tag.objects.filter(pk=tag.pk).update(hides=hides)
+    follow_tags()
+
+
+def delete(tag: Tag) -> None:
+    with writing():
+        if study := Study.objects.filter(tag=tag).first():
+            raise InputError(f"The study {study} chooses its anchors by this tag, so the tag stays.")
+        tag.delete()
     follow_tags()
 
 

@@ -2,20 +2,17 @@
 
 from collections.abc import Mapping
 from datetime import timedelta
-from functools import partial
 
-from django.core.files.storage import default_storage
-from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from collector import jobs
+from collector import jobs, results
 from collector.catalog.tallies import recount
 from collector.collecting import answers, leases, queries
 from collector.collecting.tasks import Task
 from collector.crowd import checks, pay, standing
 from collector.database import writing
-from collector.models import Annotation, Assignment, Check, Dissent, Flag, Report, Study, Visit
+from collector.models import Annotation, Assignment, Check, Dissent, Flag, Study, Visit
 
 Stage = Visit.Stage
 # Somebody who is paid by the visit must not be kept waiting for other people's leases.
@@ -164,8 +161,5 @@ def withdraw(visit: Visit) -> None:
 
 def _redo_disagreement() -> None:
     """Its table lists each person's first impressions, so it goes at once, and is made again without them."""
-    for report in Report.objects.filter(name="analysis:disagreement"):
-        for path in report.data["files"].values():
-            transaction.on_commit(partial(default_storage.delete, path), robust=True)
-        jobs.request(jobs.Kind.ANALYSE, name="disagreement", labels=report.data["labels"], seed=report.data["seed"])
-        report.delete()
+    if found := results.discard("disagreement"):
+        jobs.request(jobs.Kind.ANALYSE, name="disagreement", labels=found["labels"], seed=found["seed"])

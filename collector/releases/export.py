@@ -24,14 +24,15 @@ def export(folder: Path, options: Options, *, only: str | None = None, progress:
                 "Choose another folder, or move that file."
             )
         # A file that is not written again could still hold text that has since been withdrawn.
-        for name in earlier - set(names):
+        removed = sorted(earlier - set(names))
+        for name in removed:
             (folder / name).unlink()
             with suppress(OSError):
                 (folder / name).parent.rmdir()
         for name in names:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             Path(scratch, name).replace(folder / name)
-    return {"folder": str(folder), "annotations": manifest["counts"]["annotations"], "files": names}
+    return {"folder": str(folder), "annotations": manifest["counts"]["annotations"], "files": names, "removed": removed}
 
 
 def _earlier_export(folder: Path) -> set[str]:

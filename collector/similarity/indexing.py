@@ -70,6 +70,7 @@ def _store_groups(ids: np.ndarray, groups: np.ndarray) -> None:
         with bulk_step():
             for pk in batch:
                 Painting.objects.filter(pk=pk).update(twin_group=wanted.get(pk))
-    for by_tag in (True, False):
+    # Staff's own hiding first, so that a group keeps it when a tag later lets go.
+    for by_tag in (False, True):
         hidden_twins = Painting.objects.filter(hidden=True, hidden_by_tag=by_tag, twin_group__isnull=False)
         set_hidden(list(hidden_twins.values_list("pk", flat=True)), hidden=True, by_tag=by_tag)

@@ -23,6 +23,7 @@ def test_a_study_is_drafted_opened_and_then_partly_locked(gallery, admin):
 
     change = reverse("admin:collector_study_change", args=[study.pk])
     fields = settings_form(admin, change)
+    assert ">Cubism</div>" in admin.get(change).text
     assert "can only rise" in admin.post(change, fields | {"per_anchor": 2}).text
     admin.post(change, fields | {"title": "Renamed", "per_anchor": 7, "min_words": 1, "styles": []})
     study.refresh_from_db()

@@ -177,7 +177,7 @@ def test_an_export_replaces_an_earlier_one_but_never_the_users_own_files(collect
     export(tmp_path, Options())
     spanish = collected.people[2]
     spanish.send(spanish.open(f"{collected.link}withdraw/"))
-    export(tmp_path, Options())
+    assert "languages/es/Contrastive.csv" in export(tmp_path, Options())["removed"]
     assert not (tmp_path / "languages/es").exists()
     (tmp_path / "README.md").write_text("My notes")
     with pytest.raises(InputError, match=r"README\.md is not from an earlier export"):

@@ -6,8 +6,10 @@ from collector.balance.statistics import current_figures
 from collector.catalog import tags
 from collector.catalog.hiding import set_hidden
 from collector.models import Embedding, Job, Lesson, Painting, Tag
+from collector.progress import silent
 from collector.research.teaching import categories, lessons
 from collector.research.teaching.classifier import teach
+from collector.similarity import ingest
 
 
 def test_held_out_accuracy_is_honest_about_labels_that_mean_nothing():
@@ -119,3 +121,35 @@ def test_a_hiding_tag_covers_later_paintings_and_nothing_else_shows_them(lesson,
     set_hidden([each.pk for each in gallery], hidden=False)
     assert tagged() == set(range(0, 40, 2))
     assert list(Painting.objects.filter(hidden=True).order_by("pk")) == gallery[::2]
+
+
+def test_new_paintings_reach_no_grid_before_a_hiding_tag_has_judged_them(lesson, gallery, run_jobs, monkeypatch):
+    late = list(Embedding.objects.filter(pk__in=[gallery[20].pk, gallery[21].pk]))
+    Embedding.objects.filter(pk__in=[each.pk for each in late]).delete()
+    lesson.act("train")
+    lessons.publish_tag(lesson_id=lesson.pk, category="nude")
+    tags.set_hides(Tag.objects.get(), hides=True)
+    for embedding in late:
+        embedding.indexed = False
+        embedding.save(force_insert=True)
+
+    def late_and_shown():
+        return list(Painting.objects.filter(pk__in=[each.pk for each in late], hidden=False))
+
+    shown_when_indexed = []
+    monkeypatch.setattr(ingest, "embed_all", lambda progress: 2)
+    monkeypatch.setattr(ingest, "run_isolated", lambda *job: shown_when_indexed.append(late_and_shown()))
+    ingest._catch_up(silent)
+    assert shown_when_indexed == [[]]
+    assert (run_jobs(), late_and_shown()) == ([], [gallery[21]])
+
+
+def test_deleting_a_tag_shows_what_it_hid_unless_a_study_uses_it(lesson, admin, make_study):
+    lesson.act("train")
+    lesson.act("tag:nude")
+    study, deletion = make_study(tag=Tag.objects.get(), draft=True), {"tag": Tag.objects.get().pk, "action": "delete"}
+    tags.set_hides(Tag.objects.get(), hides=True)
+    assert "chooses its anchors by this tag" in admin.post(reverse("admin:tag"), deletion, follow=True).text
+    study.delete()
+    admin.post(reverse("admin:tag"), deletion)
+    assert (Tag.objects.count(), Painting.objects.filter(hidden=True).count()) == (0, 0)

@@ -6,10 +6,11 @@ from typing import Any
 from django.core.files.storage import default_storage
 from django.utils.module_loading import import_string
 
+from collector import results
 from collector.errors import InputError
 from collector.management.base import DiptychCommand, Result, natural, positive
 from collector.progress import Progress
-from collector.research import results
+from collector.research import ANALYSES
 from collector.research.semantics import DEFAULT_MODEL
 
 OPTIONS = {"labels": ["disagreement"], "sample": ["reporting-bias", "semantic-space"], "model": ["semantic-space"]}
@@ -23,7 +24,7 @@ class Command(DiptychCommand):
     help = "Run one analysis. Its page in the console then shows the result."
 
     def arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("analysis", choices=results.ANALYSES)
+        parser.add_argument("analysis", choices=ANALYSES)
         parser.add_argument(
             "--table", type=Path, metavar="FILE", help="Also write the result's table to this new CSV file."
         )
@@ -46,7 +47,7 @@ class Command(DiptychCommand):
             raise InputError(f"--{misplaced[0]} does not apply to {name}.")
         if table and (table.exists() or not table.parent.is_dir()):
             raise InputError(f"{table} must be a new file in a folder that exists.")
-        findings = import_string(results.ANALYSES[name])(seed=options["seed"], progress=progress, **given)
+        findings = import_string(ANALYSES[name])(seed=options["seed"], progress=progress, **given)
         if table and (report := results.latest(name)):
             with default_storage.open(report.data["files"]["table"]) as source, table.open("xb") as target:
                 shutil.copyfileobj(source, target)

@@ -26,4 +26,5 @@ class Command(DiptychCommand):
     def describe(self, result: Result) -> list[str]:
         languages = sorted({name.split("/")[1] for name in result["files"] if name.startswith("languages/")})
         lines = [f"Wrote {result['annotations']:,} annotations to {result['folder']}, in {len(result['files'])} files."]
+        lines += [f"Removed {name}, which was from an earlier export." for name in result["removed"]]
         return lines + [f"The ArtEmis files of the rows in {code} are in languages/{code}/." for code in languages]

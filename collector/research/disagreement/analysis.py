@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 from torch import Tensor
 
+from collector import results
 from collector.catalog.tallies import IN_DATASET
 from collector.catalog.votes import load_votes
 from collector.database import batched, bulk_step, snapshot
@@ -15,7 +16,6 @@ from collector.errors import InputError
 from collector.frames import read_frame
 from collector.models import Dissent
 from collector.progress import Progress, silent
-from collector.research import results
 from collector.research.disagreement import dissent, heads
 from collector.research.disagreement.agreement import alpha, correlation
 from collector.similarity.stored import load_vectors

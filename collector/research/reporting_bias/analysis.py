@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from collector import results
 from collector.catalog.tallies import IN_DATASET
 from collector.database import id_list, snapshot
 from collector.errors import InputError
 from collector.frames import read_frame
 from collector.progress import Progress, silent
-from collector.research import results
 from collector.research.extraction import load_features
 from collector.research.reporting_bias import model
 from collector.research.reporting_bias.presence import PRESENT

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from collector import results
 from collector.catalog.tallies import in_dataset
 from collector.database import batched, snapshot
 from collector.errors import InputError
 from collector.progress import Progress, silent
-from collector.research import results
 from collector.research.semantics import DEFAULT_MODEL
 from collector.research.semantics.classifier import Classifier
 from collector.research.semantics.space import summarise

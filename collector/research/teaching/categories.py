@@ -70,5 +70,6 @@ def tag_new_paintings(*, progress: Progress = silent) -> None:
         train_categories(lesson_id=lesson.pk)
         lesson.refresh_from_db()
         for tag in lesson.tags.filter(name__in=lesson.outcome["texts"]):
-            found = np.intersect1d(new, predictions.paintings_with(lesson, tag.name))
-            tags.set_predicted(tag, [*tags.tagged(tag.pk), *found.tolist()])
+            tags.add_predicted(tag, np.intersect1d(new, predictions.paintings_with(lesson, tag.name)).tolist())
+    # Only now that every tag has had its say may the import's new paintings be shown.
+    tags.follow_tags()
