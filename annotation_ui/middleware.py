@@ -54,6 +54,8 @@ class RefuseEarly:
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
         if "%00" in request.META.get("QUERY_STRING", "") or "\0" in request.path:
             return HttpResponse("The address holds a NUL character.\n", status=400, content_type="text/plain")
+        if "HTTP_TRANSFER_ENCODING" in request.META:  # Django would take its body for empty
+            return HttpResponse("Send a Content-Length.\n", status=411, content_type="text/plain")
         length = request.META.get("CONTENT_LENGTH") or ""
         if length.isdecimal() and int(length) > MAX_FORM_BYTES:
             may_upload = request.path == UPLOAD_PATH and request.user.is_superuser

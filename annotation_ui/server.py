@@ -3,6 +3,7 @@
 import gc
 import os
 import socket
+import struct
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -16,6 +17,7 @@ from gunicorn.app.base import BaseApplication
 from collector.errors import InputError
 from collector.models import Installation
 
+SILENT_SECONDS = 15
 # Restarts the runner if it dies, and ends with the server: both read the pipe that the server holds.
 SUPERVISOR = """
 import subprocess, sys
@@ -35,6 +37,9 @@ def listen(host: str, port: int) -> tuple[socket.socket, str]:
         raise InputError(f"Cannot listen on {host} port {port}: {error}. Choose another with --port.") from None
     # Connections inherit this. Without it, a reply's body waits 40 ms for its headers to be acknowledged.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    # And these: a client that goes silent in mid-request or mid-download gives its thread back.
+    for option, seconds in ((socket.SO_RCVTIMEO, SILENT_SECONDS), (socket.SO_SNDTIMEO, 3 * SILENT_SECONDS)):
+        listener.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", seconds, 0))
     name = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
     address = f"http://{name}:{listener.getsockname()[1]}"
     if not settings.PUBLIC_URL and name not in settings.ALLOWED_HOSTS:
@@ -89,7 +94,8 @@ def serve(listener: socket.socket, *, processes: int | None = None) -> None:
         "keepalive": 75,
         "graceful_timeout": 5,
         "preload_app": True,
-        "loglevel": "warning",
+        "sendfile": False,  # it would wait for a silent client for ever
+        "logconfig_dict": settings.LOGGING,
         "control_socket_disable": True,
         "forwarded_allow_ips": "",
     }

@@ -236,7 +236,12 @@ def main() -> None:
         parser.error("this installation is not empty")
     rng = np.random.default_rng(options.seed)
     # Generated rows need no check of their foreign keys, and no commit before the end.
-    execute("SET session_replication_role = replica" if on_postgres() else "PRAGMA cache_size = -4000000")
+    for setting in (
+        ["SET session_replication_role = replica"]
+        if on_postgres()
+        else ["PRAGMA cache_size = -4000000", "PRAGMA temp_store = MEMORY"]
+    ):
+        execute(setting)
     with TemporaryDirectory() as scratch:
         names, neighbours = _add_paintings(round(PAINTINGS * options.scale), Path(scratch), rng)
         _import_first_impressions(names, round(IMPORTED * options.scale), Path(scratch, "generated.csv"), rng)

@@ -8,8 +8,8 @@ import re
 import subprocess
 import time
 from collections import Counter
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
 import aiohttp
 import numpy as np
@@ -69,70 +69,89 @@ class Load:
         return time.perf_counter() - started
 
 
-def run_variant(site: Site, variant: str, scale: float, options: argparse.Namespace) -> list[Any]:
-    slug = variant.replace(" ", "-").replace("%", "")
-    link = site.study("--tasks-per-visit", 10_000, "--per-anchor", 5 if scale >= 1 else 32, slug=slug)
-    own = f"(SELECT id FROM collector_study WHERE slug = '{slug}')"
+class Run(NamedTuple):
+    per_second: float
+    median_ms: float
+    p95_ms: float
+    errors: int
+
+
+def reopen_study(site: Site, variant: str, scale: float) -> str:
+    """The generated study, with all its answers, goes on by plain link. Returns the link."""
+    site.run("stats")  # migrates a copy that an earlier version generated
+    more_places = 0 if scale >= 1 else 32
+    [(token,)] = site.query(
+        f"""UPDATE collector_study SET state = 'open', recruiter = 'link', tasks_per_visit = 10000,
+        per_anchor = per_anchor + {more_places} RETURNING token"""
+    )
+    if more_places:
+        site.query(f"UPDATE collector_anchor SET free_places = free_places + {more_places}")
     if variant == "90% full":
-        site.query(f"UPDATE collector_anchor SET free_places = 0 WHERE study_id = {own} AND id % 10 > 0")
+        site.query("UPDATE collector_anchor SET free_places = 0 WHERE id % 10 > 0")
+    return f"{site.url}/s/{token}/"
+
+
+def run_diptych(site: Site, variant: str, scale: float, options: argparse.Namespace) -> Iterator[Run]:
+    link = reopen_study(site, variant, scale)
+    site.serve()
+    if "DATABASE_URL" in site.environment:
+        site.celery()
     people = [Person(site.url) for _ in range(options.participants)]
     for someone in people:
         someone.join(link)
     # Steady state: the runners have started, and have read the data once.
     people[0].answer(choice="none")
-    wait_until(
-        lambda: site.query(
-            "SELECT 1 FROM collector_job WHERE kind = 'statistics' AND state = 'done' AND arguments <> '{}'"
-        ),
-        600,
-    )
-    load = Load(site, link, pictures=variant == "with pictures")
-    took = asyncio.run(load.run([dict(someone.client.cookies) for someone in people], options.seconds))
-    [(saved,)] = site.query(f"SELECT COUNT(*) FROM collector_assignment WHERE study_id = {own} AND status = 'answered'")
-    site.query(f"UPDATE collector_study SET state = 'closed' WHERE id = {own}")
-    median, slow = np.percentile(load.times, [50, 95]) * 1000
-    errors = dict(load.errors) or abs(saved - len(load.times))
-    return [f"{len(load.times) / took:.0f}", f"{median:.0f} ms", f"{slow:.0f} ms", errors]
+    wait_until(lambda: len(site.query("SELECT 1 FROM collector_runner")) == 2, 600)
+    followed = "SELECT 1 FROM collector_job WHERE kind = 'statistics' AND state = 'done' AND arguments <> '{}'"
+    wait_until(lambda: site.query(followed), 600)
+
+    def saved() -> int:
+        return site.query("SELECT MAX(id) FROM collector_annotation")[0][0]
+
+    for _ in range(options.runs):
+        load, before = Load(site, link, pictures=variant == "with pictures"), saved()
+        took = asyncio.run(load.run([dict(someone.client.cookies) for someone in people], options.seconds))
+        [(added,)] = site.query(f"SELECT COUNT(*) FROM collector_annotation WHERE id > {before}")
+        errors = load.errors.total() or abs(added - len(load.times))
+        yield Run(len(load.times) / took, *np.percentile(load.times, [50, 95]) * 1000, errors)
+
+
+def run_peer(command: str) -> Run:
+    result = json.loads(subprocess.check_output(command, shell=True, text=True).splitlines()[-1])
+    return Run(result["per_s"], result["p50_ms"], result["p95_ms"], sum(result["errors"].values()))
+
+
+def summary(runs: Iterable[Run]) -> list[Any]:
+    """Medians, with the range of the runs."""
+    *measures, errors = np.array(list(runs)).T
+    cells = [f"{np.median(each):,.{int(each.max() < 20)}f} ({each.min():,.0f}–{each.max():,.0f})" for each in measures]
+    return [*cells, int(errors.sum())]
 
 
 def rows(options: argparse.Namespace) -> Iterator[list[Any]]:
     for name, command in options.peer:
-        result = json.loads(subprocess.check_output(command, shell=True, text=True).splitlines()[-1])
-        yield [
-            name,
-            "",
-            result["per_s"],
-            f"{result['p50_ms']} ms",
-            f"{result['p95_ms']} ms",
-            sum(result["errors"].values()),
-        ]
+        yield [name, "", *summary(run_peer(command) for _ in range(options.runs))]
     for database in options.database:
         for scale in options.scale:
             for variant in options.variant if scale == 1 else options.variant[:1]:
                 with generated(scale, database, options.cache) as site:
-                    site.serve()
-                    if database == "postgresql":
-                        site.celery()
-                    wait_until(lambda: len(site.query("SELECT 1 FROM collector_runner")) == 2)
-                    yield [
-                        f"Diptych, {database}",
-                        f"{scale:g}×, {variant}",
-                        *run_variant(site, variant, scale, options),
-                    ]
+                    runs = run_diptych(site, variant, scale, options)
+                    yield [f"Diptych, {database}", f"{scale:g}×, {variant}", *summary(runs)]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_installation_options(parser)
-    variants = ["fresh", "90% full", "with pictures"]
+    variants = ["as generated", "90% full", "with pictures"]
     parser.add_argument("--variant", nargs="+", choices=variants, default=variants)
     parser.add_argument("--participants", type=int, default=32)
+    parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--seconds", type=float, default=15)
     parser.add_argument(
         "--peer", nargs=2, action="append", default=[], metavar=("NAME", "COMMAND"),
         help="A driver of another tool, which prints JSON with per_s, p50_ms, p95_ms and errors.",
     )  # fmt: skip
-    print_table(["Tool", "Data", "Cycles a second", "Median", "p95", "Errors"], rows(parser.parse_args()))
+    print_table(["Tool", "Data", "Cycles a second", "Median, ms", "p95, ms", "Errors"], rows(parser.parse_args()))
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ import logging
 import re
 from datetime import UTC, datetime
 
-STUDY_LINK = re.compile(r"/s/[\w-]+/")  # it admits whoever has it
+STUDY_LINK = re.compile(r"/s/[\w-]+/([\w/-]*)(?:\?\S*)?")  # it admits whoever has it, and its query names them
 
 
 class JsonLines(logging.Formatter):
@@ -14,7 +14,7 @@ class JsonLines(logging.Formatter):
             "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
             "level": record.levelname,
             "logger": record.name,
-            "message": STUDY_LINK.sub("/s/…/", record.getMessage()),
+            "message": STUDY_LINK.sub(r"/s/…/\1", record.getMessage()),
             **getattr(record, "fields", {}),
         }
         if record.exc_info:

@@ -140,10 +140,11 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = "admin:login"
 LOGIN_REDIRECT_URL = "admin:index"
 LOGOUT_REDIRECT_URL = "admin:login"
-AXES_FAILURE_LIMIT = 5
+AXES_FAILURE_LIMIT = "annotation_ui.access.failure_limit"
 AXES_COOLOFF_TIME = 0.25  # hours
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_RESET_ON_SUCCESS = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_CLIENT_IP_CALLABLE = "annotation_ui.access.client_address"
 AXES_VERBOSE = False
 AXES_LOCKOUT_TEMPLATE = "locked_out.html"
@@ -157,6 +158,7 @@ UNFOLD = {
     "SITE_HEADER": "Diptych",
     "SITE_SYMBOL": "auto_stories",
     "SITE_URL": None,
+    "SITE_FAVICONS": [{"rel": "icon", "href": f"{STATIC_URL}icon.svg"}],
     "THEME": "light",
     "STYLES": ["annotation_ui.console.navigation.stylesheet"],
     "SIDEBAR": {"navigation": "annotation_ui.console.navigation.sidebar"},
@@ -182,6 +184,8 @@ LOGGING = {
         "django": {"handlers": [], "level": "ERROR"},
         "axes": {"level": "ERROR"},  # it would log what was typed as a user name, which is sometimes a password
         "diptych": {"level": env.str("DIPTYCH_LOG_LEVEL", default="WARNING").upper()},
+        "gunicorn.error": {"handlers": [], "level": "WARNING", "propagate": True},
+        "gunicorn.access": {"level": "WARNING"},
         "huggingface_hub": {"level": "ERROR"},
     },
 }

@@ -2,9 +2,11 @@
 FROM python:3.11-slim
 
 COPY . /source
-RUN pip install --no-cache-dir '/source[s3,research]' \
+# The cache stays on the builder, so that an upgrade does not download PyTorch again.
+RUN --mount=type=cache,target=/root/.cache/pip \
+    pip install '/source[s3,research]' \
     && rm -r /source \
-    && useradd --create-home diptych \
+    && useradd --create-home --uid 1000 diptych \
     && install -d -o diptych /data /backups
 
 USER diptych

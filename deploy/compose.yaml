@@ -5,6 +5,7 @@ x-diptych: &diptych
   restart: unless-stopped
   init: true
   env_file: .env
+  logging: {driver: local} # rotates the logs
   environment:
     DATABASE_URL: postgres://diptych:${POSTGRES_PASSWORD:?set it in .env}@postgres/diptych
     REDIS_URL: redis://redis:6379/0
@@ -68,7 +69,7 @@ services:
     restart: unless-stopped
     environment:
       DIPTYCH_PUBLIC_URL: ${DIPTYCH_PUBLIC_URL:?set it in .env}
-    ports: ["80:80", "443:443"]
+    ports: ["80:80", "443:443", "443:443/udp"]
     volumes:
       - ./Caddyfile:/etc/caddy/Caddyfile:ro
       - certificates:/data

@@ -156,6 +156,7 @@ def act(request: HttpRequest, lesson_id: int) -> HttpResponse:
             return back(request)
         case "delete":
             lesson.delete()
+            tags.follow_tags()
             return redirect("admin:lessons")
         case _:
             return back(request)

@@ -3,6 +3,7 @@
 import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile
@@ -30,6 +31,10 @@ DATABASE, CONTENTS, DRAFT = "database.zip", "contents.json", ".unfinished"
 
 def back_up(folder: Path, progress: Progress) -> dict[str, Any]:
     """Into a new folder, or over an earlier backup, which stays whole until this one is."""
+    if not _holds_data():
+        raise InputError(
+            "This installation is empty. Are DIPTYCH_HOME and DATABASE_URL set as they are for the server?"
+        )
     if (folder / DATABASE).exists():
         if _read_contents(folder)["installation"] != _fingerprint():
             raise InputError(f"{folder} holds the backup of another installation. Choose a new folder.")
@@ -42,10 +47,14 @@ def back_up(folder: Path, progress: Progress) -> dict[str, Any]:
             raise InputError(f"{folder} holds a different release {release.number}. Choose a new folder.")
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     with exclusive("backup"):
+        with suppress(FileNotFoundError):  # a retraction or an analysis deleted a file that the snapshot listed
+            return _summary(_write(folder, progress))
         try:
             return _summary(_write(folder, progress))
-        except FileNotFoundError:  # a retraction or an analysis deleted a file that the snapshot listed
-            return _summary(_write(folder, progress))
+        except FileNotFoundError as error:
+            raise InputError(
+                f"A stored file is missing ({error}). Are DIPTYCH_HOME and DIPTYCH_S3_BUCKET set as for the server?"
+            ) from None
 
 
 def _write(folder: Path, progress: Progress) -> dict[str, Any]:
@@ -97,10 +106,10 @@ def restore(folder: Path, progress: Progress) -> dict[str, Any]:
             default_storage.save(name, File(file))
 
     with exclusive("migrate"), ZipFile(folder / DATABASE) as archive:
-        tables = connection.introspection.table_names()
-        if any(model._meta.db_table in tables and model._base_manager.exists() for model in (Painting, Study, User)):
+        if _holds_data():
             raise InputError(
-                "This installation already holds data. Restore into a new DIPTYCH_HOME or an empty database."
+                "This installation already holds data. Restore into a new DIPTYCH_HOME and, on PostgreSQL, a "
+                "new database."
             )
         if archive.testzip():
             raise InputError(f"{folder / DATABASE} is damaged.")
@@ -110,6 +119,11 @@ def restore(folder: Path, progress: Progress) -> dict[str, Any]:
     (settings.HOME / "secret-key").touch(mode=0o600)
     (settings.HOME / "secret-key").write_text(contents["secret_key"])
     return _summary(contents)
+
+
+def _holds_data() -> bool:
+    tables = connection.introspection.table_names()
+    return any(model._meta.db_table in tables and model._base_manager.exists() for model in (Painting, Study, User))
 
 
 def _fingerprint() -> str:

@@ -5,13 +5,17 @@ from collections.abc import Iterable
 from django.db.models import Q, QuerySet
 
 from collector.database import batched, bulk_step
-from collector.models import Anchor, Painting, Tagging
+from collector.models import Anchor, Painting, Tag, Tagging
 
 
 def covered_by_tags() -> QuerySet[Painting]:
+    """What a hiding tag covers, or has yet to judge."""
     covered = Tagging.objects.filter(tag__hides=True, present=True)
     twins = covered.exclude(painting__twin_group=None).values("painting__twin_group")
-    return Painting.objects.filter(Q(pk__in=covered.values("painting")) | Q(twin_group__in=twins))
+    condition = Q(pk__in=covered.values("painting")) | Q(twin_group__in=twins)
+    if Tag.objects.filter(hides=True).exclude(lesson=None).exists():
+        condition |= Q(awaits_tags=True)
+    return Painting.objects.filter(condition)
 
 
 def set_hidden(painting_ids: Iterable[int], *, hidden: bool, by_tag: bool = False) -> None:

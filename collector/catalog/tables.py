@@ -8,20 +8,23 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import chain, islice, product
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, TextIO
 from zipfile import BadZipFile, ZipFile
 
 import polars as pl
 
+from collector.catalog.sheet_extent import check_extent
+from collector.database import batched
 from collector.errors import InputError
 from collector.frames import without_collections
 
 MAX_BYTES = 2 * 2**30
 MAX_ROWS = 10_000_000
 MAX_LINE_CHARACTERS = 1_000_000
-HEADER_WITHIN = 50
+HEADER_WITHIN, HEADER_CHARACTERS = 50, 10_000
 DELIMITERS = ",;\t|"
 ROWS_PER_BATCH = 20_000
 
@@ -122,12 +125,14 @@ def _read_delimited(lines: Iterator[str], layout: Layout) -> Table:
     top = list(islice(lines, HEADER_WITHIN))
     if top and "\0" in top[0]:
         raise UnicodeError
-    guesses = [
-        (number, delimiter, next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), []))
-        for number, line in enumerate(top)
-        for delimiter in DELIMITERS
-    ]
-    number, delimiter, header = guesses[_best_header([cells for *_, cells in guesses], layout)]
+
+    def cells_of(line: str, delimiter: str) -> list[str]:
+        return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+
+    guesses = list(product(range(len(top)), DELIMITERS))
+    beginnings = [cells_of(top[number][:HEADER_CHARACTERS], delimiter) for number, delimiter in guesses]
+    number, delimiter = guesses[_best_header(beginnings, layout)]
+    header = cells_of(top[number], delimiter)
     # A file that pads its header after each delimiter pads its cells too.
     padded = top[number].count(f"{delimiter} ") >= max(1, len(header) - 1)
     body = chain(top[number + 1 :], lines)
@@ -146,6 +151,7 @@ def _read_delimited(lines: Iterator[str], layout: Layout) -> Table:
                 last = number + 1 + reader.line_num
                 reach = f", so the row runs on to line {last}" if last > line else ""
                 problems.append((line, f'a quotation mark is unclosed or not doubled ("") inside a cell{reach}'))
+                _check_problems(problems)
                 line = last + 1
 
     return _collect(header, records(), layout, problems)
@@ -175,21 +181,24 @@ def _collect(
     width = max(index for index, cell in enumerate(header) if _plain(cell)) + 1
     needed = max(places.values()) + 1
     parts = [pl.DataFrame(schema={"line": pl.Int32} | dict.fromkeys(places, pl.String))]
-    remaining, count = iter(records), 0
-    while batch := list(islice(remaining, ROWS_PER_BATCH)):
-        count += len(batch)
-        _check_rows(count)
-        rows = []
-        for record in batch:
-            line, cells = record
-            if len(cells) == width or (len(cells) >= needed and not any(map(str.strip, cells[width:]))):
-                rows.append(record)
-            elif any(map(str.strip, cells)):
+    wanted = itemgetter(*places.values(), 0)  # one more, so that it always gives a tuple
+
+    def usable() -> Iterator[Record]:
+        """Only the wanted cells are kept, since a row can have thousands."""
+        for count, (line, cells) in enumerate(records, 1):
+            if count > MAX_ROWS:
+                _check_rows(count)
+            if len(cells) == width or (len(cells) >= needed and not "".join(cells[width:]).strip()):
+                yield line, wanted(cells)
+            elif "".join(cells).strip():
                 hint = "; quote a cell that contains the delimiter" if len(cells) > width else ""
                 problems.append((line, f"has {len(cells)} cells where the header has {width}{hint}"))
-        _check_problems(problems)
-        columns = {name: [cells[place] for _, cells in rows] for name, place in places.items()}
-        parts.append(pl.DataFrame({"line": [line for line, _ in rows]} | columns, parts[0].schema))
+                _check_problems(problems)
+
+    for batch in batched(usable(), ROWS_PER_BATCH):
+        lines, rows = zip(*batch, strict=True)
+        columns = dict(zip(places, zip(*rows, strict=True), strict=False))
+        parts.append(pl.DataFrame({"line": lines} | columns, parts[0].schema))
     return _without_filler(pl.concat(parts), {name: header[place] for name, place in places.items()}, problems)
 
 
@@ -257,6 +266,7 @@ def _read_workbook(path: Path, layout: Layout) -> Table:
 
     with ZipFile(path) as archive:
         _check_size(sum(member.file_size for member in archive.infolist()))
+        check_extent(archive)
     tables, refusals = {}, []
     try:
         workbook = fastexcel.read_excel(path)

@@ -15,18 +15,26 @@ def tagged(tag_id: int) -> QuerySet[Tagging, int]:
     return Tagging.objects.filter(tag=tag_id, present=True).values_list("painting", flat=True)
 
 
-def add_predicted(tag: Tag, painting_ids: Collection[int]) -> None:
-    """Call `follow_tags` afterwards."""
+def await_tags() -> bool:
+    """Call before embedding. Marks the new pictures, if there are lessons with tags to judge them."""
+    if not Tag.objects.exclude(lesson=None).exists():
+        return False
+    with writing():
+        Painting.objects.exclude(digest="").filter(embedding=None).update(awaits_tags=True)
+    follow_tags()
+    return True
+
+
+def set_predicted(tag: Tag, painting_ids: Collection[int], *, among: Collection[int] | None = None) -> None:
+    """Of the paintings `among`, or of all, these have the tag. Corrections by staff stay."""
+    held, wanted = set(tag.taggings.filter(corrected=False).values_list("painting", flat=True)), set(painting_ids)
+    if among is not None:
+        held, wanted = held.intersection(among), wanted.intersection(among)
     execute_many(
         "INSERT INTO collector_tagging (tag_id, painting_id, present, corrected) VALUES {rows} ON CONFLICT DO NOTHING",
-        ((tag.pk, pk, True, False) for pk in painting_ids),
+        ((tag.pk, pk, True, False) for pk in wanted - held),
     )
-
-
-def set_predicted(tag: Tag, painting_ids: Collection[int]) -> None:
-    held = set(tag.taggings.filter(corrected=False).values_list("painting", flat=True))
-    add_predicted(tag, set(painting_ids) - held)
-    for batch in batched(held - set(painting_ids), 2000):
+    for batch in batched(held - wanted, 2000):
         with bulk_step():
             execute(
                 f"DELETE FROM collector_tagging WHERE tag_id = {tag.pk} AND NOT corrected AND painting_id IN "

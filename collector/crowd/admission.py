@@ -64,7 +64,7 @@ def begin_visit(study: Study, entry: Entry, *, language: str, address: str = "")
         if visit := recruiters.visit_for(study, entry):
             return visit
         check_admission(current, entry)
-        recent = Visit.objects.exclude(address="").filter(
+        recent = study.visits.exclude(address="").filter(
             address=address, consented_at__gt=timezone.now() - timedelta(hours=1)
         )
         if address and recent.count() >= study.joins_per_address:

@@ -9,7 +9,7 @@ from django.db.models.functions import Coalesce, Length
 from collector.catalog.tallies import IN_DATASET
 from collector.collecting.words import words
 from collector.crowd import signals
-from collector.database import bulk_step, exclusive, execute, execute_many, id_list
+from collector.database import bulk_step, exclusive, execute, execute_many, id_list, prepared
 from collector.models import Annotation, Assignment, Check, Flag
 from collector.progress import Progress, silent
 
@@ -114,7 +114,7 @@ def _find_copies(assignment_ids: list[int]) -> None:
     )
     for pk, assignment_id, painting_id, anchor_id, utterance in rows:
         padded = (keys[pk] * signals.SHINGLES)[: signals.SHINGLES]
-        candidates = execute(
+        candidates = prepared(
             f"""SELECT id, utterance FROM collector_annotation WHERE id IN ({sharing})
             UNION ALL SELECT id, utterance FROM collector_annotation a
             WHERE painting_id IN (%(painting)s, %(anchor)s) AND id < %(id)s AND {IN_DATASET}""",

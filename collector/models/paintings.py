@@ -17,6 +17,7 @@ class Painting(models.Model):
     twin_group = models.IntegerField(null=True, help_text="The lowest id among its duplicates, if it has any.")
     hidden = models.BooleanField(db_default=False)
     hidden_by_tag = models.BooleanField(db_default=False, help_text="So that correcting the tag shows it again.")
+    awaits_tags = models.BooleanField(db_default=False, help_text="Its picture is new to the lessons that have tags.")
     split = models.CharField(max_length=7, db_default="", help_text="Fixed by the first release that holds it.")
 
     title = models.TextField(db_default="")

@@ -10,10 +10,11 @@ from collector.catalog.change_log import ChangeLog, revert
 from collector.catalog.matching import mismatch_summary
 from collector.catalog.metadata import apply_sheet, read_sheet
 from collector.catalog.pictures import PictureReport, find_pictures, store_pictures
-from collector.database import exclusive, writing
+from collector.catalog.tags import await_tags
+from collector.database import exclusive
 from collector.errors import InputError
 from collector.isolation import run_isolated
-from collector.models import Embedding, Painting, Source, Tag
+from collector.models import Embedding, Painting, Source
 from collector.progress import Progress, silent
 from collector.similarity.embedding import embed_all
 
@@ -51,15 +52,11 @@ def import_paintings(
 
 
 def _catch_up(progress: Progress) -> int:
+    needs_tags = await_tags()
     embedded = embed_all(progress)
-    taught = Tag.objects.exclude(lesson=None)
-    if taught.filter(hides=True).exists():
-        # Neighbours bring a painting into grids, so a new one stays hidden until the job below has looked at it.
-        with writing():
-            Painting.objects.filter(embedding__indexed=False, hidden=False).update(hidden=True, hidden_by_tag=True)
     if Embedding.objects.filter(indexed=False).exists():
         run_isolated("collector.similarity.indexing.update_neighbours", progress)
-    if taught.exists():
+    if needs_tags:
         jobs.request(jobs.Kind.TAG_NEW_PAINTINGS)
     jobs.request(jobs.Kind.STATISTICS)
     return embedded

@@ -21,9 +21,10 @@ class Lists:
     groups: np.ndarray  # the lowest row among each row's duplicates
 
 
-def build_index(vectors: np.ndarray, exact_up_to: int = EXACT_UP_TO) -> faiss.Index:
+def build_index(vectors: np.ndarray, queries: int) -> faiss.Index:
+    """A graph is worth building only for very many queries, so a small addition is always searched exactly."""
     index: faiss.Index = faiss.IndexFlatIP(vectors.shape[1])
-    if len(vectors) > exact_up_to:
+    if len(vectors) * queries > EXACT_UP_TO**2:
         index = graph = faiss.IndexHNSWFlat(vectors.shape[1], 32, faiss.METRIC_INNER_PRODUCT)
         graph.hnsw.efConstruction, graph.hnsw.efSearch = 80, 192
     index.add(vectors)
@@ -39,10 +40,10 @@ def update(
 ) -> Lists:
     """The lists that a search from scratch would give, searching only for what `fresh` rows can change."""
     size = len(vectors)
-    index = build_index(vectors)
     # A changed picture may have been what linked its old group, so the group is looked at again.
     fresh = fresh | np.isin(before.groups, before.groups[fresh])
     new, old = np.flatnonzero(fresh), np.flatnonzero(~fresh)
+    index = build_index(vectors, len(new))
     found, closeness = _search(index, vectors, new, KEPT + MARGIN, progress)
 
     rows, columns = np.nonzero((closeness > twins.LEAST_COSINE) & (found != new[:, None]))
@@ -75,7 +76,7 @@ def _merge_new_into_old(
     """Returns which of the old rows a merge cannot put right."""
     held, held_closeness = lists.neighbours[old], lists.similarities[old]
     stale = ((held >= 0) & fresh[held]).any(1)
-    found, closeness = _search(build_index(vectors[new]), vectors, old, KEPT + MARGIN)
+    found, closeness = _search(build_index(vectors[new], len(old)), vectors, old, KEPT + MARGIN)
     # Nothing is known about paintings farther than the last of either full list.
     horizon = np.where(held[:, -1] >= 0, held_closeness[:, -1], -np.inf)
     if len(new) > KEPT + MARGIN:

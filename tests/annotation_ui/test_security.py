@@ -1,10 +1,13 @@
 """Every route, as each kind of person."""
 
+import io
 import logging
 import re
 
 import pytest
+from django.contrib.auth.backends import ModelBackend
 from django.contrib.auth.models import User
+from django.core.management import call_command
 from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 
@@ -134,6 +137,19 @@ def test_signing_in_is_throttled_without_locking_the_owner_out_elsewhere(db):
 
     assert [attempt("wrong") for _ in range(5)] == [200] * 4 + [429]
     assert (attempt("the right password"), attempt("the right password", "192.0.2.2")) == (429, 302)
+    printed = io.StringIO()
+    call_command("create_user", "curator", stdout=printed)
+    assert attempt(printed.getvalue().split()[-1]) == 302
+
+
+def test_trying_many_names_from_one_address_is_throttled_before_any_hashing(db, monkeypatch):
+    def attempt(name, address="192.0.2.1"):
+        return Client(REMOTE_ADDR=address).post(reverse("admin:login"), {"username": name, "password": "x"}).status_code
+
+    assert [attempt(f"name{n}") for n in range(30)] == [200] * 29 + [429]
+    assert attempt("another", "192.0.2.2") == 200
+    monkeypatch.delattr(ModelBackend, "authenticate")
+    assert attempt("another") == 429
 
 
 def test_participants_pages_have_a_strict_policy_and_need_the_csrf_token(gallery, make_study, person):
@@ -156,6 +172,10 @@ def test_an_oversized_body_is_refused_unread(db, path):
     assert (response.status_code, "limit of 256 KB" in response.text) == (413, True)
 
 
+def test_a_body_of_unstated_length_is_refused(db):
+    assert Client().post(reverse("admin:login"), headers={"Transfer-Encoding": "chunked"}).status_code == 411
+
+
 def test_a_log_line_cannot_be_forged_and_holds_no_link():
-    line = JsonLines().format(logging.makeLogRecord({"msg": "Error at /s/secret-token/task/1/\n{forged}"}))
-    assert ("\n" in line, "secret-token" in line) == (False, False)
+    line = JsonLines().format(logging.makeLogRecord({"msg": "Error at /s/secret-token/?PID=secret-id\n{forged}"}))
+    assert ("\n" in line, "secret" in line) == (False, False)

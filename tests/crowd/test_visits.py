@@ -148,6 +148,7 @@ def test_a_classroom_gets_in_but_a_script_is_stopped(gallery, make_study, person
     forger = person("192.0.2.1", **{"X-Forwarded-For": "192.0.2.9"})
     assert forger.send(forger.open(study.link)).status == 429
     assert person("192.0.2.2").join(study.link).is_task
+    assert script.join(make_study().link).is_task
 
 
 @pytest.mark.parametrize(

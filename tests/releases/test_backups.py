@@ -40,3 +40,15 @@ def test_a_retraction_in_mid_backup_does_not_fail_it(gallery, tmp_path, monkeypa
     backups.back_up(tmp_path, silent)
     assert not default_storage.exists("releases/1/manifest.json")
     assert not list(tmp_path.glob("files/releases/1/*.csv"))
+
+
+def test_a_backup_of_an_empty_installation_is_refused_as_a_mistake(db, tmp_path):
+    with pytest.raises(InputError, match="is empty"):
+        backups.back_up(tmp_path, silent)
+
+
+def test_a_backup_from_the_wrong_data_folder_says_so(gallery, tmp_path, monkeypatch):
+    monkeypatch.setattr(backups, "_files_in_use", lambda: ["pictures/elsewhere.jpg"])
+    with pytest.raises(InputError, match="DIPTYCH_HOME"):
+        backups.back_up(tmp_path, silent)
+    assert not (tmp_path / backups.DATABASE).exists()

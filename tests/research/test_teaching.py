@@ -5,11 +5,10 @@ from django.urls import reverse
 from collector.balance.statistics import current_figures
 from collector.catalog import tags
 from collector.catalog.hiding import set_hidden
-from collector.models import Embedding, Job, Lesson, Painting, Tag
-from collector.progress import silent
+from collector.errors import InputError
+from collector.models import Embedding, Job, Lesson, Painting, Source, Tag
 from collector.research.teaching import categories, lessons
 from collector.research.teaching.classifier import teach
-from collector.similarity import ingest
 
 
 def test_held_out_accuracy_is_honest_about_labels_that_mean_nothing():
@@ -108,40 +107,51 @@ def test_a_tag_can_be_corrected_hides_paintings_chooses_anchors_and_splits_the_c
     assert not Job.objects.filter(state="failed").exists()
 
 
-def test_a_hiding_tag_covers_later_paintings_and_nothing_else_shows_them(lesson, gallery):
-    late = Embedding.objects.get(pk=gallery[20].pk)
-    Embedding.objects.filter(pk=late.pk).delete()
+@pytest.fixture
+def arrival(lesson, gallery):
+    """Paintings 20 (a nude) and 21 arrive after the tag was made, and have been embedded but not judged."""
+    late = list(Embedding.objects.filter(pk__in=[gallery[20].pk, gallery[21].pk]))
+    Embedding.objects.filter(pk__in=[each.pk for each in late]).delete()
     lesson.act("train")
     lessons.publish_tag(lesson_id=lesson.pk, category="nude")
     tags.set_hides(Tag.objects.get(), hides=True)
-    assert 20 not in tagged()
+    assert tags.await_tags()
+    Embedding.objects.bulk_create(late)
+    return lambda: list(Painting.objects.filter(pk__in=[each.pk for each in late], hidden=False))
 
-    late.save(force_insert=True)
+
+def test_nothing_shows_a_new_painting_before_a_hiding_tag_has_judged_it(arrival, lesson, gallery):
+    tags.correct(Tag.objects.get(), [gallery[0].pk], present=True)
+    categories.train_categories(lesson_id=lesson.pk)
+    set_hidden([each.pk for each in gallery], hidden=False)
+    assert arrival() == []
+
     categories.tag_new_paintings()
     set_hidden([each.pk for each in gallery], hidden=False)
     assert tagged() == set(range(0, 40, 2))
     assert list(Painting.objects.filter(hidden=True).order_by("pk")) == gallery[::2]
 
 
-def test_new_paintings_reach_no_grid_before_a_hiding_tag_has_judged_them(lesson, gallery, run_jobs, monkeypatch):
-    late = list(Embedding.objects.filter(pk__in=[gallery[20].pk, gallery[21].pk]))
-    Embedding.objects.filter(pk__in=[each.pk for each in late]).delete()
-    lesson.act("train")
-    lessons.publish_tag(lesson_id=lesson.pk, category="nude")
-    tags.set_hides(Tag.objects.get(), hides=True)
-    for embedding in late:
-        embedding.indexed = False
-        embedding.save(force_insert=True)
+def test_a_replaced_picture_is_judged_again(arrival, gallery):
+    categories.tag_new_paintings()
+    nude, other = (Embedding.objects.get(pk=gallery[number].pk) for number in (20, 21))
+    nude.vector, other.vector = other.vector, nude.vector
+    Embedding.objects.filter(pk__in=[nude.pk, other.pk]).delete()
+    tags.await_tags()
+    Embedding.objects.bulk_create([nude, other])
+    Source.objects.create(name="replacements", of_pictures=True, state="published")
+    categories.tag_new_paintings()
+    assert arrival() == [gallery[20]]
 
-    def late_and_shown():
-        return list(Painting.objects.filter(pk__in=[each.pk for each in late], hidden=False))
 
-    shown_when_indexed = []
-    monkeypatch.setattr(ingest, "embed_all", lambda progress: 2)
-    monkeypatch.setattr(ingest, "run_isolated", lambda *job: shown_when_indexed.append(late_and_shown()))
-    ingest._catch_up(silent)
-    assert shown_when_indexed == [[]]
-    assert (run_jobs(), late_and_shown()) == ([], [gallery[21]])
+def test_a_lesson_that_cannot_train_holds_new_paintings_back_only_while_its_tag_hides(arrival, lesson):
+    lesson.examples.all().delete()
+    with pytest.raises(InputError, match="stay hidden until the lesson"):
+        categories.tag_new_paintings()
+    assert arrival() == []
+    tags.set_hides(Tag.objects.get(), hides=False)
+    categories.tag_new_paintings()
+    assert (len(arrival()), Painting.objects.filter(awaits_tags=True).count()) == (2, 0)
 
 
 def test_deleting_a_tag_shows_what_it_hid_unless_a_study_uses_it(lesson, admin, make_study):

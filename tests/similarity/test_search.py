@@ -1,3 +1,4 @@
+import faiss
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
@@ -60,3 +61,13 @@ def test_twins_need_the_pixels_to_agree():
     sketches[2] = sketches[0] // 2 + 30
     first, second, cosines = np.array([0, 0, 0]), np.array([1, 2, 2]), np.array([0.99, 0.92, 0.7])
     assert twins.are_twins(first, second, cosines, sketches).tolist() == [False, True, False]
+
+
+def test_a_graph_serves_a_huge_import_but_not_a_small_addition(monkeypatch):
+    monkeypatch.setattr(search, "EXACT_UP_TO", 1000)
+    vectors, sketches, _ = collection(2000, 0, seed=0)
+    assert isinstance(search.build_index(vectors, 100), faiss.IndexFlatIP)
+    assert isinstance(search.build_index(vectors, 2000), faiss.IndexHNSWFlat)
+    found = search.update(vectors, sketches, np.ones(2000, bool), nothing(2000)).neighbours[:, :24]
+    exact = np.argsort(-(vectors @ vectors.T), axis=1)[:, 1:25]
+    assert (found[:, :, None] == exact[:, None, :]).any(2).mean() > 0.95

@@ -88,3 +88,16 @@ class Person:
         while self.page.action.endswith(("/questions/", "/finish/")):
             self.send()
         return self.page
+
+
+def half_a_form(host):
+    """What the server has from a phone that lost its signal in mid-request."""
+    headers = {
+        "Host": host,
+        "Cookie": f"csrftoken={'a' * 32}",
+        "Referer": f"https://{host}/",
+        "Content-Type": "application/x-www-form-urlencoded",
+        "Content-Length": 9000,
+    }
+    lines = ["POST /console/login/ HTTP/1.1", *(f"{name}: {value}" for name, value in headers.items()), "", "a=b"]
+    return "\r\n".join(lines).encode()

@@ -3,6 +3,7 @@
 import gzip
 import zipfile
 
+import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -36,6 +37,13 @@ def workbook(path):
             sheet.write(bytes(2**26))
 
 
+def stray_cell(path):
+    book = openpyxl.Workbook()
+    book.active.append(HEADER.decode().strip().split(","))
+    book.active["XFD1048576"] = "x"
+    book.save(path)
+
+
 def parquet(path):
     row = {"art_style": "S", "painting": "p", "emotion": "awe", "utterance": "a" * 90_000}
     table = pa.table({name: pa.DictionaryArray.from_arrays([0] * 40_000, [text]) for name, text in row.items()})
@@ -53,6 +61,7 @@ def picture(path):
         ("line.csv.gz", one_long_line),
         ("rows.csv.gz", many_rows),
         ("a.xlsx", workbook),
+        ("stray.xlsx", stray_cell),
         ("a.parquet", parquet),
         ("folder", picture),
     ],
@@ -63,3 +72,11 @@ def test_a_bomb_is_refused_under_a_memory_cap(site, name, write):
     done = site.run_python("-c", WATCHED, ROOT / "manage.py", command, name, check=False)
     assert (done.returncode, "the limit of" in done.stderr, "Traceback" in done.stderr) == (1, True, False)
     assert int(done.stdout) < MEMORY_CAP_MB
+
+
+def test_thousands_of_empty_cells_in_each_row_take_no_memory(site):
+    rows = (HEADER + b"S,p,awe,a remark\n" * 100).replace(b"\n", b"," * 900_000 + b"\n")
+    (site.folder / "wide.csv.gz").write_bytes(gzip.compress(rows, 1))
+    done = site.run_python("-c", WATCHED, ROOT / "manage.py", "import_annotations", "wide.csv.gz")
+    assert "100 added" in done.stdout
+    assert int(done.stdout.split()[-1]) < MEMORY_CAP_MB

@@ -1,11 +1,14 @@
 """The commands of deploy/compose.yaml as plain processes, behind the real proxy, with files in S3."""
 
 import json
+import re
 import shlex
 import shutil
+import socket
 import ssl
 import subprocess
 import sys
+from contextlib import ExitStack
 
 import boto3
 import httpx
@@ -15,7 +18,7 @@ from moto.server import ThreadedMotoServer
 
 from collector.demo.collection import write_collection
 from tests.conftest import require
-from tests.support.people import Person
+from tests.support.people import Person, half_a_form
 from tests.support.services import free_port, is_listening, wait_until
 from tests.support.site import ROOT
 
@@ -54,7 +57,8 @@ def start_proxy(site, port):
 
 
 def test_the_operators_guide_from_a_clean_start(make_site, postgres, redis, bucket, tmp_path):
-    require(shutil.which("caddy"), "Caddy")
+    version = subprocess.check_output(["caddy", "version"], text=True) if shutil.which("caddy") else "0.0"
+    require([int(part) for part in re.findall(r"\d+", version)[:2]] >= [2, 7], "Caddy 2.7 or newer")
     public = f"https://localhost:{(port := free_port())}"
     site = make_site(
         DATABASE_URL=postgres.new_database(),
@@ -85,6 +89,9 @@ def test_the_operators_guide_from_a_clean_start(make_site, postgres, redis, buck
     assert site.query("SELECT state FROM collector_job WHERE kind = 'embed'") == [("done",)] * 2
     site.run("import_annotations", table)
     link = site.study("--tasks-per-visit", 2)
+    site.kill(site.processes.pop(0))
+    start_service(site, "web")  # now with a study, whose link must stay out of the log
+    wait_until(lambda: is_listening(site.port))
     someone = Person(public, httpx.HTTPTransport(verify=trust), Origin=public)
     page = someone.join(link)
     assert all(cookie.secure for cookie in someone.client.cookies.jar)
@@ -93,6 +100,12 @@ def test_the_operators_guide_from_a_clean_start(make_site, postgres, redis, buck
     assert someone.client.get(picture).content.startswith(b"\xff\xd8")
     assert "You have finished" in someone.work().text
     assert not (site.home / "files").exists()
+
+    with ExitStack() as stalled:
+        for _ in range(100):  # more than the web service has threads
+            connection = trust.wrap_socket(socket.create_connection(("127.0.0.1", port)), server_hostname="localhost")
+            stalled.enter_context(connection).sendall(half_a_form(f"localhost:{port}"))
+        assert [someone.client.get("/readyz", timeout=10).status_code for _ in range(5)] == [200] * 5
 
     site.run("create_user", "me")
     code = "from collector.releases.shelf import *; print(issue_token(User.objects.get(), 'monitoring'))"

@@ -1,9 +1,13 @@
 """Each test breaks something under load, and then audits the export against what the server acknowledged."""
 
 import contextlib
+import json
 import os
+import shutil
 import signal
+import socket
 import subprocess
+import sys
 import threading
 import time
 from collections import Counter
@@ -16,10 +20,12 @@ import redis as redis_client
 from collector.demo.collection import write_collection
 from tests.conftest import require
 from tests.support.gallery import write_csv
-from tests.support.people import Page, Person, sentence
-from tests.support.services import wait_until
+from tests.support.people import Page, Person, half_a_form, sentence
+from tests.support.services import is_listening, wait_until
 
 LIMIT = 5
+PLACES_TO_FILL = """SELECT 1 FROM collector_anchor WHERE free_places > 0
+    UNION SELECT 1 FROM collector_assignment WHERE status = 'leased'"""
 COLLECTED = "languages/es/Contrastive.csv"
 
 
@@ -51,7 +57,7 @@ class Crowd:
 
     def carries_on(self):
         wanted = len(self.acknowledged) + 20
-        wait_until(lambda: len(self.acknowledged) >= wanted)
+        wait_until(lambda: len(self.acknowledged) >= wanted or not self.site.query(PLACES_TO_FILL))
 
     def _until_served(self, request):
         for _ in range(600):
@@ -98,9 +104,9 @@ class Crowd:
         assert site.query("SELECT kind, error FROM collector_job WHERE state = 'failed' AND kind <> 'release'") == []
 
 
-def collecting(site, size=500):
+def collecting(site, size=500, anchors=500):
     """Spanish, so that the tests do not wait for CLIP to read every explanation."""
-    link = site.seed(size=size, positive=size - 50, negative=50).study("--tasks-per-visit", 5000, "--language", "es")
+    link = site.seed(size=size, positive=anchors - 10, negative=10).study("--tasks-per-visit", 5000, "--language", "es")
     site.server = site.serve()
     return Crowd(site, link)
 
@@ -137,6 +143,33 @@ def test_killing_web_processes_and_then_the_whole_server(any_site):
         any_site.serve()
     assert crowd.failures
     crowd.audit()
+
+
+@pytest.mark.parametrize("any_site", ["postgresql", pytest.param("sqlite", marks=pytest.mark.long)], indirect=True)
+def test_a_study_that_fills_while_web_processes_are_killed_gives_each_anchor_exactly_its_number(any_site):
+    crowd = collecting(any_site, size=60, anchors=20)
+    crowd.pause = 0.4
+    with crowd:
+        while len(crowd.acknowledged) < 20 * LIMIT and any_site.query(PLACES_TO_FILL):
+            for child in children(any_site.server):
+                os.kill(child, signal.SIGKILL)
+            time.sleep(1)
+    assert (len(crowd.acknowledged), crowd.failures > 0) == (20 * LIMIT, True)
+    crowd.audit()
+
+
+def test_clients_that_go_silent_give_their_threads_back_and_the_log_stays_json(site):
+    impatient = "import django; django.setup(); from annotation_ui import server; server.SILENT_SECONDS = 1"
+    site.environment["DJANGO_SETTINGS_MODULE"] = "collector.settings"
+    code = f"{impatient}; from collector.management.entry import main; main()"
+    site.start_program([sys.executable, "-c", code, "serve", "--json", "--processes", "1", "--port", str(site.port)])
+    wait_until(lambda: is_listening(site.port) and httpx.get(f"{site.url}/healthz", timeout=60))
+    with contextlib.ExitStack() as stalled:
+        for beginning in [half_a_form("localhost"), b"GET / HTTP/1.1\r\nHo"] * 8:
+            stalled.enter_context(socket.create_connection(("127.0.0.1", site.port))).sendall(beginning)
+        time.sleep(0.5)
+        assert httpx.get(f"{site.url}/healthz", timeout=30).status_code == 200
+    assert "gunicorn.error" in [json.loads(line).get("logger") for line in site.log.splitlines()]
 
 
 @pytest.mark.long
@@ -220,20 +253,43 @@ def test_a_restart_of_postgresql_between_requests_fails_none(make_site, postgres
     assert [someone.answer().status for _ in range(3)] == [200] * 3
 
 
-@pytest.mark.parametrize("full", ["building", pytest.param("files/releases", marks=pytest.mark.long)])
-def test_a_disk_that_fills_during_a_release(site, full):
-    small = site.home / full
-    small.mkdir(parents=True)
-    mounted = subprocess.run(["mount", "-t", "tmpfs", "-o", "size=300k", "tmpfs", small], capture_output=True)
+@contextlib.contextmanager
+def small_disk(folder, size):
+    folder.mkdir(parents=True)
+    mounted = subprocess.run(["mount", "-t", "tmpfs", "-o", f"size={size}", "tmpfs", folder], capture_output=True)
     require(mounted.returncode == 0, "The right to mount a small disk")
     try:
-        with collecting(site) as crowd:
-            ask_for_release(site)
-            [(error,)] = wait_until(lambda: site.query("SELECT error FROM collector_job WHERE state = 'failed'"))
-        assert ("No space left" in error, "nothing of it is kept" in error) == (True, True)
-        assert (site.query("SELECT 1 FROM collector_release"), list(small.rglob("*.*"))) == ([], [])
+        yield
     finally:
-        subprocess.run(["umount", "--lazy", small], check=True)
+        subprocess.run(["umount", "--lazy", folder], check=True)
+
+
+def fail_a_release(site):
+    ask_for_release(site)
+    failed = "SELECT error FROM collector_job WHERE state = 'failed' AND kind = 'release'"
+    [(error,)] = wait_until(lambda: site.query(failed), 120)
+    assert ("No space left" in error, "nothing of it is kept" in error) == (True, True)
+    assert site.query("SELECT 1 FROM collector_release") == []
+    assert [*site.home.glob("building/**/*.*"), *site.home.glob("files/releases/**/*.*")] == []
+
+
+def test_a_release_that_fills_the_disk_of_the_database_too(site):
+    with small_disk(site.home, "300m"):
+        site.run("import_annotations", big_file(site, 60_000))
+        with collecting(site) as crowd:
+            ballast = site.home / "ballast"
+            ballast.write_bytes(bytes(shutil.disk_usage(site.home).free - 12 * 2**20))
+            fail_a_release(site)
+            crowd.carries_on()
+            ballast.unlink()
+        assert site.json("release")["number"] == 1
+        crowd.audit()
+
+
+@pytest.mark.long
+def test_a_release_that_fills_the_disk_of_stored_files(site):
+    with small_disk(site.home / "files/releases", "300k"), collecting(site) as crowd:
+        fail_a_release(site)
     assert (site.json("release")["number"], crowd.failures) == (1, 0)
     crowd.audit()
 

@@ -48,6 +48,9 @@ class Command(serve.Command):
         password = roles.issue_password("admin", roles.ADMIN)
         return self.addresses(address) | {"password": password}
 
+    def may_print_links(self) -> bool:
+        return True
+
     def describe(self, result: Result) -> list[str]:
         return [
             "The demo is ready. Its paintings and annotations are synthetic.",

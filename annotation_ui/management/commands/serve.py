@@ -33,11 +33,16 @@ class Command(DiptychCommand):
         }
 
     def describe(self, result: Result) -> list[str]:
-        lines = [f"Participants of {slug}: {link}" for slug, link in result["studies"].items()]
+        links = result["studies"] if self.may_print_links() else {}
+        lines = [f"Participants of {slug}: {link}" for slug, link in links.items()]
         lines.append(f"Console: {result['console']}")
         if not result["has_admin"]:
             lines.append("  Nobody can sign in yet. Make an account with: diptych create_user NAME")
         return lines
+
+    def may_print_links(self) -> bool:
+        """A link admits whoever has it, and a service's output is kept in logs."""
+        return self.stdout.isatty()
 
     def handle(self, *args: Any, **options: Any) -> None:
         from annotation_ui.server import serve

@@ -14,6 +14,7 @@ class Command(DiptychCommand):
         parser.add_argument("--role", choices=roles.ROLES, help="Default: admin, or the role that the account has.")
 
     def run(self, progress: Progress, **options: Any) -> Result:
+        from axes.utils import reset
         from django.contrib.auth.models import User
 
         from collector.collecting.studies import base_url
@@ -21,6 +22,7 @@ class Command(DiptychCommand):
         existing = User.objects.filter(username=options["name"]).first()
         role = options["role"] or (roles.role_of(existing) or roles.RESEARCHER if existing else roles.ADMIN)
         password = roles.issue_password(options["name"], role)
+        reset(username=options["name"])  # somebody who forgot their password has often locked themselves out
         return {
             "name": options["name"],
             "role": role,

@@ -7,8 +7,9 @@ import numpy as np
 from django.db.models import Count, Max
 
 from collector.catalog import tags
+from collector.database import batched, bulk_step
 from collector.errors import InputError
-from collector.models import Embedding, Lesson, Source
+from collector.models import Embedding, Lesson, Painting, Source
 from collector.progress import Progress, silent
 from collector.research.teaching import predictions
 from collector.research.teaching.classifier import teach
@@ -63,13 +64,23 @@ def train_categories(*, lesson_id: int, progress: Progress = silent) -> None:
 
 
 def tag_new_paintings(*, progress: Progress = silent) -> None:
-    """Paintings that came after a lesson's last training get its tags. Those of the others stay as they are."""
+    """New pictures get each lesson's tags. Those of the other paintings stay as they are."""
+    waiting = Painting.objects.filter(awaits_tags=True, embedding__indexed=True)
+    if not (new := list(waiting.values_list("pk", flat=True))):
+        return
     for lesson in Lesson.objects.filter(tags__isnull=False).distinct():
-        if not len(new := np.setdiff1d(collection()[0], predictions.unpack(lesson)["painting"])):
+        try:
+            train_categories(lesson_id=lesson.pk)
+        except InputError as error:
+            if lesson.tags.filter(hides=True).exists():
+                raise InputError(
+                    f"New paintings stay hidden until the lesson {lesson} can judge them. {error} Then retry this job."
+                ) from None
             continue
-        train_categories(lesson_id=lesson.pk)
         lesson.refresh_from_db()
         for tag in lesson.tags.filter(name__in=lesson.outcome["texts"]):
-            tags.add_predicted(tag, np.intersect1d(new, predictions.paintings_with(lesson, tag.name)).tolist())
-    # Only now that every tag has had its say may the import's new paintings be shown.
+            tags.set_predicted(tag, predictions.paintings_with(lesson, tag.name), among=new)
+    for batch in batched(new, 2000):
+        with bulk_step():
+            waiting.filter(pk__in=batch).update(awaits_tags=False)
     tags.follow_tags()
