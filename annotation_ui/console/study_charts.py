@@ -15,7 +15,7 @@ def choices(figures: dict[str, Any]) -> list[Chart]:
         return Chart(title, "bar", labels, [Series(name, values)], axis=axis, note=note)
 
     piling = (
-        f"{figures['paintings_chosen']:,} paintings were chosen. The most on one is {figures['most_on_one']:,}, "
+        f"Paintings chosen: {figures['paintings_chosen']:,}. The most on one is {figures['most_on_one']:,}, "
         f"and the top tenth hold {figures['top_tenth_share']:.0%} of the picks."
     )
     return [

@@ -25,7 +25,7 @@ function drawChart(canvas) {
   values.ticks = { callback: format, maxTicksLimit: 6, precision: unit === "count" ? 0 : undefined };
   if (kind === "stack") values.max = 1;
   const names = { stacked: kind === "stack", grid: { display: false } };
-  if (lines) Object.assign(names, { type: "linear", bounds: "data", ticks: { maxTicksLimit: 6, maxRotation: 0, includeBounds: kind === "time" } });
+  if (lines) Object.assign(names, { type: "linear", bounds: kind === "time" ? "data" : "ticks", ticks: { maxTicksLimit: 6, maxRotation: 0 } });
   if (kind === "time") names.ticks.callback = clock(labels.at(-1) - labels[0]);
   if (typeof labels[0] === "number" && kind !== "time") {
     names.title = { display: true, text: axis };
