@@ -6,6 +6,7 @@ import socket
 import struct
 import subprocess
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -13,6 +14,7 @@ from typing import Any
 from django.conf import settings
 from django.db import connections
 from gunicorn.app.base import BaseApplication
+from gunicorn.workers.gthread import ThreadWorker
 
 from collector.errors import InputError
 from collector.models import Installation
@@ -47,6 +49,13 @@ def listen(host: str, port: int) -> tuple[socket.socket, str]:
         settings.ALLOWED_HOSTS.append("*")
     Installation.objects.filter(pk=Installation.get().pk).update(served_at=address)
     return listener, settings.PUBLIC_URL or address
+
+
+class EvenlyLoaded(ThreadWorker):
+    def accept(self, listener: socket.socket) -> None:
+        """A connection stays with the process that accepts it, so those that have more let the others go first."""
+        time.sleep(0.0005 * min(self.nr_conns, 16))
+        super().accept(listener)
 
 
 class Server(BaseApplication):
@@ -89,7 +98,7 @@ def serve(listener: socket.socket, *, processes: int | None = None) -> None:
         # Two a core, since each spends much of its time waiting for the database.
         "workers": processes or min(8, 2 * (os.cpu_count() or 1)),
         # Threads, so that a slow phone or a long download holds up nobody else.
-        "worker_class": "gthread",
+        "worker_class": "annotation_ui.server.EvenlyLoaded",
         "threads": 6,
         "keepalive": 75,
         "graceful_timeout": 5,

@@ -13,7 +13,7 @@ from collector.collecting.anchors import plan_anchors
 from collector.collecting.answers import Refused
 from collector.collecting.tasks import Task, draw_grid
 from collector.crowd import checks, wording
-from collector.models import Assignment, Study, Visit, Wording
+from collector.models import Assignment, Neighbourhood, Study, Visit, Wording
 
 LANGUAGE_COOKIE = "preview-language"
 
@@ -101,7 +101,8 @@ def _sample_task(study: Study, painting_id: int) -> Task:
         anchors = study.anchors.order_by("hidden", "pk").values_list(*columns)
         row = anchors.filter(painting=painting_id).first() or anchors[0]
     painting_id, sign, votes, fixed = row
-    grid = draw_grid(painting_id, fixed, participant_id=0) if study.contrastive else []
+    neighbours = Neighbourhood.objects.filter(painting=painting_id).values_list("ids", flat=True).first()
+    grid = draw_grid(bytes(neighbours or b""), fixed, participant_id=0) if study.contrastive else []
     now = timezone.now()
     return Task(
         painting_id, Assignment.Status.LEASED, now, now, [pk for pk, _ in grid], [rank for _, rank in grid], 0,

@@ -68,8 +68,8 @@ def lease_next(visit: Visit) -> None:
         if anchor is None:
             queries.spend_budget(study, -1)
             return
-        anchor_id, painting_id, fixed = anchor
-        grid = draw_grid(painting_id, fixed, person) if study.contrastive else []
+        anchor_id, painting_id, fixed, neighbours = anchor
+        grid = draw_grid(neighbours, fixed, person) if study.contrastive else []
         usable = bool(grid if study.contrastive else queries.offerable([painting_id], person))
         queries.insert(
             "assignment", study_id=study.pk, anchor_id=anchor_id, visit_id=visit.pk, participant_id=person,

@@ -93,12 +93,13 @@ def spend_budget(study: Study, places: int) -> bool:
 
 
 def take_next_anchor(visit: Visit) -> Row | None:
-    """Take a place on the first anchor in turn; returns its id, painting and fixed candidates."""
+    """Take a place on the first anchor in turn; returns its id, painting, fixed candidates and neighbours."""
     return _one(
         f"""UPDATE collector_anchor SET free_places = free_places - 1, turn = turn + stride WHERE id = (
             SELECT n.id {_FREE_ANCHORS} ORDER BY n.turn LIMIT 1
             {"FOR NO KEY UPDATE SKIP LOCKED" if on_postgres() else ""}
-        ) RETURNING id, painting_id, fixed_candidates""",
+        ) RETURNING id, painting_id, fixed_candidates,
+            (SELECT ids FROM collector_neighbourhood near WHERE near.painting_id = collector_anchor.painting_id)""",
         study=visit.study_id,
         person=visit.participant_id,
     )
@@ -144,11 +145,6 @@ def lease_may_come_back(study_id: int, participant_id: int, visit_id: int) -> bo
             visit=visit_id,
         )
     )
-
-
-def neighbour_ids(painting_id: int) -> bytes:
-    row = _one("SELECT ids FROM collector_neighbourhood WHERE painting_id = %(id)s", id=painting_id)
-    return bytes(row[0]) if row else b""
 
 
 def offerable(painting_ids: Sequence[int], participant_id: int) -> dict[int, int]:

@@ -68,10 +68,10 @@ def pack(ids: Sequence[int]) -> bytes:
     return array("i", ids).tobytes()
 
 
-def draw_grid(painting_id: int, fixed: bytes | None, participant_id: int) -> list[tuple[int, int]]:
+def draw_grid(neighbours: bytes | None, fixed: bytes | None, participant_id: int) -> list[tuple[int, int]]:
     """Up to 24 pairs of painting and neighbour rank, shuffled. The next in line fills any gap."""
     if fixed is None:
-        ranked = [(pk, rank) for rank, pk in enumerate(unpack(queries.neighbour_ids(painting_id)), 1)]
+        ranked = [(pk, rank) for rank, pk in enumerate(unpack(neighbours or b""), 1)]
     else:
         pairs = unpack(fixed)
         ranked = list(zip(pairs[::2], pairs[1::2], strict=True))

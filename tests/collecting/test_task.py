@@ -168,7 +168,7 @@ def test_a_task_cycle_takes_a_fixed_number_of_queries(db, make_study, person, dj
     someone = person()
     someone.join(make_study().link)
     someone.answer()  # on PostgreSQL, the first one also prepares the statements
-    with django_assert_max_num_queries(18):
+    with django_assert_max_num_queries(17):
         assert someone.answer().is_task
 
 
