@@ -35,10 +35,12 @@ services:
   quick:
     <<: *after-web
     command: celery -A workers.app worker --pool=solo --queues=quick
+    cpu_shares: 335 # of the usual 1024: on a busy machine, participants come first
 
   heavy:
     <<: *after-web
-    command: nice -n 19 celery -A workers.app worker --pool=solo --queues=heavy
+    command: celery -A workers.app worker --pool=solo --queues=heavy
+    cpu_shares: 15
 
   beat:
     <<: *after-web

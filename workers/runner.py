@@ -44,6 +44,7 @@ def serve_quick_lane() -> None:
     from collector.models import Job
     from workers.schedule import request_due_jobs
 
+    os.nice(5)  # on a busy machine, participants come first
     heavy: subprocess.Popen[bytes] | None = None
     vouched_at = -60.0
     while True:

@@ -79,7 +79,7 @@ class Site:
 
     def celery_worker(self, lane):
         worker = self.start("celery", "-A", "workers.app", "worker", "--pool=solo", f"--queues={lane}")
-        os.setpriority(os.PRIO_PROCESS, worker.pid, 19 if lane == "heavy" else 0)
+        os.setpriority(os.PRIO_PROCESS, worker.pid, 19 if lane == "heavy" else 5)
         return worker
 
     def celery(self):
