@@ -73,6 +73,7 @@ class Run(NamedTuple):
     per_second: float
     median_ms: float
     p95_ms: float
+    driver_ms: float  # the driver's work is always the same, so this shows how fast the machine was
     errors: int
 
 
@@ -110,22 +111,27 @@ def run_diptych(site: Site, variant: str, scale: float, options: argparse.Namesp
 
     for _ in range(options.runs):
         load, before = Load(site, link, pictures=variant == "with pictures"), saved()
+        cpu_before = time.process_time()
         took = asyncio.run(load.run([dict(someone.client.cookies) for someone in people], options.seconds))
+        driver_ms = 1000 * (time.process_time() - cpu_before) / len(load.times)
         [(added,)] = site.query(f"SELECT COUNT(*) FROM collector_annotation WHERE id > {before}")
         errors = load.errors.total() or abs(added - len(load.times))
-        yield Run(len(load.times) / took, *np.percentile(load.times, [50, 95]) * 1000, errors)
+        yield Run(len(load.times) / took, *np.percentile(load.times, [50, 95]) * 1000, driver_ms, errors)
 
 
 def run_peer(command: str) -> Run:
     result = json.loads(subprocess.check_output(command, shell=True, text=True).splitlines()[-1])
-    return Run(result["per_s"], result["p50_ms"], result["p95_ms"], sum(result["errors"].values()))
+    return Run(result["per_s"], result["p50_ms"], result["p95_ms"], np.nan, sum(result["errors"].values()))
 
 
 def summary(runs: Iterable[Run]) -> list[Any]:
     """Medians, with the range of the runs."""
-    *measures, errors = np.array(list(runs)).T
-    cells = [f"{np.median(each):,.{int(each.max() < 20)}f} ({each.min():,.0f}–{each.max():,.0f})" for each in measures]
-    return [*cells, int(errors.sum())]
+    rates, medians, slow, driver, errors = np.array(list(runs)).T
+    ranges = [
+        f"{np.median(each):,.{digits}f} ({each.min():,.{digits}f}–{each.max():,.{digits}f})"
+        for each, digits in ((rates, int(rates.max() < 20)), (medians, 0), (slow, 0))
+    ]
+    return [*ranges, "" if np.isnan(driver).all() else f"{np.median(driver):.1f}", int(errors.sum())]
 
 
 def rows(options: argparse.Namespace) -> Iterator[list[Any]]:
@@ -151,7 +157,8 @@ def main() -> None:
         "--peer", nargs=2, action="append", default=[], metavar=("NAME", "COMMAND"),
         help="A driver of another tool, which prints JSON with per_s, p50_ms, p95_ms and errors.",
     )  # fmt: skip
-    print_table(["Tool", "Data", "Cycles a second", "Median, ms", "p95, ms", "Errors"], rows(parser.parse_args()))
+    header = ["Tool", "Data", "Cycles a second", "Median, ms", "p95, ms", "Driver's CPU, ms", "Errors"]
+    print_table(header, rows(parser.parse_args()))
 
 
 if __name__ == "__main__":
