@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import connected_components
 SKETCH_SIDE = 16
 # (CLIP cosine, correlation of the sketches): a pair that clears any row is one picture. CLIP alone would
 # join different pictures of one plain motif, and miss a copy that was compressed hard.
-EVIDENCE = ((0.9995, -1.0), (0.98, 0.5), (0.85, 0.99))
+EVIDENCE = ((0.9995, -1.0), (0.98, 0.8), (0.85, 0.99))
 LEAST_COSINE = min(cosine for cosine, _ in EVIDENCE)
 
 

@@ -1,5 +1,6 @@
 import faiss
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -71,3 +72,14 @@ def test_a_graph_serves_a_huge_import_but_not_a_small_addition(monkeypatch):
     found = search.update(vectors, sketches, np.ones(2000, bool), nothing(2000)).neighbours[:, :24]
     exact = np.argsort(-(vectors @ vectors.T), axis=1)[:, 1:25]
     assert (found[:, :, None] == exact[:, None, :]).any(2).mean() > 0.95
+
+
+@pytest.mark.parametrize(
+    ("cosine", "correlation", "same"),
+    [(0.981, 0.61, False), (0.972, 0.96, False), (0.982, 0.85, True), (0.92, 1, True)],
+    ids=["two forests", "two vases", "a crop", "a coarse copy"],
+)
+def test_pictures_of_one_motif_are_told_from_copies(cosine, correlation, same):
+    wave = np.arange(256) * np.pi / 8
+    sketches = (128 + 100 * np.cos([wave, wave + np.arccos(correlation)])).astype(np.uint8)
+    assert twins.are_twins(np.array([0]), np.array([1]), np.array([cosine]), sketches).tolist() == [same]
