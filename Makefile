@@ -15,7 +15,7 @@ demo: install
 	$(BIN)/diptych demo --folder .demo --port $(PORT)
 
 test: install
-	$(BIN)/pytest -m 'not long' --numprocesses 2 --dist loadfile --durations 10
+	$(BIN)/pytest -m 'not long' --numprocesses 2 --dist loadfile --no-loadscope-reorder --durations 10
 
 test-long: install
 	$(BIN)/pytest -m long

@@ -31,6 +31,8 @@ def require(found, what):
 
 
 def pytest_collection_modifyitems(items):
+    # The slow files go first, so that the quick ones even out the processes' work at the end.
+    items.sort(key=lambda item: item.path.parent.name != "system")
     for item in items:
         if "db" in item.fixturenames:
             item.add_marker(pytest.mark.database)
