@@ -54,7 +54,7 @@ class RefuseEarly:
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
         if "%00" in request.META.get("QUERY_STRING", "") or "\0" in request.path:
             return HttpResponse("The address holds a NUL character.\n", status=400, content_type="text/plain")
-        if "HTTP_TRANSFER_ENCODING" in request.META:  # Django would take its body for empty
+        if request.method == "POST" and "HTTP_TRANSFER_ENCODING" in request.META:  # Django would see no body
             return HttpResponse("Send a Content-Length.\n", status=411, content_type="text/plain")
         length = request.META.get("CONTENT_LENGTH") or ""
         if length.isdecimal() and int(length) > MAX_FORM_BYTES:

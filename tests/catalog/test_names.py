@@ -4,13 +4,14 @@ import unicodedata
 
 import pytest
 
+from collector.catalog import tags
 from collector.catalog.change_log import ChangeLog, revert
 from collector.catalog.matching import Named, find_mismatches, likely_pairs
 from collector.catalog.merging import apply_pairs
 from collector.catalog.metadata import apply_sheet, read_sheet
 from collector.catalog.pictures import PictureReport, find_pictures
 from collector.errors import InputError
-from collector.models import Annotation, Painting, Source
+from collector.models import Annotation, Painting, Source, Tag
 from tests.catalog.test_pictures import save, store
 from tests.support.audit import assert_consistent
 from tests.support.gallery import import_rows, write_csv
@@ -108,6 +109,15 @@ def test_a_sheet_describes_restyles_and_hides_and_can_be_undone(museum):
     assert store(museum.folder).unchanged == 3
     revert(log.source)
     assert (described(), store(museum.folder).unchanged) == (before, 3)
+
+
+def test_what_a_sheet_hides_stays_hidden_when_a_tag_that_hid_it_too_goes(museum):
+    tag = Tag.objects.create(name="nude", hides=True)
+    tags.correct(tag, Painting.objects.values_list("pk", flat=True), present=True)
+    museum([["inv-1.jpg", "", "", "", "", "yes"], ["inv-2.jpg", "", "", "", "", "no"]])
+    assert [row[-1] for row in described()] == [True] * 3
+    tags.delete(tag)
+    assert [row[-1] for row in described()] == [True, False, False]
 
 
 def test_a_style_from_the_sheet_links_the_annotations_that_use_it(museum):

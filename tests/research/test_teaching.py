@@ -1,7 +1,11 @@
+from importlib import import_module
+
 import numpy as np
 import pytest
+from django.apps import apps
 from django.urls import reverse
 
+from collector import jobs
 from collector.balance.statistics import current_figures
 from collector.catalog import tags
 from collector.catalog.hiding import set_hidden
@@ -130,6 +134,14 @@ def test_nothing_shows_a_new_painting_before_a_hiding_tag_has_judged_it(arrival,
     set_hidden([each.pk for each in gallery], hidden=False)
     assert tagged() == set(range(0, 40, 2))
     assert list(Painting.objects.filter(hidden=True).order_by("pk")) == gallery[::2]
+
+
+def test_a_tagging_job_that_an_upgrade_interrupts_still_finds_its_paintings(arrival, gallery):
+    migration = import_module("collector.migrations.0003_awaits_tags")
+    Painting.objects.update(awaits_tags=False)
+    jobs.request(jobs.Kind.TAG_NEW_PAINTINGS)
+    migration.mark_paintings_of_an_unfinished_job(apps, None)
+    assert list(Painting.objects.filter(awaits_tags=True).order_by("pk")) == gallery[20:22]
 
 
 def test_a_replaced_picture_is_judged_again(arrival, gallery):
