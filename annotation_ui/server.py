@@ -95,8 +95,8 @@ def _job_runner() -> Iterator[None]:
 def serve(listener: socket.socket, *, processes: int | None = None) -> None:
     options = {
         "bind": f"fd://{listener.detach()}",
-        # Two a core, since each spends much of its time waiting for the database.
-        "workers": processes or min(8, 2 * (os.cpu_count() or 1)),
+        # One a core: more would serve about as many, but less evenly.
+        "workers": processes or min(8, max(2, os.cpu_count() or 1)),
         # Threads, so that a slow phone or a long download holds up nobody else.
         "worker_class": "annotation_ui.server.EvenlyLoaded",
         "threads": 6,

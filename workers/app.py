@@ -1,9 +1,12 @@
 """The Celery application. Job rows are the truth; a message only says which row to look at."""
 
 import os
+from typing import Any
 
-from celery import Celery
+from celery import Celery, signals
 from django.conf import settings
+
+from workers.priority import give_way
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "collector.settings")
 
@@ -27,3 +30,8 @@ app.conf.update(
         },
     },
 )  # fmt: skip
+
+
+@signals.celeryd_after_setup.connect
+def _set_priority(**details: Any) -> None:
+    give_way("heavy" if set(app.amqp.queues.consume_from) == {"heavy"} else "quick")

@@ -1,7 +1,6 @@
 """The embedded job runner, for an installation with no Redis. It calls the same Celery tasks, with apply()."""
 
 import logging
-import os
 import subprocess
 import sys
 import time
@@ -9,6 +8,7 @@ import time
 import django
 
 from collector.isolation import exit_with_parent
+from workers.priority import give_way
 
 log = logging.getLogger("diptych.runner")
 
@@ -28,7 +28,7 @@ def run_next(lane: str) -> bool:
 
 
 def serve_heavy_lane() -> None:
-    os.nice(19)
+    give_way("heavy")
     busy_at = time.monotonic()
     while time.monotonic() - busy_at < HEAVY_IDLE_SECONDS:
         if run_next("heavy"):
@@ -44,7 +44,7 @@ def serve_quick_lane() -> None:
     from collector.models import Job
     from workers.schedule import request_due_jobs
 
-    os.nice(5)  # on a busy machine, participants come first
+    give_way("quick")
     heavy: subprocess.Popen[bytes] | None = None
     vouched_at = -60.0
     while True:

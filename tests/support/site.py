@@ -78,9 +78,7 @@ class Site:
         return server
 
     def celery_worker(self, lane):
-        worker = self.start("celery", "-A", "workers.app", "worker", "--pool=solo", f"--queues={lane}")
-        os.setpriority(os.PRIO_PROCESS, worker.pid, 19 if lane == "heavy" else 5)
-        return worker
+        return self.start("celery", "-A", "workers.app", "worker", "--pool=solo", f"--queues={lane}")
 
     def celery(self):
         self.start("celery", "-A", "workers.app", "beat")

@@ -74,9 +74,13 @@ def test_statistics_follow_answers_through_redis_and_a_celery_worker(make_site, 
         return json.loads(report)["contrastive"]["annotations"]
 
     assert counted() == 0
-    site.celery()
+    workers = site.celery()
     wait_until(lambda: counted() == 3)
     wait_until(lambda: len(site.query("SELECT lane FROM collector_runner")) == 2)
+    niceness = {lane: os.getpriority(os.PRIO_PROCESS, worker.pid) for lane, worker in workers.items()}
+    assert niceness == {"quick": max(5, os.nice(0)), "heavy": 19}
+    if sys.platform == "linux":
+        assert [os.sched_getscheduler(each.pid) == os.SCHED_IDLE for each in workers.values()] == [False, True]
 
 
 def test_the_database_tests_pass_on_postgresql_too(postgres):

@@ -14,7 +14,7 @@ class Command(DiptychCommand):
     def arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--host", default="127.0.0.1", metavar="H", help="Default: 127.0.0.1, this machine only.")
         parser.add_argument("--port", type=int, default=8000, metavar="N", help="Default: 8000.")
-        parser.add_argument("--processes", type=positive, metavar="N", help="Default: two for each core, up to 8.")
+        parser.add_argument("--processes", type=positive, metavar="N", help="Default: one for each core, from 2 to 8.")
 
     def run(self, progress: Progress, **options: Any) -> Result:
         from annotation_ui.server import listen
