@@ -14,6 +14,7 @@ from typing import Any
 from django.conf import settings
 from django.db import connections
 from gunicorn.app.base import BaseApplication
+from gunicorn.glogging import Logger
 from gunicorn.workers.gthread import ThreadWorker
 
 from collector.errors import InputError
@@ -56,6 +57,11 @@ class EvenlyLoaded(ThreadWorker):
         """A connection stays with the process that accepts it, so those that have more let the others go first."""
         time.sleep(0.0005 * min(self.nr_conns, 16))
         super().accept(listener)
+
+
+class WithoutAccessLog(Logger):
+    def access(self, *request: Any) -> None:
+        """Its lines would hold addresses, and take 3% of a request's time to prepare even when they are dropped."""
 
 
 class Server(BaseApplication):
@@ -104,6 +110,7 @@ def serve(listener: socket.socket, *, processes: int | None = None) -> None:
         "graceful_timeout": 5,
         "preload_app": True,
         "sendfile": False,  # it would wait for a silent client for ever
+        "logger_class": "annotation_ui.server.WithoutAccessLog",
         "logconfig_dict": settings.LOGGING,
         "control_socket_disable": True,
         "forwarded_allow_ips": "",

@@ -185,7 +185,6 @@ LOGGING = {
         "axes": {"level": "ERROR"},  # it would log what was typed as a user name, which is sometimes a password
         "diptych": {"level": env.str("DIPTYCH_LOG_LEVEL", default="WARNING").upper()},
         "gunicorn.error": {"handlers": [], "level": "WARNING", "propagate": True},
-        "gunicorn.access": {"level": "WARNING"},
         "huggingface_hub": {"level": "ERROR"},
     },
 }
