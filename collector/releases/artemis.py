@@ -7,7 +7,7 @@ import polars as pl
 from collector.releases.dataset import NO_IMAGE, VERSION, Dataset
 from collector.spreadsheets import defused_columns
 
-ROWS_PER_WRITE = 60_000
+ROWS_PER_WRITE = 30_000
 V1_COLUMNS = ["art_style", "painting", "emotion", "utterance", "repetition"]
 V2_COLUMNS = ["emotion", "utterance", "art_style", "painting", "anchor_art_style", "anchor_painting", "repetition"]
 

@@ -11,7 +11,7 @@ from collector.frames import read_frame
 from collector.models import Assignment, Study
 from collector.releases.splits import assign_splits, named_sets
 
-IDS_PER_READ = 60_000
+IDS_PER_READ = 30_000
 EMOTION = pl.Enum(LABELS)
 NO_IMAGE = (Assignment.Status.NO_IMAGE.value, Assignment.Status.NOT_FELT.value)
 VERSION = pl.when("contrastive").then(pl.lit("new")).otherwise(pl.lit("old")).alias("version")
