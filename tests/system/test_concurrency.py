@@ -8,6 +8,7 @@ import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 from tests.support.people import Person
 from tests.support.services import wait_until
@@ -80,7 +81,9 @@ def test_statistics_follow_answers_through_redis_and_a_celery_worker(make_site, 
     niceness = {lane: os.getpriority(os.PRIO_PROCESS, worker.pid) for lane, worker in workers.items()}
     assert niceness == {"quick": max(5, os.nice(0)), "heavy": 19}
     if sys.platform == "linux":
-        assert [os.sched_getscheduler(each.pid) == os.SCHED_IDLE for each in workers.values()] == [False, True]
+        threads = [Path(f"/proc/{each.pid}/task").iterdir() for each in workers.values()]
+        idle = [{os.sched_getscheduler(int(thread.name)) == os.SCHED_IDLE for thread in each} for each in threads]
+        assert idle == [{False}, {True}]
 
 
 def test_the_database_tests_pass_on_postgresql_too(postgres):
