@@ -151,9 +151,12 @@ def test_a_study_that_fills_while_web_processes_are_killed_gives_each_anchor_exa
     crowd.pause = 0.4
     with crowd:
         while len(crowd.acknowledged) < 20 * LIMIT and any_site.query(PLACES_TO_FILL):
-            for child in children(any_site.server):
-                os.kill(child, signal.SIGKILL)
-            time.sleep(1)
+            doomed = children(any_site.server)
+            # Frozen first, so that they die with everybody's request in hand and not between two.
+            for step, seconds in ((signal.SIGSTOP, 0.6), (signal.SIGKILL, 1)):
+                for child in doomed:
+                    os.kill(child, step)
+                time.sleep(seconds)
     assert (len(crowd.acknowledged), crowd.failures > 0) == (20 * LIMIT, True)
     crowd.audit()
 
