@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from collector.catalog.hiding import set_hidden
+from collector.catalog.hiding import set_hidden, with_twins
 from collector.database import batched, bulk_step, writing
 from collector.errors import InputError
 from collector.models import Alias, Anchor, Assignment, Embedding, Neighbourhood, Painting, PaintingChange, Source
@@ -52,7 +52,10 @@ def revert(source: Source) -> None:
 def _put_back(change: PaintingChange) -> None:
     values, pk = change.before, change.painting_id
     if "hidden" in values:
-        set_hidden([pk], hidden=values.pop("hidden"))
+        hidden, twins = values.pop("hidden"), values.pop("twins", [pk])
+        # A duplicate found since then may be hidden for a reason of its own.
+        if hidden or set(with_twins([pk])) <= set(twins):
+            set_hidden([pk], hidden=hidden)
     if "key" in values:
         Alias.objects.filter(key=values["key"]).delete()
     if "digest" in values:

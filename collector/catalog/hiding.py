@@ -18,12 +18,16 @@ def covered_by_tags() -> QuerySet[Painting]:
     return Painting.objects.filter(condition)
 
 
+def with_twins(painting_ids: list[int]) -> list[int]:
+    groups = Painting.objects.filter(pk__in=painting_ids, twin_group__isnull=False).values("twin_group")
+    return list(Painting.objects.filter(Q(pk__in=painting_ids) | Q(twin_group__in=groups)).values_list("pk", flat=True))
+
+
 def set_hidden(painting_ids: Iterable[int], *, hidden: bool, by_tag: bool = False) -> None:
     """Duplicates are one picture, so they are hidden and shown together. Only its tag shows what a tag hides."""
     for batch in batched(painting_ids, 500):
         with bulk_step():
-            groups = Painting.objects.filter(pk__in=batch, twin_group__isnull=False).values("twin_group")
-            ids = list(Painting.objects.filter(Q(pk__in=batch) | Q(twin_group__in=groups)).values_list("pk", flat=True))
+            ids = with_twins(batch)
             if not hidden and (kept := set(covered_by_tags().filter(pk__in=ids).values_list("pk", flat=True))):
                 set_hidden(kept, hidden=True, by_tag=True)
                 ids = list(set(ids) - kept)

@@ -9,7 +9,7 @@ from typing import Any
 from collector.catalog import merging
 from collector.catalog.annotations import describe_problems
 from collector.catalog.change_log import ChangeLog
-from collector.catalog.hiding import set_hidden
+from collector.catalog.hiding import set_hidden, with_twins
 from collector.catalog.names import MAX_NAME_CHARACTERS, painting_key, without_suffix
 from collector.catalog.pictures import PictureFile
 from collector.catalog.tables import Layout, read_table
@@ -105,6 +105,12 @@ def _problem(row: dict[str, str]) -> str:
 
 def apply_sheet(sheet: Sheet, log: ChangeLog) -> None:
     with exclusive("catalog"):
+        # Where duplicates' rows disagree, hiding wins.
+        twins = Painting.objects.exclude(twin_group=None).values_list("key", "twin_group")
+        hidden_groups = {group for key, group in twins if sheet.rows.get(key, {}).get("hidden")}
+        for key, group in twins:
+            if group in hidden_groups and key in sheet.rows:
+                sheet.rows[key]["hidden"] = True
         for keys in batched(sheet.rows, 200):
             with bulk_step():
                 for painting in Painting.objects.filter(key__in=keys).exclude(digest=""):
@@ -119,6 +125,7 @@ def _apply_row(painting: Painting, sheet: Sheet, log: ChangeLog) -> None:
     Painting.objects.filter(pk=painting.pk).update(**{name: row[name] for name in before})
     if "hidden" in before:
         set_hidden([painting.pk], hidden=row["hidden"])
+        before["twins"] = with_twins([painting.pk])
     key = painting_key(row.get("style", painting.art_style), painting.name)
     if key != painting.key:
         other = Painting.objects.filter(key=key).first()

@@ -6,6 +6,7 @@ import pytest
 
 from collector.catalog import tags
 from collector.catalog.change_log import ChangeLog, revert
+from collector.catalog.hiding import set_hidden
 from collector.catalog.matching import Named, find_mismatches, likely_pairs
 from collector.catalog.merging import apply_pairs
 from collector.catalog.metadata import apply_sheet, read_sheet
@@ -118,6 +119,26 @@ def test_what_a_sheet_hides_stays_hidden_when_a_tag_that_hid_it_too_goes(museum)
     assert [row[-1] for row in described()] == [True] * 3
     tags.delete(tag)
     assert [row[-1] for row in described()] == [True, False, False]
+
+
+def test_hiding_wins_where_the_rows_of_duplicates_disagree_and_can_be_undone(museum):
+    Painting.objects.exclude(name="inv-3").update(twin_group=Painting.objects.get(name="inv-1").pk)
+    logs = []
+    for _ in range(2):
+        logs.append(museum([["inv-1.jpg", "", "", "", "", "no"], ["inv-2.jpg", "", "", "", "", "yes"]])[1])
+        assert [row[-1] for row in described()] == [True, True, False]
+    assert logs[1].source.pk is None
+    revert(logs[0].source)
+    assert [row[-1] for row in described()] == [False] * 3
+
+
+def test_undoing_a_sheet_never_shows_a_duplicate_that_staff_hid(museum):
+    first = Painting.objects.get(name="inv-1")
+    set_hidden([first.pk], hidden=True)
+    _, log = museum([["inv-2.jpg", "", "", "", "", "yes"]])
+    Painting.objects.exclude(name="inv-3").update(twin_group=first.pk)
+    revert(log.source)
+    assert [row[-1] for row in described()] == [True, True, False]
 
 
 def test_a_style_from_the_sheet_links_the_annotations_that_use_it(museum):
