@@ -119,13 +119,13 @@ def apply_sheet(sheet: Sheet, log: ChangeLog) -> None:
 
 def _apply_row(painting: Painting, sheet: Sheet, log: ChangeLog) -> None:
     row = sheet.rows[painting.key]
-    held: dict[str, Any] = {name: getattr(painting, name) for name in ("title", "artist", "rights")}
-    held["hidden"] = painting.hidden and not painting.hidden_by_tag  # the sheet's hiding must outlast a tag's
-    before = {name: value for name, value in held.items() if row.get(name, value) != value}
-    Painting.objects.filter(pk=painting.pk).update(**{name: row[name] for name in before})
-    if "hidden" in before:
+    fields = [name for name in ("title", "artist", "rights") if name in row and row[name] != getattr(painting, name)]
+    before = {name: getattr(painting, name) for name in fields}
+    Painting.objects.filter(pk=painting.pk).update(**{name: row[name] for name in fields})
+    hidden_by_staff = painting.hidden and not painting.hidden_by_tag  # the sheet's hiding must outlast a tag's
+    if "hidden" in row and row["hidden"] != hidden_by_staff:
         set_hidden([painting.pk], hidden=row["hidden"])
-        before["twins"] = with_twins([painting.pk])
+        before |= {"hidden": hidden_by_staff, "twins": with_twins([painting.pk])}
     key = painting_key(row.get("style", painting.art_style), painting.name)
     if key != painting.key:
         other = Painting.objects.filter(key=key).first()
