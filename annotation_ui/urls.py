@@ -14,3 +14,5 @@ urlpatterns = [
     path("", include("annotation_ui.downloads.urls")),
     path("", RedirectView.as_view(pattern_name="admin:index"), name="root"),
 ]
+handler404 = "annotation_ui.participant.recovery.not_found"
+handler500 = "annotation_ui.participant.recovery.server_error"

@@ -32,6 +32,8 @@ class Kind(StrEnum):
     EXPIRE_LEASES = "expire_leases"
     SCREEN = "screen"
     TIDY = "tidy"
+    SETTLE_PERSON = "settle_person"
+    EMPTY_LOG = "empty_log"
     SCREEN_RELEVANCE = "screen_relevance"
     SYNC_PROLIFIC = "sync_prolific"
     IMPORT_PAINTINGS = "import_paintings"
@@ -57,6 +59,8 @@ QUICK = {
     Kind.EXPIRE_LEASES,
     Kind.SCREEN,
     Kind.TIDY,
+    Kind.SETTLE_PERSON,
+    Kind.EMPTY_LOG,
     Kind.TEACH_CATEGORIES,
     Kind.WARM_CATEGORIES,
     Kind.PUBLISH_TAG,

@@ -10,8 +10,10 @@ from django.utils.module_loading import import_string
 from collector import jobs
 from collector.catalog import uploads
 from collector.collecting.leases import expire_leases
+from collector.crowd import standing
 from collector.crowd.admission import forget_addresses
 from collector.jobs import Kind
+from collector.models import Study
 from collector.progress import Progress
 from collector.research import ANALYSES
 
@@ -37,6 +39,8 @@ HANDLERS: dict[str, str] = {
     Kind.WARM_TEXTS: "collector.research.teaching.texts.warm_up",
     Kind.PUBLISH_TAG: "collector.research.teaching.lessons.publish_tag",
     Kind.RELEASE: "workers.handlers.release",
+    Kind.SETTLE_PERSON: "workers.handlers.settle_person",
+    Kind.EMPTY_LOG: "collector.write_ahead_log.empty",
     Kind.TIDY: "workers.handlers.tidy",
 }
 
@@ -47,6 +51,10 @@ def handler(kind: str) -> Callable[..., Any]:
 
 def expire(*, progress: Progress) -> int:
     return expire_leases()
+
+
+def settle_person(*, study_id: int, participant_id: int, progress: Progress) -> None:
+    standing.settle(Study.objects.get(pk=study_id), participant_id)
 
 
 def tidy(*, progress: Progress) -> None:

@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from collector import jobs
+from collector import jobs, write_ahead_log
 from collector.balance import freshness
 from collector.collecting.leases import overdue_leases
 from collector.crowd.relevance import unscored
@@ -29,6 +29,7 @@ PERIODIC: list[tuple[Kind, float, Callable[[], bool]]] = [
     (Kind.SCREEN_RELEVANCE, 60, lambda: unscored().exists()),
     (Kind.SYNC_PROLIFIC, 300, lambda: studies_to_sync().exists()),
     (Kind.FORECAST, 20, freshness.forecasts_are_behind),
+    (Kind.EMPTY_LOG, 5, write_ahead_log.needs_emptying),
     (Kind.TIDY, 300, lambda: True),
 ]
 ARGUMENTS = {Kind.STATISTICS: {"only_answers": True}}

@@ -7,10 +7,12 @@ from django.utils import timezone, translation
 
 from annotation_ui.console.site import ADMIN, needs
 from annotation_ui.participant import views
+from annotation_ui.participant.languages import asked_language
 from annotation_ui.participant.pages import Pages
-from annotation_ui.participant.sessions import asked_language, see_other
+from annotation_ui.participant.sessions import see_other
+from annotation_ui.participant.task_form import read_answer, task_page
 from collector.collecting.anchors import plan_anchors
-from collector.collecting.answers import Refused
+from collector.collecting.answers import Answer
 from collector.collecting.tasks import Task, draw_grid
 from collector.crowd import checks, wording
 from collector.models import Assignment, Neighbourhood, Study, Visit, Wording
@@ -23,13 +25,15 @@ def preview(request: HttpRequest, study_id: int, step: str = "", number: int = 0
     study = get_object_or_404(Study, pk=study_id)
     remembered = request.COOKIES.get(LANGUAGE_COOKIE)
     language = (
-        remembered if step not in ("", "consent") and remembered in study.languages else asked_language(request, study)
+        remembered
+        if step not in ("", "consent") and remembered in study.languages
+        else asked_language(request, study.languages)
     )
     base = reverse("admin:preview", args=[study.pk])
     pages = Pages(request, study, base, str(language), preview=True)
     if step not in ("", "consent"):
         texts = Wording(texts=wording.current_texts(study))
-        pages.visit = Visit(study=study, wording=texts, tasks_due=study.tasks_per_visit, tasks_done=0)
+        pages.visit = Visit(study=study, participant_id=0, wording=texts, tasks_due=study.tasks_per_visit)
     with translation.override(language):
         response = (_posted if request.method == "POST" else _shown)(pages, step, number)
     response.set_cookie(LANGUAGE_COOKIE, pages.language, path=base, httponly=True, samesite="Lax")
@@ -44,8 +48,7 @@ def _shown(pages: Pages, step: str, number: int) -> HttpResponse:
         case "tutorial":
             return pages.tutorial(tries_used=max(0, number - 1))
         case "task":
-            task = _sample_task(study, number)
-            return pages.task(task, *task.pictures())
+            return task_page(pages, _sample_task(study, number))
         case "after-task" if checks.attention_checks_for(study):
             return pages.attention(1)
         case "attention":
@@ -76,11 +79,9 @@ def _posted(pages: Pages, step: str, number: int) -> HttpResponse:
                 return pages.failed_check()
             following = "task" if passed else f"tutorial/{number + 1}"
         case "task":
-            task = _sample_task(pages.study, number)
-            try:
-                views.posted_answer(pages, task, participant_id=0)
-            except Refused as refused:
-                return pages.task(task, *task.pictures(), refused.problems)
+            given = read_answer(pages, _sample_task(pages.study, number), participant_id=0)
+            if not isinstance(given, Answer):
+                return given
             following = "after-task"
         case "attention":
             following = f"attention/{number + 1}" if number < checks.attention_checks_for(pages.study) else "questions"

@@ -92,7 +92,7 @@ def revoke_token(request: HttpRequest) -> HttpResponse:
 def change(request: HttpRequest, number: int) -> HttpResponse:
     release = get_object_or_404(Release, number=number)
     if "public" in request.POST:
-        Release.objects.filter(pk=number).update(public=request.POST["public"] == "1")
+        shelf.set_public(release, request.POST["public"] == "1")
     else:
         shelf.retract(release, request.POST.get("reason", ""))
     return redirect("release", number)

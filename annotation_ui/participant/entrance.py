@@ -1,71 +1,148 @@
-"""From a link to a visit."""
+"""From a link to a visit. One browser is one person, until they say otherwise."""
 
+from dataclasses import asdict, dataclass
+from typing import Any, TypeVar
 from urllib.parse import urlencode
 
+from django.core import signing
 from django.http import HttpResponse
 from django.utils import translation
 
 from annotation_ui.access import client_address
-from annotation_ui.participant import sessions
+from annotation_ui.participant import cookies
+from annotation_ui.participant.languages import asked_language
 from annotation_ui.participant.pages import Pages
+from annotation_ui.participant.sessions import find_visit, participant_view, see_other
 from collector.crowd import admission, recruiters, wording
 from collector.crowd.recruiters import Entry, Refusal, TurnedAway
+from collector.models import Visit
+
+ENTRY_SECONDS = 24 * 3600
+
+
+@dataclass
+class Arrival:
+    """What a plain link's consent page was opened for. Who agrees is read from the browser when they do."""
+
+    nonce: str
+    after_visit: int | None = None  # "Do another set"
+    replaces_person: int | None = None  # "Start as a different person"
+
+
+Signed = TypeVar("Signed", Entry, Arrival)
 
 
 def arrive(pages: Pages) -> HttpResponse | None:
-    """The reply to somebody at the door, or nothing for somebody whose visit is under way."""
-    request, study = pages.request, pages.study
-    query = request.GET
+    """The reply to somebody who opens a study's link, or nothing if their visit simply goes on."""
+    query = pages.request.GET
     if "resume" in query:
-        if visit := sessions.find_visit(study.token, query.get("resume", "")):
-            return sessions.enter(visit)
+        if visit := find_visit(pages.study.token, query.get("resume", "")):
+            return _enter(visit)
         raise TurnedAway(Refusal.UNVERIFIED)
+    return _arrive_from_recruiter(pages) if pages.study.recruited else _arrive_by_plain_link(pages)
+
+
+def _arrive_from_recruiter(pages: Pages) -> HttpResponse | None:
+    request, study, query = pages.request, pages.study, pages.request.GET
     if recruiters.names_somebody(study, query.dict()):
         entry = recruiters.read_entry(study, query.dict(), request.get_host())
         if visit := recruiters.visit_for(study, entry):
-            return sessions.enter(visit)
+            return _enter(visit)
         # Checked once: a reload of the consent page must not need the recruiter's short-lived token.
-        checked = {
-            "entry": sessions.sign_entry(study, entry),
-            "lang": sessions.asked_language(request, study),
-        }
-        return sessions.see_other(f"{pages.base}?{urlencode(checked)}")
-    if study.recruited and "entry" in query:
-        entry = sessions.unsign_entry(study, query.get("entry", ""))
+        checked = {"entry": _sign(pages, entry), "lang": asked_language(request, study.languages)}
+        return see_other(f"{pages.base}?{urlencode(checked)}")
+    if "entry" in query:
+        entry = _unsign(pages, query.get("entry", ""), Entry)
         visit = recruiters.visit_for(study, entry)
-        return sessions.enter(visit) if visit else _ask_consent(pages, entry)
-    if pages.visit and (study.recruited or "again" not in query):
-        return None
-    if study.recruited:
+        return _enter(visit) if visit else _ask_consent(pages, entry, _sign(pages, entry))
+    if pages.visit is None:
         raise TurnedAway(Refusal.BAD_LINK)
-    known = None if query.get("again") == "someone-else" else sessions.remembered_participant(request)
-    return _ask_consent(pages, recruiters.anonymous_entry(known))
+    return None
 
 
-def _ask_consent(pages: Pages, entry: Entry, *, changed: bool = False) -> HttpResponse:
+def _arrive_by_plain_link(pages: Pages) -> HttpResponse | None:
+    query, arrival = pages.request.GET, Arrival(cookies.arrival_nonce(pages.request))
+    if query.get("again") == "someone-else":
+        if query.get("after") in (None, str(pages.person)):
+            arrival.replaces_person = pages.person
+    elif "again" in query and pages.visit and pages.visit.is_over:
+        arrival.after_visit = pages.visit.pk
+    entry = _new_entry(pages, arrival)
+    if entry is None:
+        return see_other(pages.base) if "again" in query else None
+    response = _ask_consent(pages, entry, _sign(pages, arrival))
+    cookies.share_arrival_nonce(response, arrival.nonce)
+    return response
+
+
+def _new_entry(pages: Pages, arrival: Arrival) -> Entry | None:
+    """Nothing if the browser has a visit that this consent page was not opened to leave."""
+    if arrival.replaces_person and arrival.replaces_person == pages.person:
+        return recruiters.anonymous_entry(nonce=arrival.nonce)
+    if pages.visit and pages.visit.pk != arrival.after_visit:
+        return None
+    return recruiters.anonymous_entry(pages.person, arrival.nonce)
+
+
+@participant_view
+def consent(pages: Pages) -> HttpResponse:
+    request, study = pages.request, pages.study
+    if request.method != "POST":
+        return see_other(pages.base)
+    signed, declined = request.POST.get("entry", ""), "decline" in request.POST
+    if study.recruited:
+        entry: Entry | None = _unsign(pages, signed, Entry)
+    else:
+        try:
+            entry = _new_entry(pages, _unsign(pages, signed, Arrival))
+        except TurnedAway:  # the page is too old, and the link gives a new one
+            return see_other(pages.base)
+    if visit := recruiters.visit_for(study, entry) if entry else pages.visit:
+        # Somebody who agreed, went back and declined is asked whether to withdraw.
+        return _enter(visit, "withdraw/" if declined else "")
+    assert entry
+    if declined:
+        return _decline(pages, entry)
+    if request.POST.get("offer") != wording.offer(study):
+        return _ask_consent(pages, entry, signed, changed=True)
+    language = asked_language(request, study.languages)
+    return _enter(admission.begin_visit(study, entry, language=language, address=client_address(request)))
+
+
+def _ask_consent(pages: Pages, entry: Entry, signed: str, *, changed: bool = False) -> HttpResponse:
     _as_newcomer(pages)
     admission.check_admission(pages.study, entry)
-    return pages.consent(sessions.sign_entry(pages.study, entry), changed=changed)
+    return pages.consent(signed, changed=changed, handing_over=not entry.known_participant)
+
+
+def _decline(pages: Pages, entry: Entry) -> HttpResponse:
+    held, person = pages.visit, admission.known_participant(pages.study, entry)
+    stored = list(person.visits.filter(withdrawn_at=None)) if person else []
+    _as_newcomer(pages)
+    if held in stored:
+        pages.visit = held  # so that they can withdraw it
+    return pages.declined(entry.person, took_part=bool(stored))
 
 
 def _as_newcomer(pages: Pages) -> None:
     """This browser may still hold the cookie of an earlier visit."""
-    pages.visit, pages.language = None, sessions.asked_language(pages.request, pages.study)
+    pages.visit, pages.language = None, asked_language(pages.request, pages.study.languages)
     translation.activate(pages.language)
 
 
-@sessions.participant_view
-def consent(pages: Pages) -> HttpResponse:
-    request, study = pages.request, pages.study
-    if request.method != "POST":
-        return sessions.see_other(pages.base)
-    _as_newcomer(pages)
-    entry = sessions.unsign_entry(study, request.POST.get("entry", ""))
-    if visit := recruiters.visit_for(study, entry):
-        # Somebody who agreed, went back and declined is asked whether to withdraw.
-        return sessions.enter(visit, "withdraw/" if "decline" in request.POST else "")
-    if "decline" in request.POST:
-        return pages.declined(entry.person)
-    if request.POST.get("offer") != wording.offer(study):
-        return _ask_consent(pages, entry, changed=True)
-    return sessions.enter(admission.begin_visit(study, entry, language=pages.language, address=client_address(request)))
+def _enter(visit: Visit, step: str = "") -> HttpResponse:
+    """Remember the visit in this browser, and leave the link's ids out of the address bar."""
+    response = see_other(recruiters.study_path(visit.study) + step)
+    cookies.remember(response, visit)
+    return response
+
+
+def _sign(pages: Pages, value: Any) -> str:
+    return signing.dumps(asdict(value), salt=f"{pages.study.token}:{type(value).__name__}")
+
+
+def _unsign(pages: Pages, signed: str, kind: type[Signed]) -> Signed:
+    try:
+        return kind(**signing.loads(signed, salt=f"{pages.study.token}:{kind.__name__}", max_age=ENTRY_SECONDS))
+    except signing.BadSignature:
+        raise TurnedAway(Refusal.UNVERIFIED) from None

@@ -1,40 +1,21 @@
 """Renders each page of the participant's path, for real visits and for previews alike."""
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.utils.html import escape
-from django.utils.safestring import mark_safe
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy, gettext_noop
+from django.utils.translation import gettext_lazy
 
-from annotation_ui.participant.templating import translator
-from annotation_ui.pictures import grant_pass, picture_url
-from collector.catalog.renditions import LARGE, MEDIUM, THUMBNAIL
-from collector.collecting.answers import NO_IMAGE
-from collector.collecting.tasks import Picture, Task
-from collector.collecting.words import WORD_PATTERN
+from collector.collecting.answers import version_of
 from collector.crowd import checks, recruiters, visits, wording
 from collector.crowd.recruiters import Refusal
-from collector.emotions import BY_LABEL, Emotion
-from collector.models import Study, Visit
+from collector.models import Release, Study, Visit
 
-EMOTION_NAMES = {
-    Emotion.AMUSEMENT: gettext_noop("Amusement"),
-    Emotion.AWE: gettext_noop("Awe"),
-    Emotion.CONTENTMENT: gettext_noop("Contentment"),
-    Emotion.EXCITEMENT: gettext_noop("Excitement"),
-    Emotion.ANGER: gettext_noop("Anger"),
-    Emotion.DISGUST: gettext_noop("Disgust"),
-    Emotion.FEAR: gettext_noop("Fear"),
-    Emotion.SADNESS: gettext_noop("Sadness"),
-    Emotion.SOMETHING_ELSE: gettext_noop("Something else"),
-}
 REFUSALS = {
     Refusal.BAD_LINK: (
         400,
@@ -78,12 +59,17 @@ WAIT_REFRESH_SECONDS = 10
 
 def strict_page(request: HttpRequest, template: str, context: Mapping[str, Any], status: int = 200) -> HttpResponse:
     nonce = secrets.token_urlsafe(12)
-    response = render(
-        request, f"participant/{template}.html", {**context, "nonce": nonce}, status=status, using="jinja2"
-    )
+    response = render(request, f"{template}.html", {**context, "nonce": nonce}, status=status, using="jinja2")
     response["Content-Security-Policy"] = POLICY.format(nonce=nonce)
     response["Cache-Control"] = "no-store"
     return response
+
+
+def form_status(request: HttpRequest, *, refused: bool, saved: bool) -> int:
+    """For a form that is shown again: 409 if it was posted over a different saved answer."""
+    if saved and request.method == "POST":
+        return 409
+    return 422 if refused else 200
 
 
 @dataclass
@@ -93,11 +79,25 @@ class Pages:
     base: str
     language: str
     visit: Visit | None = None
+    person: int | None = None  # the participant whom this browser remembers
     preview: bool = False
 
     def render(self, template: str, status: int = 200, **context: Any) -> HttpResponse:
-        shared = {"study": self.study, "base": self.base, "visit": self.visit, "preview": self.preview}
-        return strict_page(self.request, template, shared | context, status)
+        shared = {
+            "study": self.study,
+            "base": self.base,
+            "visit": self.visit,
+            "preview": self.preview,
+            "drafts": bool(self.visit) and not self.preview,
+            "hand_over": self._hand_over_link,
+        }
+        return strict_page(self.request, f"participant/{template}", shared | context, status)
+
+    def _hand_over_link(self) -> str:
+        """It names whom it replaces, so that going back to it does not start yet another person."""
+        if self.study.recruited or not self.person:
+            return ""
+        return f"{self.base}?again=someone-else&after={self.person}"
 
     @property
     def texts(self) -> wording.Texts:
@@ -108,9 +108,9 @@ class Pages:
         # A recruited person who finds no place needs a way to give theirs back.
         no_place = refusal in (Refusal.FULL, Refusal.NOT_OPEN, Refusal.TOOK_PART)
         leaving = self._leaving(self.study.declined_code, "") if no_place else {}
-        return self.render("refusal", status, message=message, **leaving)
+        return self.render("refusal", status, message=message, took_part=refusal == Refusal.TOOK_PART, **leaving)
 
-    def consent(self, signed_entry: str, *, changed: bool = False) -> HttpResponse:
+    def consent(self, signed_entry: str, *, changed: bool = False, handing_over: bool = False) -> HttpResponse:
         texts = wording.current_texts(self.study)
         return self.render(
             "consent",
@@ -119,6 +119,7 @@ class Pages:
             offer=wording.offer(self.study),
             entry=signed_entry,
             changed=changed,
+            handing_over=handing_over,
             languages=[(code, name) for code, name in settings.LANGUAGES if code in self.study.languages],
         )
 
@@ -137,40 +138,6 @@ class Pages:
     def _with_reply(self, question: checks.Question) -> tuple[checks.Question, str]:
         return question, self.request.POST.get(question.name, "")
 
-    def task(
-        self,
-        task: Task,
-        anchor: Picture | None,
-        grid: list[Picture],
-        problems: Mapping[str, str] | None = None,
-    ) -> HttpResponse:
-        assert self.visit
-        posted, translate = self.request.POST, translator(self.language)
-        response = self.render(
-            "task" if self.study.contrastive else "impression",
-            422 if problems else 200,
-            task=task,
-            anchor=anchor,
-            chosen_rules=_chosen_rules(grid),
-            tiles=_tiles(grid, posted.get("choice", "")),
-            votes=[
-                (translate(EMOTION_NAMES[emotion]), count, emotion.sign)
-                for count, emotion in sorted(zip(task.votes, Emotion, strict=True), key=lambda pair: -pair[0])
-                if count
-            ],
-            emotions=[(emotion.label, translate(EMOTION_NAMES[emotion])) for emotion in task.emotions],
-            number=min(self.visit.tasks_done + 1, self.visit.tasks_due),
-            emotion=posted["emotion"] if posted.get("emotion") in BY_LABEL else "",
-            found_none=posted.get("choice") == NO_IMAGE,
-            utterance=posted.get("utterance", ""),
-            pasted=posted.get("pasted", ""),
-            problems=dict.fromkeys(("choice", "emotion", "utterance"), "") | dict(problems or {}),
-            refused=bool(problems),
-            word_pattern=WORD_PATTERN,
-        )
-        grant_pass(response)
-        return response
-
     def attention(self, number: int, *, incomplete: bool = False) -> HttpResponse:
         question = checks.attention_question(number)
         return self.render(
@@ -183,17 +150,19 @@ class Pages:
         response["Refresh"] = str(WAIT_REFRESH_SECONDS)
         return response
 
-    def questions(self, *, too_long: bool = False) -> HttpResponse:
+    def questions(self, *, too_long: bool = False, saved: dict[str, str] | None = None) -> HttpResponse:
         asked = [
             (question, self.request.POST.get(f"reply-{number}", ""))
             for number, question in enumerate(self.texts["questions"])
         ]
         return self.render(
             "questions",
-            422 if too_long else 200,
+            form_status(self.request, refused=too_long, saved=bool(saved)),
             questions=asked,
             limit=visits.MAX_REPLY_CHARACTERS,
             too_long=too_long,
+            saved=saved,
+            version=version_of(saved),
         )
 
     def debrief(self) -> HttpResponse:
@@ -208,8 +177,10 @@ class Pages:
             response["Refresh"] = f"5; url={leaving['return_url']}"
         return response
 
-    def declined(self, person: str) -> HttpResponse:
+    def declined(self, person: str, *, took_part: bool = False) -> HttpResponse:
         message = _("You chose not to take part. Nothing about you has been stored.")
+        if took_part:
+            message = _("You chose not to take part this time. What you gave in an earlier visit is still stored.")
         return self.render("exit", message=message, **self._leaving(self.study.declined_code, person))
 
     def failed_check(self) -> HttpResponse:
@@ -218,12 +189,13 @@ class Pages:
         leaving = self._leaving(self.study.failed_check_code, self.visit.recruiter_participant_id)
         return self.render("exit", message=message, **leaving)
 
-    def withdrawn(self) -> HttpResponse:
+    def withdrawn(self, releases: Sequence[Release] = ()) -> HttpResponse:
         """Somebody who finished before withdrawing still needs their code."""
         assert self.visit
         message = _("You have withdrawn, and your answers have been removed.")
         code = self.study.completion_code if self.visit.completed_at else self.study.declined_code
-        return self.render("exit", message=message, **self._leaving(code, self.visit.recruiter_participant_id))
+        leaving = self._leaving(code, self.visit.recruiter_participant_id)
+        return self.render("exit", message=message, releases=releases, **leaving)
 
     def _leaving(self, code: str, person: str) -> dict[str, Any]:
         if not self.study.recruited:
@@ -232,27 +204,3 @@ class Pages:
             "code": code,
             "return_url": "" if self.preview else recruiters.return_url(self.study, code, person),
         }
-
-
-def _tiles(grid: list[Picture], chosen: str) -> str:
-    """The grid's markup. In a template, these 24 tiles would take longer than the rest of the page."""
-    name, enlarge = escape(_("Painting %(number)s")), escape(_("Enlarge painting %(number)s"))
-    return mark_safe(
-        "".join(
-            f'<div class="tile"><input type="radio" name="choice" id="c{pk}" value="{pk}" required'
-            f'{" checked" if str(pk) == chosen else ""} data-medium="{picture_url(digest, MEDIUM)}">'
-            f'<label for="c{pk}"><img src="{picture_url(digest, THUMBNAIL)}" alt="{name % {"number": number}}" '
-            f'width="{width}" height="{height}"></label><a class="zoom" href="{picture_url(digest, LARGE)}" '
-            f'target="_blank" aria-label="{enlarge % {"number": number}}"></a></div>'
-            for number, (pk, digest, width, height) in enumerate(grid, 1)
-        )
-    )
-
-
-def _chosen_rules(grid: list[Picture]) -> str:
-    return mark_safe(
-        "".join(
-            f".task:has(#c{pk}:checked) .picture{{background-image:url({picture_url(digest, MEDIUM)})}}"
-            for pk, digest, *_ in grid
-        )
-    )

@@ -1,45 +1,48 @@
-"""When saving fails, the participant's words come back in a form that needs no database."""
+"""Error pages. They need no database, speak the participant's language, and give back what was written."""
 
-import logging
-from collections.abc import Callable
-from functools import wraps
 from typing import Any
 
 from django.conf import settings
-from django.core.exceptions import SuspiciousOperation
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.utils import translation
+from django.utils.translation import gettext_lazy
 
+from annotation_ui.participant import cookies
+from annotation_ui.participant.languages import asked_language
 from annotation_ui.participant.pages import strict_page
 
-log = logging.getLogger("diptych.answers")
+NOT_SENT = gettext_lazy("Your answer could not be sent. Your text is safe here; please try again.")
+NO_COOKIES = gettext_lazy("Please allow cookies for this site, then try again.")
 
 
-def keeping_the_text(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
-    @wraps(view)
-    def wrapper(request: HttpRequest, **arguments: Any) -> HttpResponse:
-        try:
-            return view(request, **arguments)
-        except (Http404, SuspiciousOperation):
-            raise
-        except Exception:
-            log.exception("An answer could not be saved")
-            return _retry_page(request, 500)
-
-    return wrapper
+def not_saved(request: HttpRequest, status: int, reason: Any = NOT_SENT) -> HttpResponse:
+    """The form as it was posted, with the reason, ready to be sent again."""
+    posted = [(name, value) for name, values in request.POST.lists() for value in values]
+    written = [(name, value) for name, value in posted if name.startswith(("utterance", "reply-")) and value]
+    others = [pair for pair in posted if pair not in written and pair[0] != "csrfmiddlewaretoken"]
+    home = "/".join(request.path.split("/")[:3]) + "/"
+    context = {"reason": reason, "written": written, "fields": others, "home": home, "may_retry": status != 410}
+    return _error_page(request, "participant/retry", status, **context)
 
 
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
     # Offering to send another site's form again would complete the forgery with one click.
-    if request.path.startswith("/s/") and request.headers.get("Sec-Fetch-Site") == "same-origin":
-        return _retry_page(request, 403)
-    return strict_page(request, "expired", {}, 403)
+    if request.path.startswith(cookies.ALL_STUDIES) and request.headers.get("Sec-Fetch-Site") == "same-origin":
+        return not_saved(request, 403, NO_COOKIES)
+    return _error_page(request, "participant/expired", 403)
 
 
-def _retry_page(request: HttpRequest, status: int) -> HttpResponse:
-    fields = {name: value for name, value in request.POST.dict().items() if name != "csrfmiddlewaretoken"}
-    language = str(fields.get("lang"))
-    with translation.override(language if language in dict(settings.LANGUAGES) else settings.LANGUAGE_CODE):
-        utterance = fields.pop("utterance", None)
-        context = {"fields": list(fields.items()), "utterance": utterance, "cookies": status == 403}
-        return strict_page(request, "retry", context, status)
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return _error_page(request, "404", 404)
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    return _error_page(request, "500", 500)
+
+
+def _error_page(request: HttpRequest, template: str, status: int, **context: Any) -> HttpResponse:
+    language = settings.LANGUAGE_CODE
+    if request.path.startswith(cookies.ALL_STUDIES):
+        language = asked_language(request, [code for code, _ in settings.LANGUAGES])
+    with translation.override(language):
+        return strict_page(request, template, context, status)

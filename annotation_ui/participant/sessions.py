@@ -1,63 +1,116 @@
-"""Finds the study and the visit behind a request. Participants have cookies and no accounts."""
+"""Finds the study and the visit behind a request."""
 
+import logging
 from collections.abc import Callable
-from dataclasses import asdict
 from functools import wraps
 from typing import Any
 
-from django.conf import settings
-from django.core import signing
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.core.exceptions import SuspiciousOperation
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import get_object_or_404
 from django.utils import translation
-from django.utils.translation.trans_real import parse_accept_lang_header
+from django.utils.translation import gettext as _
 
+from annotation_ui.participant import cookies
+from annotation_ui.participant.languages import asked_language
 from annotation_ui.participant.pages import Pages
+from annotation_ui.participant.recovery import not_saved
 from collector.collecting.queries import visit_with_study
-from collector.crowd.recruiters import Entry, Refusal, TurnedAway, study_path
+from collector.crowd.recruiters import TurnedAway, study_path
+from collector.crowd.visits import Withdrawn
 from collector.models import Study, Visit
 
-VISIT_COOKIE = "visit"
-PERSON_COOKIE = "participant"
-COOKIE_SECONDS = 365 * 24 * 3600
-ENTRY_SECONDS = 24 * 3600
+log = logging.getLogger("diptych.answers")
+
+View = Callable[..., HttpResponse]
+Step = Callable[..., HttpResponse | None]
 
 
-def participant_view(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+def participant_view(view: View) -> View:
     """Calls the view with the pages of the study in the address, in the participant's language."""
 
     @wraps(view)
     def wrapper(request: HttpRequest, token: str, **arguments: Any) -> HttpResponse:
-        visit = find_visit(token, request.COOKIES.get(VISIT_COOKIE, ""))
-        study = visit.study if visit else get_object_or_404(Study, token=token)
-        pages = Pages(
-            request,
-            study,
-            study_path(study),
-            visit.language if visit else asked_language(request, study),
-            visit,
-        )
-        with translation.override(pages.language):
+        held, person = find_visit(token, request.COOKIES.get(cookies.VISIT, "")), cookies.remembered_person(request)
+        study = held.study if held else get_object_or_404(Study, token=token)
+        if held and not study.recruited and person not in (None, held.participant_id):
+            held = None  # somebody else has started since, in another study
+        visit = _named_visit(request, held) if held else None
+        language = visit.language if visit else asked_language(request, study.languages)
+        pages = Pages(request, study, study_path(study), language, visit, held.participant_id if held else person)
+        with translation.override(language):
             try:
-                return view(pages, **arguments)
+                response = view(pages, **arguments)
             except TurnedAway as turned:
                 pages.visit = None
                 return pages.refusal(turned.refusal)
+        if visit and not cookies.back_from_a_break(request, visit):
+            cookies.note_presence(request, response, visit)
+        return response
 
     return wrapper
 
 
-def visit_step(view: Callable[..., HttpResponse | None], *, also_get: bool = False) -> Callable[..., HttpResponse]:
+def _named_visit(request: HttpRequest, held: Visit) -> Visit | None:
+    """Every form names its visit. One from an old tab acts on that visit, and only for the same person."""
+    named = request.POST.get("visit") or request.GET.get("visit")
+    if named in (None, str(held.pk)):
+        return held
+    theirs = Visit.objects.filter(study=held.study, participant=held.participant_id)
+    return next((visit for visit in theirs if str(visit.pk) == named), None)
+
+
+def visit_step(view: Step, *, also_get: bool = False) -> View:
     """A form of a visit. Unless the view has a page to show, the visit's next page follows."""
 
     @participant_view
     @wraps(view)
     def wrapper(pages: Pages, **arguments: Any) -> HttpResponse:
-        if pages.request.method != "POST" and not (also_get and pages.visit):
-            return see_other(pages.base)
-        if pages.visit is None:
-            raise TurnedAway(Refusal.UNVERIFIED)
-        return view(pages, pages.visit, **arguments) or see_other(pages.base)
+        request, visit = pages.request, pages.visit
+        if request.method != "POST":
+            if not (also_get and visit) or visit.stage == Visit.Stage.WITHDRAWN:
+                return see_other(pages.base)
+            shown = None if cookies.back_from_a_break(request, visit) else view(pages, visit, **arguments)
+            return shown or see_other(pages.base)
+        if visit is None:
+            reason = _(
+                "This was not saved, because this browser has lost your visit or somebody else has started since. "
+                "Open your own link in a new tab, then send this again."
+            )
+            return not_saved(request, 404, reason)
+        try:
+            # "Keep what is saved" changes nothing.
+            response = None if "keep" in request.GET else view(pages, visit, **arguments)
+        except Withdrawn:
+            return not_saved(request, 410, _("You have withdrawn from this study, so this was not saved."))
+        if response is None:
+            # The script takes no redirect for success: a proxy's sign-in page would be one too.
+            minimal = request.headers.get("Prefer") == "return=minimal"
+            response = HttpResponse(status=204) if minimal else see_other(pages.base)
+        cookies.note_presence(request, response, visit)
+        return response
+
+    return wrapper
+
+
+def writing_step(view: Step) -> View:
+    """A form with the participant's own words, which come back if saving fails.
+
+    A GET shows it again, for a draft that was never sent.
+    """
+    step = visit_step(view, also_get=True)
+
+    @wraps(view)
+    def wrapper(request: HttpRequest, **arguments: Any) -> HttpResponse:
+        try:
+            return step(request, **arguments)
+        except (Http404, SuspiciousOperation):
+            raise
+        except Exception:
+            if request.method != "POST":
+                raise
+            log.exception("An answer could not be saved")
+            return not_saved(request, 500)
 
     return wrapper
 
@@ -69,44 +122,5 @@ def find_visit(study_token: str, visit_token: str) -> Visit | None:
     return visit if visit and visit.study.token == study_token else None
 
 
-def asked_language(request: HttpRequest, study: Study) -> str:
-    accepted = [
-        code.partition("-")[0] for code, _ in parse_accept_lang_header(request.headers.get("Accept-Language", ""))
-    ]
-    wishes = [request.POST.get("lang"), request.GET.get("lang"), *accepted]
-    return next((code for code in wishes if code and code in study.languages), study.languages[0])
-
-
 def see_other(url: str) -> HttpResponse:
     return HttpResponseRedirect(url, status=303)
-
-
-def enter(visit: Visit, step: str = "") -> HttpResponse:
-    """Remember the visit in this browser, and leave the link's ids out of the address bar."""
-    base = study_path(visit.study)
-    response = see_other(base + step)
-    options: dict[str, Any] = {
-        "max_age": COOKIE_SECONDS,
-        "httponly": True,
-        "samesite": "Lax",
-        "secure": settings.HTTPS,
-    }
-    response.set_cookie(VISIT_COOKIE, visit.token, path=base, **options)
-    if not visit.study.recruited:
-        response.set_signed_cookie(PERSON_COOKIE, str(visit.participant_id), path="/s/", **options)
-    return response
-
-
-def remembered_participant(request: HttpRequest) -> int | None:
-    return int(request.get_signed_cookie(PERSON_COOKIE, default="") or 0) or None
-
-
-def sign_entry(study: Study, entry: Entry) -> str:
-    return signing.dumps(asdict(entry), salt=study.token)
-
-
-def unsign_entry(study: Study, signed: str) -> Entry:
-    try:
-        return Entry(**signing.loads(signed, salt=study.token, max_age=ENTRY_SECONDS))
-    except signing.BadSignature:
-        raise TurnedAway(Refusal.UNVERIFIED) from None

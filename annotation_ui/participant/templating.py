@@ -9,7 +9,7 @@ from django.utils import formats, translation
 from jinja2 import Environment
 from markupsafe import Markup
 
-from annotation_ui.templatetags.diptych import large, markdown, medium
+from annotation_ui.templatetags.diptych import large, markdown, medium, small
 
 
 @cache
@@ -26,7 +26,7 @@ def translator(language: str) -> Callable[[str], Markup]:
 
 def environment(**options: Any) -> Environment:
     jinja = Environment(**options)
-    jinja.filters.update(markdown=markdown, medium=medium, large=large, localize=formats.localize)
+    jinja.filters.update(markdown=markdown, small=small, medium=medium, large=large, localize=formats.localize)
     jinja.globals.update(
         static=cache(static),
         translator=translator,

@@ -8,6 +8,7 @@ urlpatterns = [
     path("task/<number:assignment_id>/", views.answer, name="answer"),
     path("consent/", entrance.consent, name="consent"),
     path("tutorial/<number:attempt>/", views.tutorial, name="tutorial"),
+    path("same-person/", views.same_person, name="same-person"),
     path("still-here/", views.still_here, name="still-here"),
     path("attention/<number:number>/", views.attention, name="attention"),
     path("stop-waiting/", views.stop_waiting, name="stop-waiting"),

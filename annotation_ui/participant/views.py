@@ -1,21 +1,22 @@
 """The steps of a visit."""
 
-from functools import partial
+from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST, require_safe
 
-from django.http import Http404, HttpRequest, HttpResponse
-from django.views.decorators.http import require_safe
-
-from annotation_ui.participant import entrance
+from annotation_ui.participant import cookies, entrance
 from annotation_ui.participant.pages import Pages
-from annotation_ui.participant.recovery import keeping_the_text
-from annotation_ui.participant.sessions import participant_view, see_other, visit_step
+from annotation_ui.participant.recovery import not_saved
+from annotation_ui.participant.sessions import participant_view, see_other, visit_step, writing_step
+from annotation_ui.participant.task_form import read_answer, task_page
 from collector.collecting import leases
-from collector.collecting.answers import Answer, Refused, check_answer
+from collector.collecting.answers import Answer, saved_answer
 from collector.collecting.leases import NoTask
 from collector.collecting.tasks import Task, load_task
-from collector.crowd import checks, visits
-from collector.crowd.recruiters import Refusal, TurnedAway
+from collector.crowd import checks, erasure, visits
+from collector.crowd.recruiters import Refusal
 from collector.models import Assignment, Visit
+from collector.releases.shelf import releases_with
 
 Stage = Visit.Stage
 
@@ -28,8 +29,10 @@ def home(pages: Pages) -> HttpResponse:
         return response
     visit = pages.visit
     assert visit
+    if cookies.back_from_a_break(pages.request, visit):
+        return pages.render("welcome_back", drafts=False)
     if visits.has_lapsed(visit):
-        raise TurnedAway(Refusal.FULL)
+        return pages.refusal(Refusal.FULL)
     match visit.stage:
         case Stage.TASKS:
             return _next_task(pages, visit)
@@ -42,7 +45,7 @@ def home(pages: Pages) -> HttpResponse:
         case Stage.FAILED_CHECK:
             return pages.failed_check()
         case Stage.WITHDRAWN:
-            return pages.withdrawn()
+            return pages.withdrawn(releases_with(visit))
     return pages.complete(just_now="finished" in pages.request.GET)
 
 
@@ -51,10 +54,10 @@ def _next_task(pages: Pages, visit: Visit) -> HttpResponse:
         return pages.attention(number)
     task = leases.current_task(visit)
     if isinstance(task, Task):
-        anchor, grid = task.pictures()
+        anchor, grid = task.pictures(visit.participant_id)
         if anchor and (grid or not pages.study.contrastive):
             visits.stop_waiting_for_work(visit)
-            return pages.task(task, anchor, grid)
+            return task_page(pages, task, (anchor, grid))
         leases.end_leases(visit.assignments.all(), Assignment.Status.UNAVAILABLE)
     elif task is NoTask.WAIT:
         visits.start_waiting(visit)
@@ -82,31 +85,26 @@ def tutorial(pages: Pages, visit: Visit, attempt: int) -> HttpResponse | None:
     return None
 
 
-def posted_answer(pages: Pages, task: Task, participant_id: int) -> Answer:
-    fields = {name: pages.request.POST.get(name, "") for name in ("choice", "emotion", "utterance", "exit")}
-    return check_answer(pages.study, task, participant_id, **fields)
-
-
-@keeping_the_text
-@partial(visit_step, also_get=True)
+@writing_step
 def answer(pages: Pages, visit: Visit, assignment_id: int) -> HttpResponse | None:
-    """A GET shows the task again, for somebody whose lease ran out over an unsent text."""
-    task = load_task(visit.pk, assignment_id)
-    if task is None and pages.request.method == "POST":
-        raise Http404
-    if task is None or not task.is_open:
-        return None
-    if pages.request.method != "POST":
-        anchor, grid = task.pictures()
-        return pages.task(task, anchor, grid) if anchor else None
-    try:
-        checked = posted_answer(pages, task, visit.participant_id)
-    except Refused as refused:
-        return pages.task(task, *task.pictures(), refused.problems)
-    pasted = pages.request.POST.get("pasted", "")
-    quarters = int(pasted) if pasted in ("0", "1", "2", "3", "4") else None
-    visits.submit(visit, task, checked, device=_device(pages.request), pasted=quarters)
-    return None
+    request, task = pages.request, load_task(visit.pk, assignment_id)
+    if request.method != "POST":
+        return task_page(pages, task, saved=None if task.is_open else saved_answer(task)) if task else None
+    if task is None:
+        return not_saved(request, 404, _("This task belongs to a different visit, so this was not saved."))
+    given = read_answer(pages, task, visit.participant_id)
+    if not isinstance(given, Answer):
+        return given
+    pasted = request.POST.get("pasted", "")
+    different = visits.submit(
+        visit,
+        task,
+        given,
+        device=_device(request),
+        pasted=int(pasted) if pasted in ("0", "1", "2", "3", "4") else None,
+        replacing=request.GET.get("replace", ""),
+    )
+    return task_page(pages, task, saved=different) if different else None
 
 
 def _device(request: HttpRequest) -> str:
@@ -117,9 +115,16 @@ def _device(request: HttpRequest) -> str:
 
 
 @visit_step
-def still_here(pages: Pages, visit: Visit) -> HttpResponse:
-    if not checks.attention_check_due(visit):
-        leases.keep_alive(visit)
+def same_person(pages: Pages, visit: Visit) -> None:
+    """Like any form that is sent, it ends a break."""
+
+
+@require_POST
+@participant_view
+def still_here(pages: Pages) -> HttpResponse:
+    """The page's own signal. It ends no break, since anybody may have moved the mouse."""
+    if pages.visit and not checks.attention_check_due(pages.visit):
+        leases.keep_alive(pages.visit)
     return HttpResponse(status=204)
 
 
@@ -138,15 +143,16 @@ def stop_waiting(pages: Pages, visit: Visit) -> None:
         visits.finish_tasks(visit)
 
 
-@keeping_the_text
-@visit_step
+@writing_step
 def questions(pages: Pages, visit: Visit) -> HttpResponse | None:
-    asked = range(len(pages.texts["questions"]))
-    replies = {number: pages.request.POST.get(f"reply-{number}", "").replace("\r\n", "\n") for number in asked}
-    if any(len(reply) > visits.MAX_REPLY_CHARACTERS for reply in replies.values()):
+    request, asked = pages.request, range(len(pages.texts["questions"]))
+    if request.method != "POST":
+        return pages.questions(saved=visit.replies) if asked and visit.completed_at else None
+    replies = [request.POST.get(f"reply-{number}", "").replace("\r\n", "\n") for number in asked]
+    if any(len(reply) > visits.MAX_REPLY_CHARACTERS for reply in replies):
         return pages.questions(too_long=True)
-    visits.answer_questions(visit, replies)
-    return None
+    different = visits.answer_questions(visit, replies, replacing=request.GET.get("replace", ""))
+    return pages.questions(saved=different) if different else None
 
 
 @visit_step
@@ -157,10 +163,12 @@ def finish(pages: Pages, visit: Visit) -> HttpResponse:
 
 @participant_view
 def withdraw(pages: Pages) -> HttpResponse:
-    if pages.visit and pages.request.method != "POST":
-        return pages.render("withdraw")
-    if pages.visit:
-        visits.withdraw(pages.visit)
+    if pages.visit is None:
+        return pages.render("withdraw_unknown", 404)
+    if pages.request.method == "POST":
+        erasure.withdraw(pages.visit)
+    elif pages.visit.stage != Stage.WITHDRAWN:
+        return pages.render("withdraw", releases=releases_with(pages.visit))
     return see_other(pages.base)
 
 

@@ -18,12 +18,12 @@ from django.utils import timezone
 from collector import results
 from collector.backups.tables import dump_tables, load_tables
 from collector.catalog.renditions import BY_FILE_NAME
-from collector.crowd.recruiters import keyed_hash
 from collector.database import batched, exclusive, snapshot
 from collector.errors import InputError
-from collector.models import Painting, PaintingChange, Release, Report, Speaker, Study
+from collector.models import Installation, Painting, PaintingChange, Release, Report, Speaker, Study
 from collector.progress import Progress
 from collector.releases.building import CHECKSUMS, describe_file
+from collector.releases.shelf import withdrawn_in
 
 FORMAT = 1
 DATABASE, CONTENTS, DRAFT = "database.zip", "contents.json", ".unfinished"
@@ -59,14 +59,15 @@ def back_up(folder: Path, progress: Progress) -> dict[str, Any]:
 
 def _write(folder: Path, progress: Progress) -> dict[str, Any]:
     (folder / DRAFT).touch(mode=0o600)
-    fingerprint = _fingerprint()
+    fingerprint, made_at = _fingerprint(), timezone.now()  # before the snapshot, which has all that happened by then
     with ZipFile(folder / DRAFT, "w") as archive, snapshot():
         contents = dump_tables(archive, progress) | {
             "format": FORMAT,
-            "made_at": timezone.now().isoformat(),
+            "made_at": made_at.isoformat(),
             "installation": fingerprint,
             "secret_key": settings.SECRET_KEY,
             "files": _files_in_use(),
+            "releases_with_withdrawn_text": sorted(withdrawn_in(Release.objects.defer("manifest"))),
         }
         archive.writestr(CONTENTS, json.dumps(contents))
 
@@ -127,7 +128,7 @@ def _holds_data() -> bool:
 
 
 def _fingerprint() -> str:
-    return keyed_hash("backup")[:16]
+    return Installation.get().keyed_hash("backup")[:16]
 
 
 def _read_contents(folder: Path) -> dict[str, Any]:
@@ -164,4 +165,5 @@ def _summary(contents: dict[str, Any]) -> dict[str, Any]:
         "made_at": contents["made_at"],
         "annotations": contents["rows"]["collector_annotation"],
         "files": len(contents["files"]),
+        "releases_with_withdrawn_text": contents.get("releases_with_withdrawn_text", []),
     }

@@ -12,12 +12,13 @@ import polars as pl
 from collector import jobs
 from collector.catalog import tallies
 from collector.catalog.annotation_rows import read_annotations
+from collector.catalog.erased_texts import erased_among
 from collector.catalog.matching import mismatch_summary
 from collector.catalog.names import aliases
 from collector.database import batched, bulk_step, exclusive, execute, execute_many, id_list, note_growth, writing
 from collector.errors import InputError
 from collector.frames import insert_frame, read_frame
-from collector.models import Annotation, Source
+from collector.models import Annotation, ErasedText, Source
 from collector.progress import Progress, silent
 
 BAD_ROWS_LISTED = 100
@@ -30,6 +31,7 @@ class FileReport:
     rows: int
     added: int
     already_held: int
+    withdrawn: int
     without_text: int
     without_picture: int
     skipped: list[dict[str, Any]] = field(default_factory=list)
@@ -70,12 +72,15 @@ def import_annotations(
             ):  # the first import is usually the largest, and has nothing to compare with
                 new = beyond(identified(rows), held)
                 held = pl.concat([held, new.select(IDENTITY)])
-            pictured = _paintings().filter("has_picture")
+            pictured, already_held = _paintings().filter("has_picture"), rows.height - new.height
+            # After reading the held rows, so that a text withdrawn meanwhile is found in one or the other.
+            new = _without_erased(new, pictured)
             report = FileReport(
                 file=path.name,
                 rows=rows.height + len(table.problems),
                 added=new.height,
-                already_held=rows.height - new.height,
+                already_held=already_held,
+                withdrawn=rows.height - already_held - new.height,
                 without_text=int((new["utterance"].str.strip_chars() == "").sum()),
                 without_picture=new.join(pictured, on="key", how="anti").height,
                 skipped=[{"line": line, "cause": cause} for line, cause in table.problems],
@@ -112,6 +117,17 @@ def beyond(rows: pl.DataFrame, held: pl.DataFrame) -> pl.DataFrame:
     return rows.with_columns(copy).join(
         held.select(*IDENTITY, copy), on=[*IDENTITY, "copy"], how="anti", nulls_equal=True, maintain_order="left"
     )
+
+
+def _without_erased(rows: pl.DataFrame, pictured: pl.DataFrame) -> pl.DataFrame:
+    """Leave out the texts that participants have withdrawn or replaced."""
+    paintings = list(ErasedText.objects.values_list("painting", flat=True).distinct())
+    if not paintings:
+        return rows
+    numbered = rows.with_row_index("row")
+    suspects = numbered.join(pictured, on="key", how="left").filter(pl.col("id").is_in(paintings).fill_null(True))
+    erased = erased_among(suspects.select("row", "id", "emotion", "utterance").iter_rows())
+    return numbered.filter(~pl.col("row").is_in(erased)).drop("row")
 
 
 def _paintings() -> pl.DataFrame:

@@ -10,7 +10,7 @@ from collector.catalog import tallies
 from collector.catalog.annotations import beyond, delete_imported, finish_interrupted, identified
 from collector.database import bulk_step, exclusive
 from collector.errors import InputError
-from collector.models import Alias, Annotation, Painting, Source
+from collector.models import Alias, Annotation, Painting
 
 
 def apply_pairs(pairs: Sequence[tuple[int, int]]) -> int:
@@ -31,13 +31,7 @@ def merge(named: Painting, pictured: Painting, *, take_name: bool = False) -> No
     """The picture's row stays, since neighbour lists and answers point to it. Call holding the catalog lock."""
     with bulk_step():
         repeats = _held_under_both_names(named, pictured)
-        for source_id, contrastive, emotion in Annotation.objects.filter(pk__in=repeats).values_list(
-            "source", "contrastive", "emotion"
-        ):
-            source = Source.objects.get(pk=source_id)
-            source.rows -= 1
-            source.counts[contrastive][emotion] -= 1
-            source.save()
+        tallies.subtract_from_sources(Annotation.objects.filter(pk__in=repeats))
         affected = [pictured.pk, *Annotation.objects.filter(pk__in=repeats).values_list("painting", flat=True)]
         delete_imported(repeats)
         Annotation.objects.filter(painting=named).update(painting=pictured)

@@ -37,6 +37,8 @@ def describe_annotations(report: dict[str, Any]) -> list[str]:
             f"{file['file']}: {file['rows']:,} rows, {file['added']:,} {'to add' if report['dry_run'] else 'added'}, "
             f"{file['already_held']:,} already held, {len(file['skipped']):,} skipped."
         )
+        if file.get("withdrawn"):  # the stored report of an older import has no such count
+            lines.append(f"  Left out, because their authors withdrew or replaced them: {file['withdrawn']:,}.")
         if file["without_text"]:
             lines.append(f"  With no text, and so counted as votes: {file['without_text']:,}.")
         if file["without_picture"]:

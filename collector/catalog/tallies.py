@@ -49,3 +49,12 @@ def recount(painting_ids: Iterable[int] | None = None) -> None:
                 SELECT a.painting_id, a.contrastive, {counts} FROM collector_annotation a
                 WHERE a.painting_id IN ({ids}) AND {IN_DATASET} GROUP BY a.painting_id, a.contrastive"""
             )
+
+
+def subtract_from_sources(leaving: QuerySet[Annotation]) -> None:
+    """Correct each import's own counts, before some of its rows are deleted."""
+    for source_id, contrastive, emotion in leaving.values_list("source", "contrastive", "emotion"):
+        source = Source.objects.get(pk=source_id)
+        source.rows -= 1
+        source.counts[contrastive][emotion] -= 1
+        source.save(update_fields=["rows", "counts"])

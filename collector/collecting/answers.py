@@ -1,7 +1,12 @@
 """Checking and saving how a task ended."""
 
+import hashlib
+import json
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Any
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -30,6 +35,21 @@ class Answer:
     choice: int | None = None
     emotion: Emotion | None = None
     utterance: str = ""
+    upsetting: Sequence[int] = ()
+
+    @property
+    def skipped(self) -> bool:
+        return self.status in Assignment.SKIPS
+
+    @property
+    def version(self) -> str:
+        """Equal for two answers that say the same."""
+        return version_of([self.status, None if self.skipped else self.choice, self.emotion, self.utterance])
+
+
+def version_of(content: Any) -> str:
+    """Names what is saved, so that a form can say which answer it means to replace."""
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def check_answer(
@@ -41,11 +61,17 @@ def check_answer(
     emotion: str,
     utterance: str,
     exit: str = "",
+    upsetting: Sequence[str] = (),
 ) -> Answer:
     """Raises Refused, with a message for each field that is wrong."""
     offered = {str(pk): pk for pk in task.candidates} if study.contrastive else {choice: task.painting_id}
-    if exit in Assignment.SKIPS:
-        return Answer(Status(exit), offered.get(choice))
+    if exit == Status.UPSETTING:
+        # Somebody who does not say which painting it was is spared them all.
+        shown = [task.painting_id, *task.candidates]
+        named = [pk for pk in shown if str(pk) in upsetting]
+        return Answer(Status.UPSETTING, offered.get(choice), upsetting=named or shown)
+    if exit == Status.NOT_LOADED:
+        return Answer(Status.NOT_LOADED, offered.get(choice))
     if study.contrastive and choice == NO_IMAGE:
         return Answer(Status.NO_IMAGE)
 
@@ -79,39 +105,73 @@ def _text_problem(study: Study, task: Task, participant_id: int, text: str) -> s
     return ""
 
 
-def save_answer(visit: Visit, task: Task, answer: Answer, *, device: str = "", pasted: int | None = None) -> bool:
-    """Call in a transaction, holding the visit's lock. False for a repeat, which changes nothing.
+def saved_answer(task: Task) -> Answer:
+    """How a task ended."""
+    columns = ("status", "choice", "annotation__emotion", "annotation__utterance")
+    status, choice, emotion, utterance = Assignment.objects.values_list(*columns).get(pk=task.id)
+    return Answer(Status(status), choice, None if emotion is None else Emotion(emotion), utterance or "")
 
-    An answer whose lease ran out is saved all the same. If its place has gone, it is surplus.
+
+class Saving(Enum):
+    DONE = auto()
+    HELD_BACK = auto()  # saved and paid, but out of the dataset until the person's answers are settled
+    ENDED_BEFORE = auto()  # nothing changed
+
+
+def save_answer(
+    visit: Visit, task: Task, answer: Answer, *, device: str, pasted: int | None, hold_back: bool
+) -> Saving:
+    """Call in a transaction, holding the visit's lock.
+
+    An answer whose lease ran out is saved all the same. If its place has gone, it is surplus. One about a
+    painting that the person has annotated before is held back.
     """
     now, study = timezone.now(), visit.study
     index = task.candidates.index(answer.choice) if answer.choice in task.candidates else None
+    seconds = (now - task.leased_at).total_seconds()
     ended = queries.end_assignment(
-        task.id, status=str(answer.status), ended_at=now, choice_id=answer.choice,
-        position=None if index is None else index + 1, rank=None if index is None else task.ranks[index],
-        seconds=round((now - task.leased_at).total_seconds(), 1), language=visit.language, device=device,
+        task.id,
+        visit.participant_id,
+        status=str(answer.status),
+        ended_at=now,
+        choice_id=answer.choice,
+        position=None if index is None else index + 1,
+        rank=None if index is None else task.ranks[index],
+        seconds=round(seconds, 1) if seconds >= 0 else None,
+        language=visit.language,
+        device=device,
         pasted=pasted if answer.utterance else None,
         wording=wording_hash(answer.utterance) if answer.utterance else None,
-    )  # fmt: skip
+    )
     if ended is None:
-        return False
-    held = bool(ended[0])
-    if answer.status in Assignment.SKIPS:
-        if held:
-            leases.give_back_place(study, task.anchor_id)
-            queries.set_holds_place(task.id, False)
-        queries.count_task(visit.pk, skipped=True)
-        return True
-    if not held and leases.take_place(study, task.anchor_id):
-        queries.set_holds_place(task.id, True)
+        return Saving.ENDED_BEFORE
+    had_place, annotated_before = map(bool, ended)
+    dropped = not answer.skipped and (hold_back or (annotated_before and answer.status == Status.ANSWERED))
+    has_place = not (answer.skipped or dropped) and (had_place or leases.take_place(study, task.anchor_id))
+    if had_place and not has_place:
+        leases.give_back_place(study, task.anchor_id)
+    if dropped or has_place != had_place:
+        Assignment.objects.filter(pk=task.id).update(holds_place=has_place, dropped=dropped)
     if answer.choice is not None and answer.emotion is not None:
         queries.insert(
-            "annotation", painting_id=answer.choice, emotion=int(answer.emotion), utterance=answer.utterance,
-            contrastive=study.contrastive, anchor_id=task.painting_id if study.contrastive else None,
-            assignment_id=task.id, participant_id=visit.participant_id, language=visit.language,
-        )  # fmt: skip
-        if not visit.sidelined:  # or the caller is about to drop it
+            "annotation",
+            painting_id=answer.choice,
+            emotion=int(answer.emotion),
+            utterance=answer.utterance,
+            contrastive=study.contrastive,
+            anchor_id=task.painting_id if study.contrastive else None,
+            assignment_id=task.id,
+            participant_id=visit.participant_id,
+            language=visit.language,
+            dropped=dropped,
+        )
+        if not dropped:
             add_vote(painting_id=answer.choice, emotion=answer.emotion, contrastive=study.contrastive)
-    queries.count_task(visit.pk)
-    visit.tasks_done += 1
-    return True
+    count_answer(visit, answer, 1)
+    return Saving.HELD_BACK if dropped else Saving.DONE
+
+
+def count_answer(visit: Visit, answer: Answer, by: int) -> None:
+    queries.count_task(visit.pk, skipped=answer.skipped, by=by)
+    if not answer.skipped:
+        visit.tasks_done += by

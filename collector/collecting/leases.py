@@ -14,6 +14,8 @@ from collector.database import writing
 from collector.models import Assignment, Study, Visit
 
 Status = Assignment.Status
+# While somebody waits, a lease whose page has been silent for this long gives way.
+SILENCE = timedelta(minutes=5)
 
 
 class NoTask(Enum):
@@ -23,7 +25,7 @@ class NoTask(Enum):
 
 
 def current_task(visit: Visit) -> Task | NoTask:
-    """The visit's lease, renewed; or a new one."""
+    """The visit's lease, renewed; or a new one, for which somebody else's silent lease may have to end."""
     study = visit.study
     if task := load_task(visit.pk):
         if task.expires_at < _expiry(study) - timedelta(minutes=1):
@@ -31,7 +33,6 @@ def current_task(visit: Visit) -> Task | NoTask:
         return task
     if study.state == Study.State.CLOSED:
         return NoTask.NO_WORK
-    swept = False
     for _ in range(50):
         with writing():
             if not _lock_unchanged(visit):
@@ -44,10 +45,10 @@ def current_task(visit: Visit) -> Task | NoTask:
                 return task
         if queries.has_free_anchor(study.pk, visit.participant_id):
             time.sleep(0.01)  # its row is locked by a lease that is being written
-        elif not swept and expire_leases(study=study, limit=20):
-            swept = True  # so that collecting does not depend on a job runner
-        elif queries.lease_may_come_back(study.pk, visit.participant_id, visit.pk):
-            break
+        elif lease_id := queries.lease_that_may_come_back(study.pk, visit.participant_id, visit.pk):
+            silent_or_overdue = max(_expiry(study) - SILENCE, timezone.now())
+            if not end_leases(Assignment.objects.filter(pk=lease_id, expires_at__lt=silent_or_overdue)):
+                break
         elif not queries.has_free_anchor(study.pk, visit.participant_id):
             return NoTask.NO_WORK
     return NoTask.WAIT
@@ -131,11 +132,9 @@ def end_leases(leases: QuerySet[Assignment], status: Assignment.Status = Status.
     return ended
 
 
-def expire_leases(*, study: Study | None = None, limit: int = 5000) -> int:
+def expire_leases(*, limit: int = 5000) -> int:
     overdue = overdue_leases()
-    # Sifted here, or SQLite would read all the study's assignments in place of its small index of leases.
-    ids = [pk for pk, study_id in overdue.values_list("pk", "study") if study is None or study_id == study.pk]
-    return end_leases(overdue.filter(pk__in=ids[:limit]))
+    return end_leases(overdue.filter(pk__in=list(overdue.values_list("pk", flat=True)[:limit])))
 
 
 def open_leases(by: str = "study") -> Counter[int]:

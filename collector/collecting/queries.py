@@ -9,25 +9,26 @@ from functools import cache
 from typing import Any
 
 from collector.database import among, on_postgres, prepared
-from collector.models import Study, Visit
+from collector.models import Assignment, Study, Visit
 
 Row = tuple[Any, ...]
 
-_NEW_TO_PERSON = """NOT EXISTS (
-    SELECT 1 FROM collector_assignment had WHERE had.participant_id = %(person)s AND had.anchor_id = n.id)"""
+# The paintings that upset the person, with their duplicates.
+_UPSETTING = """SELECT COALESCE(twin.id, named.id) FROM collector_upsettingpainting u
+    CROSS JOIN collector_painting named LEFT JOIN collector_painting twin ON twin.twin_group = named.twin_group
+    WHERE u.participant_id = %(person)s AND named.id = u.painting_id"""
+_FREE_ANCHORS = f"""FROM collector_anchor n
+    WHERE n.study_id = %(study)s AND n.free_places > 0 AND NOT n.hidden AND n.painting_id NOT IN ({_UPSETTING})
+    AND NOT EXISTS (
+        SELECT 1 FROM collector_assignment had WHERE had.participant_id = %(person)s AND had.anchor_id = n.id)"""
 # For `collector_painting p`: the person has annotated neither it nor a duplicate.
 _NOT_ANNOTATED = """NOT EXISTS (
         SELECT 1 FROM collector_annotation a WHERE a.participant_id = %(person)s AND a.painting_id = p.id)
     AND (p.twin_group IS NULL OR NOT EXISTS (
         SELECT 1 FROM collector_painting twin CROSS JOIN collector_annotation a
         WHERE twin.twin_group = p.twin_group AND a.participant_id = %(person)s AND a.painting_id = twin.id))"""
-# The groups of the anchor, and of any painting selected, in the tasks that they skipped as upsetting.
-_UPSETTING = """SELECT COALESCE(u.twin_group, u.id) FROM collector_assignment s
-    CROSS JOIN collector_anchor n CROSS JOIN collector_painting u
-    WHERE s.participant_id = %(person)s AND s.status = 'upsetting' AND n.id = s.anchor_id
-    AND u.id IN (n.painting_id, s.choice_id)"""
-_FREE_ANCHORS = f"""FROM collector_anchor n
-    WHERE n.study_id = %(study)s AND n.free_places > 0 AND NOT n.hidden AND {_NEW_TO_PERSON}"""
+_MAY_BE_SHOWN = f"NOT p.hidden AND p.id NOT IN ({_UPSETTING})"
+_OPEN = ", ".join(f"'{status}'" for status in Assignment.OPEN)
 # What a task needs. A study's texts and a blind check's pairs can be long, and load only when used.
 _VISIT_FIELDS = (
     "id", "study", "participant", "language", "stage", "tasks_due", "tasks_done", "attention_due", "attention_done",
@@ -128,23 +129,22 @@ def has_free_anchor(study_id: int, participant_id: int) -> bool:
     )
 
 
-def lease_may_come_back(study_id: int, participant_id: int, visit_id: int) -> bool:
-    """Whether somebody else's lease could end in a place that this person can take."""
-    return bool(
-        prepared(
-            f"""SELECT 1 FROM collector_assignment lease CROSS JOIN collector_anchor held
-            WHERE lease.status = 'leased' AND lease.study_id + 0 = %(study)s AND held.id = lease.anchor_id AND (
-                NOT held.hidden AND NOT EXISTS (
-                    SELECT 1 FROM collector_assignment had
-                    WHERE had.participant_id = %(person)s AND had.anchor_id = held.id
-                    AND NOT (had.status = 'expired' AND had.visit_id = %(visit)s))
-                OR EXISTS (SELECT 1 {_FREE_ANCHORS})
-            ) LIMIT 1""",
-            study=study_id,
-            person=participant_id,
-            visit=visit_id,
-        )
+def lease_that_may_come_back(study_id: int, participant_id: int, visit_id: int) -> int | None:
+    """Of the leases that could end in a place that this person can take, the one that was renewed longest ago."""
+    row = _one(
+        f"""SELECT lease.id FROM collector_assignment lease CROSS JOIN collector_anchor held
+        WHERE lease.status = 'leased' AND lease.study_id + 0 = %(study)s AND held.id = lease.anchor_id AND (
+            NOT held.hidden AND held.painting_id NOT IN ({_UPSETTING}) AND NOT EXISTS (
+                SELECT 1 FROM collector_assignment had
+                WHERE had.participant_id = %(person)s AND had.anchor_id = held.id
+                AND NOT (had.status = 'expired' AND had.visit_id = %(visit)s))
+            OR EXISTS (SELECT 1 {_FREE_ANCHORS})
+        ) ORDER BY lease.expires_at LIMIT 1""",
+        study=study_id,
+        person=participant_id,
+        visit=visit_id,
     )
+    return row[0] if row else None
 
 
 def offerable(painting_ids: Sequence[int], participant_id: int) -> dict[int, int]:
@@ -152,17 +152,16 @@ def offerable(painting_ids: Sequence[int], participant_id: int) -> dict[int, int
     return dict(
         prepared(
             f"""SELECT p.id, COALESCE(p.twin_group, p.id) FROM collector_painting p
-            WHERE p.id {among("ids")} AND NOT p.hidden AND p.digest <> '' AND {_NOT_ANNOTATED}
-            AND COALESCE(p.twin_group, p.id) NOT IN ({_UPSETTING})""",
+            WHERE p.id {among("ids")} AND p.digest <> '' AND {_MAY_BE_SHOWN} AND {_NOT_ANNOTATED}""",
             person=participant_id,
             ids=list(painting_ids),
         )
     )
 
 
-def pictures(painting_ids: Sequence[int]) -> dict[int, Row]:
-    sql = f"SELECT id, digest, width, height FROM collector_painting WHERE id {among('ids')} AND NOT hidden"
-    return {row[0]: row for row in prepared(sql, ids=list(painting_ids))}
+def pictures(painting_ids: Sequence[int], participant_id: int) -> dict[int, Row]:
+    sql = f"SELECT id, digest, width, height FROM collector_painting p WHERE id {among('ids')} AND {_MAY_BE_SHOWN}"
+    return {row[0]: row for row in prepared(sql, ids=list(painting_ids), person=participant_id)}
 
 
 def insert(table: str, **values: Any) -> int:
@@ -184,28 +183,25 @@ def assignment(visit_id: int, assignment_id: int | None = None) -> Row | None:
     )
 
 
-def end_assignment(assignment_id: int, **values: Any) -> Row | None:
-    """Returns whether it held a place, or nothing if it had ended already."""
+def end_assignment(assignment_id: int, participant_id: int, **values: Any) -> Row | None:
+    """Returns whether it held a place, and whether the person has annotated its choice before.
+
+    Returns nothing if it had ended already.
+    """
     changes = ", ".join(f"{name} = %({name})s" for name in values)
     return _one(
-        f"""UPDATE collector_assignment SET {changes}
-        WHERE id = %(id)s AND status IN ('leased', 'expired') RETURNING holds_place""",
+        f"""UPDATE collector_assignment SET {changes} WHERE id = %(id)s AND status IN ({_OPEN})
+        RETURNING holds_place, NOT EXISTS (
+            SELECT 1 FROM collector_painting p WHERE p.id = %(choice_id)s AND {_NOT_ANNOTATED})""",
         id=assignment_id,
+        person=participant_id,
         **values,
     )
 
 
-def set_holds_place(assignment_id: int, holds: bool) -> None:
-    prepared(
-        "UPDATE collector_assignment SET holds_place = %(holds)s WHERE id = %(id)s",
-        id=assignment_id,
-        holds=holds,
-    )
-
-
-def count_task(visit_id: int, *, skipped: bool = False) -> None:
+def count_task(visit_id: int, *, skipped: bool, by: int) -> None:
     column = "tasks_skipped" if skipped else "tasks_done"
-    prepared(f"UPDATE collector_visit SET {column} = {column} + 1 WHERE id = %(id)s", id=visit_id)
+    prepared(f"UPDATE collector_visit SET {column} = {column} + %(by)s WHERE id = %(id)s", id=visit_id, by=by)
 
 
 def has_written(participant_id: int, wording: int, besides: int) -> bool:

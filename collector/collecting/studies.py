@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Mapping
+from datetime import timedelta
 from typing import Any
 
 import polars as pl
@@ -15,7 +16,7 @@ from collector import jobs
 from collector.collecting.anchors import FIRST_RESTING_TURN, plan_anchors
 from collector.database import exclusive, execute, execute_many, writing
 from collector.errors import InputError
-from collector.models import Installation, Study
+from collector.models import Assignment, Installation, Study
 from collector.similarity.stored import encoder_in_use
 
 # These decide what an answer means. Texts are versioned instead, and a visit keeps the length and pay
@@ -113,6 +114,9 @@ def change_settings(study: Study, changes: Mapping[str, Any]) -> None:
     with writing():
         current = Study.objects.select_for_update(no_key=True).get(pk=study.pk)
         changes = {name: value for name, value in changes.items() if getattr(current, name) != value}
+        if "lease_minutes" in changes:  # a lease's end also tells how long its page has been silent
+            longer = timedelta(minutes=changes["lease_minutes"] - current.lease_minutes)
+            current.assignments.filter(status=Assignment.Status.LEASED).update(expires_at=F("expires_at") + longer)
         if current.state != Study.State.DRAFT:
             if locked := sorted(changes.keys() & set(LOCKED_ONCE_OPEN)):
                 raise InputError(f"{', '.join(locked)} cannot change once a study has opened.")

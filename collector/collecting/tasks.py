@@ -41,9 +41,9 @@ class Task:
     def is_open(self) -> bool:
         return self.status in Assignment.OPEN
 
-    def pictures(self) -> tuple[Picture | None, list[Picture]]:
-        """The anchor and the grid, less whatever has been hidden since the lease."""
-        rows = queries.pictures([self.painting_id, *self.candidates])
+    def pictures(self, participant_id: int) -> tuple[Picture | None, list[Picture]]:
+        """The anchor and the grid, less whatever has been hidden, or has upset this person, since the lease."""
+        rows = queries.pictures([self.painting_id, *self.candidates], participant_id)
         anchor = Picture(*rows[self.painting_id]) if self.painting_id in rows else None
         return anchor, [Picture(*rows[pk]) for pk in self.candidates if pk in rows]
 

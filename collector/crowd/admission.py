@@ -9,7 +9,7 @@ from collector.collecting import queries
 from collector.crowd import checks, recruiters, wording
 from collector.crowd.recruiters import Entry, Refusal, TurnedAway
 from collector.database import writing
-from collector.models import Assignment, Check, Participant, Study, Visit, Wording
+from collector.models import Assignment, Check, Installation, Participant, Study, Visit, Wording
 
 
 def known_participant(study: Study, entry: Entry) -> Participant | None:
@@ -39,7 +39,7 @@ def check_admission(study: Study, entry: Entry) -> None:
     if study.pay and study.task_budget is not None and study.budget_used + _promised_tasks(study) >= study.task_budget:
         raise TurnedAway(Refusal.FULL)
     person_id = person.pk if person else 0
-    if not (queries.has_free_anchor(study.pk, person_id) or queries.lease_may_come_back(study.pk, person_id, 0)):
+    if not (queries.has_free_anchor(study.pk, person_id) or queries.lease_that_may_come_back(study.pk, person_id, 0)):
         raise TurnedAway(Refusal.FULL)
 
 
@@ -57,7 +57,7 @@ def _promised_tasks(study: Study) -> int:
 def begin_visit(study: Study, entry: Entry, *, language: str, address: str = "") -> Visit:
     """Record consent to the study's texts, length and pay as the caller has them. One entry gives one visit."""
     texts = wording.current_texts(study)
-    address = recruiters.keyed_hash("address", address)[:16] if address else ""
+    address = Installation.get().keyed_hash("address", address)[:16] if address else ""
     with writing():
         # Consents queue on the study row, so that a double click makes one visit and the limit is exact.
         current = Study.objects.select_for_update(no_key=True).get(pk=study.pk)

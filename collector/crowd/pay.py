@@ -156,7 +156,7 @@ def hourly_rate(study: Study) -> dict[str, Any]:
         FROM collector_visit WHERE study_id = %(study)s AND completed_at IS NOT NULL AND tasks_done >= tasks_due""",
         study=study.pk,
     )
-    visits = [(Decimal(pay), max(seconds, 1)) for pay, seconds in finished]
+    visits = [(Decimal(pay), max(seconds, 1)) for pay, seconds in finished if seconds >= 0]  # or the clock was set back
     minimum, recommended = HOURLY.get(study.currency, (None, None))
     rate = median(pay * 3600 / Decimal(seconds) for pay, seconds in visits).quantize(CENT) if visits else None
     return {

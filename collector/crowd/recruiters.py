@@ -1,6 +1,5 @@
 """How people arrive from a recruiter, and how they go back."""
 
-import hmac
 import logging
 import re
 import secrets
@@ -41,7 +40,7 @@ class TurnedAway(Exception):
 
 @dataclass
 class Entry:
-    """Who is at the door. Nothing of it is stored until they consent."""
+    """Who is asking to take part. Nothing of it is stored until they consent."""
 
     person: str
     sitting: str
@@ -50,18 +49,14 @@ class Entry:
     known_participant: int | None = None
 
 
-def keyed_hash(*parts: str) -> str:
-    return hmac.new(Installation.get().key.encode(), "\0".join(parts).encode(), "sha256").hexdigest()
-
-
 def identity(study: Study, entry: Entry) -> str:
     # Two generic recruiters may well give out the same numbers.
     namespace = study.id_parameter if study.recruiter == Study.Recruiter.GENERIC else ""
-    return keyed_hash("person", study.recruiter, namespace, entry.person)
+    return Installation.get().keyed_hash("person", study.recruiter, namespace, entry.person)
 
 
 def sitting_hash(sitting: str) -> str:
-    return keyed_hash("sitting", sitting)
+    return Installation.get().keyed_hash("sitting", sitting)
 
 
 def visit_for(study: Study, entry: Entry) -> Visit | None:
@@ -71,9 +66,10 @@ def visit_for(study: Study, entry: Entry) -> Visit | None:
     return visit
 
 
-def anonymous_entry(known_participant: int | None = None) -> Entry:
-    nonce = secrets.token_hex(16)
-    return Entry(nonce, nonce, known_participant=known_participant)
+def anonymous_entry(known_participant: int | None = None, nonce: str = "") -> Entry:
+    """For the plain link. One nonce gives one person and one visit, and never somebody else's visit."""
+    nonce = nonce or secrets.token_hex(16)
+    return Entry(nonce, f"{nonce}:{known_participant}", known_participant=known_participant)
 
 
 def names_somebody(study: Study, parameters: Mapping[str, str]) -> bool:

@@ -20,6 +20,7 @@ HABITS = {
     Flag.Kind.POSITION: signals.one_position,
     Flag.Kind.NO_IMAGE: signals.finding_none,
     Flag.Kind.PASTED: signals.pasting,
+    Flag.Kind.GIBBERISH: signals.mashing,
     Flag.Kind.UNRELATED: signals.unrelated,
 }
 FOUND_NONE = (Assignment.Status.NO_IMAGE, Assignment.Status.NOT_FELT)
@@ -83,7 +84,7 @@ def _load_work(study_id: int, participant_id: int, new: list[int]) -> list[signa
         others = {row["anchor"]: (row["all"], row["none"]) for row in counted}
     return [
         signals.Work(
-            pk, words(texts.get(pk, "")), len(texts.get(pk, "")), seconds or 0, position, grid_size,
+            pk, words(texts.get(pk, "")), len(texts.get(pk, "")), seconds, position, grid_size,
             status in FOUND_NONE, pasted, relevance, resembles, *others.get(anchor, (0, 0)),
         )
         for pk, anchor, status, seconds, position, grid_size, pasted, relevance, resembles in rows

@@ -8,6 +8,8 @@ from statistics import fmean
 
 from rapidfuzz.distance import Indel
 
+from collector.collecting.gibberish import doubt_about
+
 COPY_SIMILARITY = 0.9
 COPY_LEAST_BYTES = 30
 COPIED_IN_ALL_BYTES = 80  # one short sentence can match somebody else's by chance
@@ -28,7 +30,7 @@ class Work:
     id: int
     words: list[str]
     characters: int
-    seconds: float
+    seconds: float | None
     position: int | None
     grid_size: int
     found_none: bool
@@ -87,7 +89,7 @@ def templates(work: Sequence[Work]) -> Iterator[Finding]:
 def haste(work: Sequence[Work]) -> Iterator[Finding]:
     for each in work:
         least = SHORTEST_LOOK_SECONDS + each.characters / FASTEST_CHARACTERS_A_SECOND
-        if each.seconds < least:
+        if each.seconds is not None and each.seconds < least:
             yield (
                 each.id,
                 f"{each.seconds:.1f} s for {each.characters} characters; a very fast person needs {least:.1f} s.",
@@ -122,6 +124,12 @@ def pasting(work: Sequence[Work]) -> Iterator[Finding]:
     for each in work:
         if (each.pasted or 0) >= 3:
             yield each.id, f"About {25 * (each.pasted or 0)}% of the text was pasted."
+
+
+def mashing(work: Sequence[Work]) -> Iterator[Finding]:
+    for each in work:
+        if evidence := doubt_about(each.words):
+            yield each.id, evidence
 
 
 def unrelated(work: Sequence[Work]) -> Iterator[Finding]:

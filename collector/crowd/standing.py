@@ -1,6 +1,9 @@
-"""Whether each of a person's answers is in the dataset. Derived from decisions and from the recruiter's state."""
+"""Whether each of a person's answers is in the dataset. Derived from decisions, returns and repeats."""
 
 from collections.abc import Iterable
+
+from django.db.models import IntegerField
+from django.db.models.functions import Coalesce
 
 from collector import jobs
 from collector.catalog.tallies import recount
@@ -31,9 +34,11 @@ def settle(study: Study, participant_id: int) -> None:
         )
         decisions = Decision.objects.filter(study=study, participant=participant_id, undone_at=None).order_by("pk")
         reviews, excluded = _replay(decisions, answers)
+        out = {each.pk for each in answers if reviews[each.pk] == Review.EXCLUDED or is_returned(visits[each.visit_id])}
+        out |= _repeats(participant_id, {answer.pk for answer in answers}, out)
         moved = []
         for answer in answers:
-            dropped = reviews[answer.pk] == Review.EXCLUDED or is_returned(visits[answer.visit_id])
+            dropped = answer.pk in out
             if dropped != answer.dropped:
                 if answer.holds_place:
                     leases.give_back_place(study, answer.anchor_id)
@@ -49,17 +54,41 @@ def settle(study: Study, participant_id: int) -> None:
                 Visit.objects.filter(pk=visit.pk).update(sidelined=sidelined)
         if moved:
             recount(filter(None, moved))
+            settle_other_studies(study, participant_id)
             jobs.request(jobs.Kind.STATISTICS)
+
+
+def settle_other_studies(study: Study, participant_id: int) -> None:
+    """An answer that leaves the dataset makes room for its repeat. By a job, since it needs another study's locks."""
+    dropped = Assignment.objects.filter(participant=participant_id, dropped=True).exclude(study=study)
+    for study_id in set(dropped.values_list("study", flat=True)):
+        jobs.request(jobs.Kind.SETTLE_PERSON, study_id=study_id, participant_id=participant_id)
+
+
+def _repeats(participant_id: int, answers: set[int], out: set[int]) -> set[int]:
+    """Those of these answers that stay out because the dataset has the person's word on that painting already."""
+    annotations = Annotation.objects.filter(participant=participant_id).order_by("dropped", "pk")
+    annotated, repeats = set(), set()
+    for pk, dropped, group in annotations.values_list(
+        "assignment", "dropped", Coalesce("painting__twin_group", "painting", output_field=IntegerField())
+    ):
+        if pk in out or (dropped and pk not in answers):
+            continue
+        if dropped and group in annotated:
+            repeats.add(pk)
+        annotated.add(group)
+    return repeats
 
 
 def _replay(decisions: Iterable[Decision], answers: list[Assignment]) -> tuple[dict[int, str], bool]:
     """Each answer's review, and whether the whole person is excluded. Later decisions win."""
-    reviews: dict[int, str] = {answer.pk: Review.UNREVIEWED for answer in answers}
+    by_id = {answer.pk: answer for answer in answers}
+    reviews: dict[int, str] = dict.fromkeys(by_id, Review.UNREVIEWED)
     singled_out: set[int] = set()
     excluded = False
     for decision in decisions:
         if decision.assignment_id:
-            reviews[decision.assignment_id] = decision.verdict
+            reviews[decision.assignment_id] = _verdict(decision, by_id.get(decision.assignment_id))
             singled_out.discard(decision.assignment_id)
             if decision.verdict == Review.EXCLUDED:
                 singled_out.add(decision.assignment_id)
@@ -70,6 +99,11 @@ def _replay(decisions: Iterable[Decision], answers: list[Assignment]) -> tuple[d
                 # Accepting a person means the rest of their answers, not one that was excluded by itself.
                 reviews[answer.pk] = Review.EXCLUDED
             else:
-                given_by_then = answer.ended_at and answer.ended_at <= decision.created_at
-                reviews[answer.pk] = Review.ACCEPTED if given_by_then else Review.UNREVIEWED
+                reviews[answer.pk] = _verdict(decision, answer)
     return reviews, excluded
+
+
+def _verdict(decision: Decision, answer: Assignment | None) -> str:
+    """Accepting does not reach an answer that was given, or replaced, afterwards."""
+    unseen = answer and answer.ended_at and answer.ended_at > decision.created_at
+    return Review.UNREVIEWED if unseen and decision.verdict == Review.ACCEPTED else decision.verdict

@@ -1,23 +1,28 @@
 """A visit's path from the tutorial to completion. Every step is safe to post twice."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from datetime import timedelta
+from functools import partial
 
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from collector import jobs, results
 from collector.catalog.tallies import recount
 from collector.collecting import answers, leases, queries
+from collector.collecting.answers import Answer, Saving
 from collector.collecting.tasks import Task
-from collector.crowd import checks, pay, standing
+from collector.crowd import checks, erasure, pay, standing, wording
 from collector.database import writing
-from collector.models import Annotation, Assignment, Check, Dissent, Flag, Study, Visit
+from collector.models import Assignment, Check, Study, UpsettingPainting, Visit
 
 Stage = Visit.Stage
 # Somebody who is paid by the visit must not be kept waiting for other people's leases.
 PATIENCE = timedelta(minutes=2)
 MAX_REPLY_CHARACTERS = 2000
+
+
+class Withdrawn(Exception):
+    """The person has withdrawn, so nothing more of this visit is saved."""
 
 
 def _at(visit: Visit, stage: Visit.Stage) -> QuerySet[Visit]:
@@ -52,22 +57,60 @@ def answer_attention_check(visit: Visit, *, number: int, reply: str) -> None:
             Check.objects.create(visit=visit, kind=Check.Kind.ATTENTION, number=number, passed=passed)
 
 
-def submit(visit: Visit, task: Task, answer: answers.Answer, *, device: str = "", pasted: int | None = None) -> None:
-    """Save the answer and take the next lease, in one transaction."""
+def submit(
+    visit: Visit, task: Task, answer: Answer, *, device: str = "", pasted: int | None = None, replacing: str = ""
+) -> Answer | None:
+    """Save the answer and take the next lease, in one transaction.
+
+    If the task has a different answer already, that one stands and is returned, unless `replacing` is its version.
+    """
+    save = partial(answers.save_answer, visit, task, answer, device=device, pasted=pasted)
     with writing():
-        queries.lock_visit(visit)
-        if not answers.save_answer(visit, task, answer, device=device, pasted=pasted):
-            return
-        if visit.sidelined:
+        _lock_to_write(visit)
+        if answer.upsetting:
+            _remember_upsetting(visit, answer.upsetting)
+        saving, replaced = save(hold_back=visit.sidelined), None
+        if saving is Saving.ENDED_BEFORE:
+            saved = answers.saved_answer(task)
+            if saved.version == answer.version:
+                return None
+            if saved.version != replacing:
+                return saved
+            replaced = erasure.erase_answers(visit, Assignment.objects.filter(pk=task.id), Assignment.Status.EXPIRED)
+            answers.count_answer(visit, saved, -1)
+            save(hold_back=True)  # a reviewer may have excluded this answer
+        if saving is not Saving.DONE:
             standing.settle(visit.study, visit.participant_id)
-        if visit.stage != Stage.TASKS:
-            return
-        if visit.tasks_done >= visit.tasks_due:
-            finish_tasks(visit)
-        elif not (
-            visit.study.state == Study.State.CLOSED or checks.attention_check_due(visit) or queries.assignment(visit.pk)
-        ):
-            leases.lease_next(visit)
+            recount(replaced or [])
+        _move_on(visit)
+    return None
+
+
+def _lock_to_write(visit: Visit) -> None:
+    queries.lock_visit(visit)
+    if visit.stage == Stage.WITHDRAWN:
+        raise Withdrawn
+
+
+def _remember_upsetting(visit: Visit, painting_ids: Sequence[int]) -> None:
+    UpsettingPainting.objects.bulk_create(
+        (
+            UpsettingPainting(participant_id=visit.participant_id, study=visit.study, painting_id=pk)
+            for pk in painting_ids
+        ),
+        ignore_conflicts=True,
+    )
+
+
+def _move_on(visit: Visit) -> None:
+    if visit.stage != Stage.TASKS:
+        return
+    if visit.tasks_done >= visit.tasks_due:
+        finish_tasks(visit)
+    elif not (
+        visit.study.state == Study.State.CLOSED or checks.attention_check_due(visit) or queries.assignment(visit.pk)
+    ):
+        leases.lease_next(visit)
 
 
 def finish_tasks(visit: Visit) -> None:
@@ -111,55 +154,30 @@ def stop_waiting_for_work(visit: Visit) -> None:
             _at(visit, Stage.TASKS).update(waiting_since=None)
 
 
-def answer_questions(visit: Visit, replies: Mapping[int, str]) -> None:
-    """Every question is optional. A reply that is not one of its choices counts as none."""
-    kept = {}
-    for number, question in enumerate(visit.wording.texts["questions"]):
-        reply = replies.get(number, "").replace("\0", "").strip()
+def answer_questions(visit: Visit, replies: Sequence[str], *, replacing: str = "") -> dict[str, str] | None:
+    """Save a reply to each question. One that is empty, or not among its question's choices, counts as none.
+
+    If different replies are saved already, they stand and are returned, unless `replacing` is their version.
+    """
+    questions, given = visit.wording.texts["questions"], {}
+    for question, heading, reply in zip(questions, wording.headings(questions), replies, strict=True):
+        reply = reply.replace("\0", "").strip()
         if reply and (not question["choices"] or reply in question["choices"]):
-            kept[question["text"]] = reply
+            given[heading] = reply
     with writing():
-        _at(visit, Stage.QUESTIONS).update(stage=_after_questions(visit.study), replies=kept)
+        _lock_to_write(visit)
+        if visit.stage == Stage.QUESTIONS:
+            _at(visit, Stage.QUESTIONS).update(stage=_after_questions(visit.study), replies=given)
+        elif visit.stage in (Stage.DEBRIEF, Stage.COMPLETE):
+            visit.refresh_from_db(fields=["replies"])
+            if given.items() <= visit.replies.items():
+                return None
+            if visit.replies and replacing != answers.version_of(visit.replies):
+                return visit.replies
+            Visit.objects.filter(pk=visit.pk).update(replies=given)
+    return None
 
 
 def finish_debrief(visit: Visit) -> None:
     with writing():
         _at(visit, Stage.DEBRIEF).update(stage=Stage.COMPLETE)
-
-
-def withdraw(visit: Visit) -> None:
-    """Erase everything that this person gave in this study. What they are owed stands."""
-    study = visit.study
-    with writing():
-        visits = [each.pk for each in standing.lock_person(study, visit.participant_id)]
-        assignments = Assignment.objects.filter(visit__in=visits)
-        for anchor_id in (
-            assignments.select_for_update(no_key=True)
-            .filter(holds_place=True)
-            .order_by("anchor_id")
-            .values_list("anchor", flat=True)
-        ):
-            leases.give_back_place(study, anchor_id)
-        annotations = Annotation.objects.filter(participant=visit.participant_id, assignment__in=assignments)
-        paintings = list(annotations.values_list("painting", flat=True))
-        Flag.objects.filter(assignment__in=assignments).delete()
-        Dissent.objects.filter(assignment__in=assignments).delete()
-        if annotations.filter(contrastive=False).exists():
-            _redo_disagreement()
-        annotations.delete()
-        assignments.update(
-            status=Assignment.Status.WITHDRAWN, holds_place=False, choice=None, position=None, rank=None,
-            seconds=None, device="", pasted=None, wording=None, ended_at=None, suspicion=0, relevance=None,
-            resembles=None,
-        )  # fmt: skip
-        Visit.objects.filter(pk__in=visits, withdrawn_at=None).update(
-            withdrawn_at=timezone.now(), stage=Stage.WITHDRAWN, replies={}
-        )
-        recount(paintings)
-        jobs.request(jobs.Kind.STATISTICS)
-
-
-def _redo_disagreement() -> None:
-    """Its table lists each person's first impressions, so it goes at once, and is made again without them."""
-    if found := results.discard("disagreement"):
-        jobs.request(jobs.Kind.ANALYSE, name="disagreement", labels=found["labels"], seed=found["seed"])

@@ -34,6 +34,12 @@ def parse_questions(lines: str) -> list[dict[str, Any]]:
     return [{"text": line[0], "choices": line[1:]} for line in parts if line]
 
 
+def headings(questions: list[dict[str, Any]]) -> list[str]:
+    """What each reply is stored under. A question that is asked again, such as "Why?", gains its number."""
+    texts = [question["text"] for question in questions]
+    return [f"{text} ({place + 1})" if text in texts[:place] else text for place, text in enumerate(texts)]
+
+
 def _built_in(study: Study) -> dict[str, str]:
     contrastive = _(
         "1. Look at the first painting, and at how it made other people feel.\n"

@@ -1,9 +1,9 @@
-from collector.models.annotations import Annotation, Source, Tally
+from collector.models.annotations import Annotation, ErasedText, Source, Tally
 from collector.models.assignments import Anchor, Assignment
 from collector.models.installation import Installation
 from collector.models.jobs import Job, Report, Runner
 from collector.models.paintings import Alias, Embedding, Neighbourhood, Painting, PaintingChange
-from collector.models.people import Check, Participant, Visit, Wording
+from collector.models.people import Check, Participant, UpsettingPainting, Visit, Wording
 from collector.models.releases import ApiToken, Release
 from collector.models.research import Comparison, Dissent, Evaluation, Speaker
 from collector.models.review import BonusBatch, Decision, Flag, Shingle
@@ -22,6 +22,7 @@ __all__ = [
     "Decision",
     "Dissent",
     "Embedding",
+    "ErasedText",
     "Evaluation",
     "Example",
     "Flag",
@@ -42,6 +43,7 @@ __all__ = [
     "Tag",
     "Tagging",
     "Tally",
+    "UpsettingPainting",
     "Visit",
     "Wording",
 ]

@@ -68,6 +68,16 @@ class Annotation(models.Model):
         ]
 
 
+class ErasedText(models.Model):
+    """An explanation that its author withdrew or replaced, so that no import brings it back. It names nobody."""
+
+    painting = models.ForeignKey("Painting", models.PROTECT, db_index=False, related_name="+")
+    digest = models.CharField(max_length=64, help_text="A keyed hash of the emotion and the text.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["painting", "digest"], name="one_row_per_erased_text")]
+
+
 class Tally(models.Model):
     """A painting's votes in the dataset, first impressions apart from contrastive ones. Derived."""
 

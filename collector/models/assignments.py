@@ -52,7 +52,7 @@ class Assignment(models.Model):
         ACCEPTED = "accepted"
         EXCLUDED = "excluded"
 
-    OPEN = (Status.LEASED, Status.EXPIRED)
+    OPEN = (Status.LEASED, Status.EXPIRED, Status.UNAVAILABLE)  # a page that shows one can still answer it
     ANSWERS = (Status.ANSWERED, Status.NO_IMAGE, Status.NOT_FELT)
     SKIPS = (Status.UPSETTING, Status.NOT_LOADED)
 
@@ -69,14 +69,14 @@ class Assignment(models.Model):
     choice = models.ForeignKey("Painting", models.PROTECT, null=True, related_name="+")
     position = models.SmallIntegerField(null=True, help_text="Of the choice in the grid, from 1.")
     rank = models.SmallIntegerField(null=True, help_text="Of the choice among the neighbours, from 1.")
-    seconds = models.FloatField(null=True)
+    seconds = models.FloatField(null=True, help_text="Unknown if the clock was set back meanwhile.")
     language = models.CharField(max_length=35, db_default="")
     device = models.CharField(max_length=10, db_default="")
     pasted = models.SmallIntegerField(null=True, help_text="Quarters of the text that were pasted, 0 to 4.")
     wording = models.BigIntegerField(null=True, help_text="A hash of the explanation's words, to find repeats.")
 
     review = models.CharField(max_length=10, choices=Review, db_default=Review.UNREVIEWED)
-    dropped = models.BooleanField(db_default=False, help_text="Out of the dataset: excluded or returned.")
+    dropped = models.BooleanField(db_default=False, help_text="Out of the dataset: excluded, returned or repeated.")
     screened = models.BooleanField(db_default=False)
     # An id and not a quotation, so that a withdrawal leaves no text behind. The row may since have gone.
     resembles = models.IntegerField(null=True, help_text="An earlier annotation with nearly the same text.")
@@ -90,9 +90,6 @@ class Assignment(models.Model):
         indexes = [
             models.Index(fields=["study", "ended_at"], name="assignment_recent"),
             models.Index(fields=["participant", "wording"], name="assignment_wording"),
-            models.Index(
-                fields=["participant", "status"], name="assignment_upsetting", condition=models.Q(status="upsetting")
-            ),
             models.Index(fields=["expires_at"], name="assignment_leases", condition=models.Q(status="leased")),
             models.Index(
                 fields=["id"],

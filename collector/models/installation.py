@@ -1,3 +1,4 @@
+import hmac
 import secrets
 
 from django.db import models
@@ -11,7 +12,7 @@ class Installation(models.Model):
     """The one row of facts about this installation."""
 
     # In the database and not the settings, so that it travels with the hashes made from it.
-    key = models.CharField(max_length=64, default=new_key, help_text="Keys the hashes of recruiter ids.")
+    key = models.CharField(max_length=64, default=new_key, help_text="Keys the hashes of ids and erased texts.")
     served_at = models.TextField(default="http://127.0.0.1:8000", help_text="For links, with no public URL.")
     demo = models.BooleanField(default=False)
 
@@ -21,3 +22,6 @@ class Installation(models.Model):
     @classmethod
     def get(cls) -> "Installation":
         return cls.objects.get_or_create(pk=1)[0]
+
+    def keyed_hash(self, *parts: str) -> str:
+        return hmac.digest(self.key.encode(), "\0".join(parts).encode(), "sha256").hex()

@@ -97,6 +97,23 @@ class Visit(models.Model):
             models.CheckConstraint(condition=models.Q(pay__gte=0, bonus__gte=0), name="amounts_not_negative"),
         ]
 
+    @property
+    def is_over(self) -> bool:
+        return self.stage in (self.Stage.COMPLETE, self.Stage.FAILED_CHECK, self.Stage.WITHDRAWN)
+
+
+class UpsettingPainting(models.Model):
+    """A painting that no study shows this person again, nor its duplicates."""
+
+    participant = models.ForeignKey(Participant, models.CASCADE, db_index=False, related_name="+")
+    painting = models.ForeignKey("Painting", models.CASCADE, related_name="+")
+    study = models.ForeignKey(
+        "Study", models.CASCADE, db_index=False, related_name="+", help_text="Where they said so."
+    )
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["participant", "painting", "study"], name="upsetting_once")]
+
 
 class Check(models.Model):
     """The reply to one comprehension try or attention check. Never part of the dataset."""

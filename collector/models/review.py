@@ -12,6 +12,7 @@ class Flag(models.Model):
         POSITION = "position", "Same grid position"
         NO_IMAGE = "no-image", "Often “No Image Available”"
         PASTED = "pasted", "Mostly pasted"
+        GIBBERISH = "gibberish", "May be keyboard mashing"
         UNRELATED = "unrelated", "Text unrelated to the painting"
         ATTENTION = "attention", "Failed attention check"
 

@@ -1,12 +1,11 @@
 """The facts about a release, from which its datasheet and Croissant file are written."""
 
-from collections import Counter
 from dataclasses import asdict
 from importlib.metadata import version
 from typing import Any
 
 import polars as pl
-from django.db.models import Count
+from django.db.models import Count, Q
 from django.utils import timezone
 
 from collector.balance.figures import dataset_figures
@@ -82,13 +81,15 @@ def describe(dataset: Dataset, options: Options, number: int | None) -> dict[str
 
 def _left_out() -> dict[str, int]:
     dropped = Assignment.objects.filter(dropped=True, status__in=Assignment.ANSWERS)
-    reviews = Counter(dict(dropped.values_list("review").annotate(Count("pk"))))
+    excluded = Q(review=Assignment.Review.EXCLUDED)
+    returned = Q(visit__remote_state="RETURNED", visit__keep_if_returned=False)
     withdrew = Study.objects.filter(visits__withdrawn_at__isnull=False).values("visits__participant").distinct()
-    return {
-        "excluded": reviews.pop(Assignment.Review.EXCLUDED, 0),
-        "returned": reviews.total(),
-        "participants_who_withdrew": withdrew.count(),
-    }
+    counts = dropped.aggregate(
+        excluded=Count("pk", filter=excluded),
+        returned=Count("pk", filter=~excluded & returned),
+        repeated=Count("pk", filter=~excluded & ~returned),
+    )
+    return counts | {"participants_who_withdrew": withdrew.count()}
 
 
 def _split_caveats(dataset: Dataset) -> dict[str, int]:

@@ -47,6 +47,19 @@ def withdrawn_in(releases: Iterable[Release]) -> dict[int, list[str]]:
     return {number: people for number, people in found.items() if people}
 
 
+def releases_with(visit: Visit) -> list[Release]:
+    """Those that hold, or held until they were retracted, an answer of this person in this study."""
+    visits = set(Visit.objects.filter(study=visit.study, participant=visit.participant_id).values_list("pk", flat=True))
+    return [release for release in Release.objects.defer("manifest") if not visits.isdisjoint(unpack(release.visits))]
+
+
+def set_public(release: Release, public: bool) -> None:
+    with writing():
+        if public and not release.public and withdrawn_in([release]):
+            raise InputError("This release holds answers that were withdrawn. Make a new release, and publish that.")
+        Release.objects.filter(pk=release.pk).update(public=public)
+
+
 def issue_token(user: User, name: str) -> str:
     token = f"dpt_{secrets.token_urlsafe(32)}"
     with writing():

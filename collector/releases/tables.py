@@ -35,7 +35,7 @@ ANNOTATION_COLUMNS = {
     "choice_rank": "The choice's rank among the neighbours, from 1",
     "study": "The study that collected the row",
     "participant": "A random pseudonym, the same in every release",
-    "seconds": "The time that the task took",
+    "seconds": "The time that the task took; empty if the server's clock was set back meanwhile",
     "device": "desktop, tablet or phone",
     "surplus": "Whether it came after its place had gone, beyond the anchor's limit",
     "review": "accepted or unreviewed",

@@ -26,7 +26,8 @@ ROUTES = dict.fromkeys(
 )
 ROUTES |= {
     f"participant:{name}": ANYONE  # the link admits anybody, to their own visit
-    for name in "home answer consent tutorial still-here attention stop-waiting questions finish withdraw about".split()
+    for name in """home answer consent tutorial same-person still-here attention stop-waiting questions finish withdraw
+    about""".split()
 }
 ROUTES |= {"picture": {"participant", "reviewer"}}
 ROUTES |= {f"admin:{name}": SIGNED_IN for name in "index search jsi18n password_change password_change_done".split()}

@@ -44,7 +44,7 @@ def test_a_visit_and_its_screening_read_no_more_in_a_long_running_study(db, make
         for link in (study.link, f"{study.link}?again"):
             someone.join(link)
             assert "You have finished" in someone.finish().text
-        expire_leases(study=study)
+        expire_leases()
         assert screen() == 6
         connection.connection.set_progress_handler(None, 0)
         return 10 * len(steps)

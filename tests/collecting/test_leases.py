@@ -1,14 +1,20 @@
 from datetime import timedelta
 
+import polars as pl
 import pytest
 from django.db import transaction
+from django.db.models import F
 from django.utils import timezone
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from collector.collecting.leases import expire_leases
+from collector.collecting.studies import change_settings
 from collector.crowd import review
-from collector.models import Annotation, Assignment, Decision, Visit
+from collector.crowd.pay import hourly_rate
+from collector.crowd.screening import screen
+from collector.models import Annotation, Assignment, Decision, Flag, Visit
+from collector.releases.freezing import freeze
 from tests.support.audit import assert_consistent
 from tests.support.gallery import make_gallery
 
@@ -112,12 +118,18 @@ def test_places_and_tallies_add_up_whatever_people_do(db, make_study, person, ad
         tasks = [someone.join(study.link) for someone in people]
         for who, act in steps:
             someone = people[who]
-            if someone.page.is_task and act != "again":
+            if someone.page.is_task and someone.page.status == 200 and act != "again":
                 tasks[who] = someone.page
             answers = Assignment.objects.filter(status__in=Assignment.ANSWERS).order_by("pk")
             if act in ("answer", "again", "none", "skip") and tasks[who].is_task:
-                fields = {"none": {"choice": "none"}, "skip": {"exit": "upsetting"}}.get(act, {})
-                assert someone.answer(tasks[who], **fields).status == 200
+                skip = {"exit": "upsetting", "upsetting": tasks[who].candidates[0]}
+                fields = {"none": {"choice": "none"}, "skip": skip}.get(act, {})
+                had_ended = Assignment.objects.get(pk=tasks[who].assignment_id).ended_at
+                page = someone.answer(tasks[who], **fields)
+                withdrawn = Visit.objects.get(pk=tasks[who].hidden["visit"]).withdrawn_at
+                assert page.status in ({410} if withdrawn else {200, 409} if had_ended else {200})
+                if page.status == 409 and who % 2:
+                    assert someone.press("Replace it with this one").status == 200
             elif act == "expire":
                 let_leases_run_out()
                 expire_leases(limit=who + 1)
@@ -131,3 +143,36 @@ def test_places_and_tallies_add_up_whatever_people_do(db, make_study, person, ad
                 assert someone.open(study.link).status == 200
             assert_consistent()
         transaction.set_rollback(True)
+
+
+def let_minutes_pass(minutes):
+    Assignment.objects.update(expires_at=F("expires_at") - timedelta(minutes=minutes))
+
+
+@pytest.mark.parametrize("lease_minutes", [15, 600])
+def test_when_somebody_waits_the_longest_silent_lease_gives_way(db, make_study, person, lease_minutes):
+    make_gallery(30, positive=7, negative=0)
+    study, idlers, waiting = make_study(), [person() for _ in range(35)], person()
+    tasks = [each.join(study.link) for each in idlers]
+    change_settings(study, {"lease_minutes": lease_minutes})
+    let_minutes_pass(4.9)
+    assert "Please wait" in waiting.join(study.link).text
+    idlers[0].client.post(f"{study.link}still-here/", data=tasks[0].hidden)
+    let_minutes_pass(0.2)
+    assert (expire_leases(), waiting.open(study.link).is_task) == (0, True)
+    assert Assignment.objects.get(status="expired").pk == tasks[1].assignment_id
+    idlers[1].answer(utterance="Late, but worth saving all the same")
+    assert Annotation.objects.get(source=None).assignment.surplus
+    assert_consistent()
+
+
+def test_a_clock_set_back_gives_no_duration_and_no_flag(gallery, make_study, person, settings):
+    someone, study = person(), make_study(tasks_per_visit=1, pay=1)
+    someone.join(study.link)
+    later = timezone.now() + timedelta(hours=1)
+    Assignment.objects.update(leased_at=later)
+    Visit.objects.update(consented_at=later)
+    someone.answer()
+    screen()
+    rows = pl.read_parquet(settings.HOME / "files" / freeze().folder / "annotations.parquet").drop_nulls("study")
+    assert (rows["seconds"].to_list(), Flag.objects.count(), hourly_rate(study)["rate"]) == ([None], 0, None)

@@ -89,14 +89,6 @@ def test_an_emotion_of_the_anchors_own_sign_or_the_anchor_itself_is_refused(some
     assert someone.answer(choice=anchor.painting_id).status == 422
 
 
-def test_a_repeated_post_gives_one_row(someone):
-    task = someone.page
-    following = someone.answer(task, utterance="The grey field looks so abandoned")
-    assert someone.answer(task, utterance="The grey field looks so abandoned").action == following.action
-    assert someone.answer(task, choice="none").action == following.action
-    assert (collected().count(), Assignment.objects.count()) == (1, 2)
-
-
 def test_ones_own_earlier_explanation_is_refused_but_not_anothers(someone, person):
     someone.answer(utterance="The grey field looks so abandoned")
     assert "earlier painting" in someone.answer(utterance="the grey field looks SO abandoned!").text

@@ -1,6 +1,6 @@
 import pytest
 
-from collector.collecting.gibberish import is_gibberish
+from collector.collecting.gibberish import doubt_about, is_gibberish
 from collector.collecting.words import wording_hash, words
 
 
@@ -48,7 +48,6 @@ def test_gibberish_is_recognised(text):
     [
         "sad sad eyes, so so sad",
         "Poverty, liberty and property everywhere",
-        "The myths' rhythms lack strength and depth",
         "El cielo oscuro me da mucho miedo",
         "Die schwarzen Wolken machen mir Angst",
         "Ta ciężka chmura przygniata całą wioskę",
@@ -61,7 +60,26 @@ def test_gibberish_is_recognised(text):
         "昏暗的天空让我感到悲伤",
         "السماء المظلمة تجعلني أشعر بالحزن",
         "teh dark skys makes me sooo scaredd",
+        "exquisite brushstrokes wouldn't suit 19th",
+        "brushstrokes, exquisite brushstrokes, 19th century",
+        "Jach'a qullunakax ch'iyar qinayanakampi sustjituwa",
+        "Uka yuqall wawax jachaskiwa, llakisiñ churitu",
+        "Nayax wali kusisitätwa aka q'illu panqaranakamp",
     ],
 )
 def test_language_of_any_kind_is_not(text):
+    assert (is_gibberish(text), doubt_about(words(text))) == (False, "")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "xkqpz wmvbt rjdkw plgfh nzxcq",
+        "wertiu poiuwe ytrewo uiopqe rtyuwe",
+        "Strč prst skrz krk, vlk zmrzl",
+        "The myths' rhythms lack strength and depth",
+    ],
+)
+def test_what_is_only_doubtful_is_not_refused(text):
     assert not is_gibberish(text)
+    assert "of its neighbouring letters" in doubt_about(words(text))

@@ -99,3 +99,14 @@ def test_copying_an_imported_explanation_is_flagged(worker, gallery):
     import_rows([painting.art_style, painting.name, "fear", SENTENCE, 1] for painting in gallery)
     worker(lambda n, page: {"utterance": SENTENCE.upper()} if n == 0 else {})
     assert kinds() == {"copy"}
+
+
+def test_doubtful_text_is_saved_and_flagged(gallery, make_study, person):
+    someone = person()
+    someone.join(make_study().link)
+    for text in ("xkqpz wmvbt rjdkw plgfh nzxcq", "exquisite brushstrokes wouldn't suit 19th"):
+        assert someone.answer(utterance=text).status == 200
+    screen()
+    assert [flag.assignment.annotation_set.get().utterance[:5] for flag in Flag.objects.filter(kind="gibberish")] == [
+        "xkqpz"
+    ]

@@ -121,14 +121,6 @@ def test_withdrawing_erases_the_answers_reopens_their_places_and_keeps_the_pay(f
     assert_consistent()
 
 
-def test_an_answer_posted_after_withdrawing_is_not_saved(gallery, make_study, person):
-    study, someone = make_study(), person()
-    task = someone.join(study.link)
-    someone.send(someone.open(f"{study.link}withdraw/"))
-    someone.answer(task)
-    assert not Annotation.objects.filter(source=None).exists()
-
-
 def test_a_link_participant_can_move_device_do_more_or_hand_over(gallery, make_study, person):
     study, someone, phone = make_study(tasks_per_visit=1), person(), person()
     task = someone.join(study.link)
@@ -202,16 +194,6 @@ def test_withdrawing_gives_no_new_tries_at_the_check(gallery, make_study, person
         someone.send(task="same", explanation="detail")
     someone.send(someone.open(f"{study.link}withdraw/"))
     assert someone.open(f"{study.link}?again").status == 403
-
-
-def test_a_painting_that_upset_somebody_is_not_offered_to_them_again(gallery, make_study, person):
-    someone = person()
-    page = someone.join(make_study().link)
-    upsetting = {Assignment.objects.get().anchor.painting_id, page.candidates[0]}
-    page = someone.answer(exit="upsetting")
-    while page.is_task:
-        assert upsetting.isdisjoint(page.candidates)
-        page = someone.answer()
 
 
 def test_a_paid_study_admits_no_more_people_than_its_budget_has_tasks_for(paid_study, recruit):

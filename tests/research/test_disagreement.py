@@ -5,7 +5,7 @@ from django.urls import reverse
 from hypothesis import given
 from hypothesis import strategies as st
 
-from collector.crowd.visits import withdraw
+from collector.crowd.erasure import withdraw
 from collector.emotions import LABELS
 from collector.errors import InputError
 from collector.models import Assignment, Dissent, Job

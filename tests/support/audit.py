@@ -21,3 +21,8 @@ def assert_consistent():
         if count
     }
     assert tallied == dict(counted)
+
+
+def collected():
+    """The collected part of the dataset, as pairs of painting id and text."""
+    return list(in_dataset().filter(source=None).order_by("pk").values_list("painting", "utterance"))

@@ -1,5 +1,6 @@
 """A participant who uses the forms over HTTP, as a browser with no JavaScript would."""
 
+import copy
 import html
 import itertools
 import random
@@ -30,6 +31,9 @@ class Page:
     def values(self, name):
         return re.findall(rf'<input type="radio" name="{name}"[^>]*? value="([^"]+)"', self.response.text)
 
+    def link(self, label):
+        return html.unescape(re.search(rf'<a [^>]*?href="([^"]+)"[^>]*>{label}</a>', self.response.text)[1])
+
     @property
     def candidates(self):
         return [int(value) for value in self.values("choice") if value != "none"]
@@ -48,7 +52,7 @@ class Person:
         self.client = httpx.Client(
             base_url=base_url, transport=transport, headers=headers, follow_redirects=True, timeout=60
         )
-        self.page = None
+        self.page, self.typed = None, {}
 
     def open(self, link):
         self.page = Page(self.client.get(link))
@@ -56,8 +60,19 @@ class Person:
 
     def send(self, page=None, **fields):
         page = page or self.page
-        self.page = Page(self.client.post(page.action, data=page.hidden | fields))
+        self.page, self.typed = Page(self.client.post(page.action, data=page.hidden | fields)), fields
         return self.page
+
+    def press(self, label, **fields):
+        """Sends the form by one of its buttons, with what was typed last time unless fields are given."""
+        button = re.search(rf"<button([^>]*)>{label}</button>", self.page.response.text)[1]
+        attributes = dict(re.findall(r'(\w+)="([^"]*)"', html.unescape(button)))
+        fields = {name: value for name, value in (fields or self.typed).items() if name != "exit"}
+        if "name" in attributes:
+            fields[attributes["name"]] = attributes["value"]
+        page = copy.copy(self.page)
+        page.action = attributes.get("formaction", page.action)
+        return self.send(page, **fields)
 
     def join(self, link):
         """Through consent and the tutorial, to whatever follows."""

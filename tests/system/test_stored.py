@@ -48,3 +48,17 @@ def test_a_stored_backup_is_restored_on_postgresql(make_site, postgres, tmp_path
     site.run("stats")  # so that the schema is ahead of the backup's
     site.run("restore", stored / "backup")
     check_whole(site, stored)
+
+
+def test_an_earlier_skip_still_keeps_its_paintings_away_and_a_negative_time_is_forgotten(make_site):
+    site = make_site()
+    unpack("format-1", site.folder)
+    [(pk, person, anchor, choice)] = site.query(
+        """SELECT s.id, participant_id, painting_id, choice_id FROM collector_assignment s
+        JOIN collector_anchor n ON n.id = anchor_id WHERE status = 'answered' LIMIT 1"""
+    )
+    site.query(f"UPDATE collector_assignment SET status = 'upsetting', seconds = -60 WHERE id = {pk}")
+    site.run("stats")
+    kept_away = site.query("SELECT participant_id, painting_id FROM collector_upsettingpainting")
+    assert set(kept_away) == {(person, anchor), (person, choice)}
+    assert site.query("SELECT id FROM collector_assignment WHERE seconds IS NULL AND ended_at IS NOT NULL") == [(pk,)]

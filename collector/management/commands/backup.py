@@ -18,8 +18,9 @@ class Command(DiptychCommand):
         return back_up(options["folder"], progress)
 
     def describe(self, result: Result) -> list[str]:
-        return [
-            "Backed up {annotations:,} annotations and {files:,} files. Keep it private: it holds ids and keys.".format(
-                **result
-            )
+        summary = "Backed up {annotations:,} annotations and {files:,} files. Keep it private: it holds ids and keys."
+        return [summary.format(**result)] + [
+            f"Release {number} holds withdrawn answers, so the backup does too. To remove them, retract that release "
+            "and back up again."
+            for number in result["releases_with_withdrawn_text"]
         ]

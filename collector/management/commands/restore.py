@@ -1,4 +1,5 @@
 from argparse import ArgumentParser
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -21,4 +22,9 @@ class Command(DiptychCommand):
         return restored
 
     def describe(self, result: Result) -> list[str]:
-        return ["Restored {annotations:,} annotations and {files:,} files, as of {made_at}.".format(**result)]
+        made_at = datetime.fromisoformat(result["made_at"])
+        return [
+            "Restored {annotations:,} annotations and {files:,} files.".format(**result),
+            f"Withdrawals after {made_at:%Y-%m-%d %H:%M} UTC, when this backup was made, are missing: whoever "
+            "withdrew since then has their answers back in the dataset.",
+        ]
