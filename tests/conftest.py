@@ -111,17 +111,17 @@ def new_page(browser):
 
     def make(viewport=DESKTOP, **options):
         contexts.append(browser.new_context(viewport=viewport, **options))
-        page = contexts[-1].new_page()
-        page.on("pageerror", lambda error: problems.append(str(error)))
-        page.on(
+        context = contexts[-1]
+        context.on("weberror", lambda error: problems.append(str(error.error)))
+        context.on(
             "console",
             lambda message: "Content Security Policy" in message.text and problems.append(message.text),
         )
-        page.on(
+        context.on(
             "request",
             lambda sent: sent.url.startswith("http") and "//127.0.0.1:" not in sent.url and problems.append(sent.url),
         )
-        return page
+        return context.new_page()
 
     yield make
     for context in contexts:

@@ -1,5 +1,6 @@
 """Chromium, kept to loopback."""
 
+import re
 import shutil
 
 from axe_playwright_python.sync_playwright import Axe
@@ -7,6 +8,7 @@ from axe_playwright_python.sync_playwright import Axe
 from tests.support.people import sentence
 
 DESKTOP, PHONE = {"width": 1440, "height": 900}, {"width": 390, "height": 800}
+LAPTOP = {"width": 1366, "height": 650}
 FLAGS = [
     "--disable-background-networking", "--disable-component-update", "--disable-quic", "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
@@ -41,13 +43,37 @@ def join(page, link):
     page.wait_for_selector(".task")
 
 
-def do_task(page, text=None):
+def write(page, text, tile=2):
     page.wait_for_selector("[data-step]")
-    page.locator(".tile label").nth(2).click()
+    page.locator(".tile label").nth(tile).click()
     page.locator(".emotions label").first.click()
-    page.fill("#utterance", text or sentence())
+    page.fill("#utterance", text)
+
+
+def do_task(page, text=None):
+    write(page, text or sentence())
     with page.expect_navigation():
         page.click("#send")
+
+
+def press(page, label):
+    """As a person would, after reading: sooner, it could count as the second half of a double click."""
+    page.wait_for_timeout(650)
+    page.get_by_text(label, exact=True).click()
+
+
+def new_tab(page, address):
+    tab = page.context.new_page()
+    tab.goto(address)
+    return tab
+
+
+def lose_next_reply(page):
+    page.route(re.compile("/task/|/questions/"), lambda route: (route.fetch(), route.abort()), times=1)
+
+
+def storage(page):
+    return page.evaluate("JSON.stringify([{ ...localStorage }, { ...sessionStorage }])")
 
 
 def sign_in(page, site, name="curator", role="admin"):

@@ -96,6 +96,16 @@ class Site:
             cursor.execute(sql)
             return cursor.fetchall() if cursor.description else []
 
+    def collected(self):
+        return [text for (text,) in self.query("SELECT utterance FROM collector_annotation WHERE source_id IS NULL")]
+
+    def give_away_leases(self, *, leave_free=True):
+        """They end, and other people take their places, or all the places."""
+        leased = "SELECT anchor_id FROM collector_assignment WHERE status = 'leased'"
+        which = f"id IN ({leased})" if leave_free else f"study_id IN ({leased.replace('anchor_id', 'study_id')})"
+        self.query(f"UPDATE collector_anchor SET free_places = 0 WHERE {which}")
+        self.query("UPDATE collector_assignment SET status = 'expired', holds_place = FALSE WHERE status = 'leased'")
+
     def exported(self, name="Contrastive.csv"):
         self.run("export", self.folder / "export")
         return read_csv(self.folder / "export" / name)

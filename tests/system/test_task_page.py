@@ -1,12 +1,14 @@
 """The task in a real browser."""
 
 import gzip
+import time
 import zipfile
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import DESKTOP, PHONE, do_task, join, overflows, sign_in, violations
+from tests.support.browser import DESKTOP, LAPTOP, PHONE, do_task, join, overflows, press, sign_in, violations, write
+from tests.support.people import sentence
 from tests.support.site import Site
 
 TEXT = "The heavy clouds press down on everything"
@@ -20,10 +22,6 @@ def served(tmp_path_factory):
     site.serve()
     yield site
     site.close()
-
-
-def saved(site):
-    return [text for (text,) in site.query("SELECT utterance FROM collector_annotation WHERE source_id IS NULL")]
 
 
 def test_tasks_change_the_dashboard_and_the_export(site, new_page):
@@ -94,10 +92,12 @@ def test_it_works_without_javascript(served, new_page):
     page.fill("#utterance", "Too short")
     page.click("#send")
     expect(page.locator("#utterance")).to_have_value("Too short")
+    page.locator(".emotions h1").evaluate("(heading) => heading.scrollIntoView()")
+    expect(page.locator(".brief")).not_to_be_in_viewport()
     page.fill("#utterance", "Written without any script at all")
     page.click("#send")
     expect(page.locator("#progress")).to_have_text("Task 2 of 10")
-    assert "Written without any script at all" in saved(served)
+    assert "Written without any script at all" in served.collected()
 
 
 def test_on_a_phone_the_anchor_stays_in_view_and_going_back_keeps_the_place(served, new_page):
@@ -127,14 +127,18 @@ def test_typed_text_survives_a_reload_a_refusal_and_a_failed_request(served, new
     page.click("#send")
     expect(page.locator("#problem-emotion")).to_contain_text("Choose one")
     page.locator(".emotions label").first.click()
-    for failure in (lambda route: route.abort(), lambda route: route.fulfill(status=500, body="broken")):
-        page.route("**/task/*/", failure, times=1)
+    for failure in (
+        lambda route: route.abort(),
+        lambda route: route.fulfill(status=500, body="broken"),
+        lambda route: route.fulfill(status=302, headers={"Location": "/a-proxys-sign-in/"}),
+    ):
+        page.route("**/task/**", failure, times=1)
         page.click("#send")
         expect(page.locator("#problem-sending")).to_contain_text("Your text is safe")
         expect(page.locator("#utterance")).to_have_value(text)
     page.click("#send")
     expect(page.locator("#progress")).to_have_text("Task 2 of 10")
-    assert saved(served).count(text) == 1
+    assert served.collected().count(text) == 1
     expect(page.locator("#utterance")).to_have_value("")
 
 
@@ -165,20 +169,178 @@ def test_the_pages_own_assets_stay_under_40_kb(served, new_page):
     assert 5_000 < sum(len(gzip.compress(response.body())) for response in own) < 40_000
 
 
-def test_an_unsent_text_comes_back_after_its_lease_has_gone(served, new_page):
+def test_down_goes_down_and_every_part_can_be_reached_by_keys(served, new_page):
     page = new_page()
     join(page, served.link)
+    page.locator("[name=choice]").nth(1).focus()
+    places = []
+    for key in ["Down", "Down", "Up", "Down", "Down", "Down", "Down", "Up"]:
+        page.keyboard.press(f"Arrow{key}")
+        places.append(page.locator("[name=choice]").evaluate_all("all => all.findIndex((each) => each.checked)"))
+    assert places == [7, 13, 7, 13, 19, 24, 24, 23]
+    for key in ["Enter", "Shift+Tab", "Enter"]:
+        page.keyboard.press(key)
+    expect(page.locator(".viewer img")).to_have_attribute("alt", "Painting 24")
+    page.keyboard.press("Escape")
+    page.press(".back", "Enter")
+    for key in ["ArrowDown", "Enter", "Control+Enter"]:
+        page.keyboard.press(key)
+    expect(page.locator("#progress")).to_have_text("Task 2 of 10")
+
+
+def test_back_leaves_the_enlarged_view_and_then_the_second_step(served, new_page):
+    page = new_page()
+    join(page, served.link)
+    page.locator(".zoom").first.click()
+    page.go_back()
+    expect(page.locator(".viewer")).to_be_hidden()
+    page.locator(".zoom").nth(3).click()
+    page.click("[data-choose]")
+    page.click(".chosen a")
+    for visible in (".writing", ".grid"):
+        page.go_back()
+        expect(page.locator(".viewer")).to_be_hidden()
+        expect(page.locator(visible)).to_be_visible()
+
+
+@pytest.mark.parametrize("viewport", [LAPTOP, PHONE], ids=["laptop", "phone"])
+def test_no_image_available_is_in_view_from_the_start(served, new_page, viewport):
+    page = new_page(viewport)
+    join(page, served.link)
+    expect(page.locator("[for=none]")).to_be_in_viewport(ratio=1)
+
+
+def test_a_phone_shows_the_anchor_once_and_no_badges_on_the_art(served, new_page):
+    page = new_page(PHONE, has_touch=True, is_mobile=True)
+    join(page, served.link)
+    expect(page.locator(".anchor img")).to_be_in_viewport(ratio=1)
+    expect(page.locator(".brief img")).to_be_hidden()
+    assert set(page.locator(".zoom").evaluate_all("all => all.map((each) => getComputedStyle(each).opacity)")) == {"0"}
+    page.tap(".browse")
+    expect(page.locator(".viewer img")).to_have_attribute("alt", "Painting 1")
+
+
+@pytest.mark.parametrize("touch", [False, True], ids=["mouse", "touch"])
+def test_a_double_click_presses_nothing_that_appears_under_it(served, new_page, touch):
+    page, posts = new_page(LAPTOP, has_touch=touch), []
+    join(page, served.link)
+    write(page, TEXT, tile=0)
+    boxes = [page.locator(part).bounding_box() for part in ("#send", ".back", ".emotions label >> nth=3")]
+    page.press(".back", "Enter")
+    boxes += [page.locator(".tile").nth(tile).bounding_box() for tile in (21, 22, 23)]
+    page.press(".onward", "Enter")
+    page.on("request", lambda request: request.method == "POST" and posts.append(request.url))
+    for box in boxes:
+        page.press(".back", "Enter")
+        page.evaluate("scrollTo(0, 0)")
+        page.wait_for_timeout(650)
+        spots = [(box["x"] + shift, box["y"] + shift) for shift in (12, 28)]  # one may be between two tiles
+        spot = next(
+            each
+            for each in spots
+            if page.evaluate("(at) => document.elementFromPoint(...at).matches('.tile img')", each)
+        )
+        if touch:
+            for _ in range(2):
+                page.touchscreen.tap(*spot)
+        else:
+            page.mouse.dblclick(*spot)
+        expect(page.locator("#other-painting")).to_be_visible()
+        assert (posts, page.locator("[name=emotion]").first.is_checked()) == ([], True)
+
+
+def test_the_second_click_on_submit_chooses_nothing_in_the_next_task(served, new_page):
+    page = new_page(LAPTOP)
+    page.clock.set_fixed_time(time.time())  # however slowly the next page comes, the click is part of the same gesture
+    join(page, served.link)
+    write(page, "Sent with a slow double click")
+    box = page.locator("#send").bounding_box()
+    with page.expect_navigation():
+        page.mouse.click(box["x"] + 20, box["y"] + 12)
+    page.mouse.click(box["x"] + 20, box["y"] + 12)
+    expect(page.locator("[name=choice]:checked")).to_have_count(0)
+    page.mouse.click(box["x"] + 50, box["y"] + 12)
+    expect(page.locator("[name=choice]:checked")).to_have_count(1)
+
+
+@pytest.mark.parametrize("javascript", [True, False])
+def test_leaving_a_written_task_asks_first_and_skipping_asks_which(served, new_page, javascript):
+    page = new_page(PHONE, java_script_enabled=javascript)
+    join(page, served.link)
+    page.locator(".tile label").nth(4).click()
+    page.fill("#utterance", TEXT)
+    page.click("[value=not-felt]")
+    expect(page.get_by_role("heading", name="Discard your explanation?")).to_be_in_viewport(ratio=1)
+    press(page, "Back to the task")
+    expect(page.locator("#utterance")).to_have_value(TEXT)
+    page.click(".skip summary")
+    page.click(".skip [value=upsetting]")
+    expect(page.locator(".which :checked")).to_have_count(2)
+    assert not javascript or (violations(page), overflows(page)) == ([], False)
+    page.locator(".which input").first.uncheck()
+    choice = int(page.locator(".tile input").nth(4).get_attribute("value"))
+    with page.expect_navigation():
+        page.click("#notice .primary")
+    expect(page.locator("#utterance")).to_have_value("")
+    last_person = "participant_id = (SELECT MAX(id) FROM collector_participant)"
+    assert served.query(f"SELECT painting_id FROM collector_upsettingpainting WHERE {last_person}") == [(choice,)]
+
+
+OLD_BROWSERS = {
+    "no timeout signal": "delete AbortSignal.timeout",
+    "no fetch": "delete window.fetch",
+    "no storage": """for (const name of ["localStorage", "sessionStorage"])
+        Object.defineProperty(window, name, { get() { throw new Error("denied"); } })""",
+    "Safari 15.0": """delete AbortSignal.timeout; delete SubmitEvent.prototype.submitter; CSS.supports = () => false;
+        delete HTMLDialogElement.prototype.showModal; delete HTMLFormElement.prototype.requestSubmit""",
+}
+
+
+@pytest.mark.parametrize("lacking", OLD_BROWSERS)
+def test_an_old_browser_can_answer_and_skip(served, new_page, lacking):
+    page, text = new_page(), sentence()
+    page.add_init_script(OLD_BROWSERS[lacking])
+    join(page, served.link)
+    page.click(".skip summary")
+    with page.expect_navigation():
+        page.click("[value=not-loaded]")
     page.locator(".tile label").first.click()
     page.locator(".emotions label").first.click()
-    page.fill("#utterance", "Begun before a very long lunch")
-    lease = page.get_attribute(".task", "action").split("/")[-2]
-    served.query(f"UPDATE collector_assignment SET status = 'expired', holds_place = FALSE WHERE id = {lease}")
-    served.query(
-        "UPDATE collector_anchor SET free_places = 0 WHERE id = (SELECT anchor_id FROM collector_assignment "
-        f"WHERE id = {lease})"
-    )
-    page.goto(served.link)
-    expect(page.locator("#utterance")).to_have_value("Begun before a very long lunch")
-    page.click("#send")
+    page.fill("#utterance", text)
+    page.press("#utterance", "Control+Enter")
     expect(page.locator("#progress")).to_have_text("Task 2 of 10")
-    assert "Begun before a very long lunch" in saved(served)
+    expect(page).to_have_url(served.link)
+    expect(page.locator(".unsent")).to_be_hidden()
+    assert served.collected().count(text) == 1
+
+
+@pytest.mark.parametrize(
+    ("keys", "quarters"),
+    [
+        (["paste"], 4),
+        (["paste", "Control+Z", "type"], 0),
+        (["paste", "Control+Z", "Control+Shift+Z"], 4),
+        (["type", "Control+A", "Control+X", "Control+V"], 0),
+        (["type", "Control+A", "Delete", "Control+Z"], 0),
+        (["paste", "Control+A", "Control+X", "Control+V"], 4),
+        (["paste", "Control+A", "type"], 0),
+        (["type", "Home", "paste", "reload"], 2),
+    ],
+    ids=str,
+)
+def test_only_outside_text_that_remains_counts_as_pasted(served, new_page, keys, quarters):
+    page = new_page(permissions=["clipboard-read", "clipboard-write"])
+    join(page, served.link)
+    write(page, "")
+    page.focus("#utterance")
+    page.evaluate("navigator.clipboard.writeText('The words of somebody else are here ')")
+    for key in keys:
+        if key == "type":
+            page.keyboard.type("The sentence that I thought of myself")
+        elif key == "reload":
+            page.reload()
+        else:
+            page.keyboard.press("Control+V" if key == "paste" else key)
+    with page.expect_navigation():
+        page.click("#send")
+    assert served.query("SELECT pasted FROM collector_assignment ORDER BY ended_at DESC LIMIT 1") == [(quarters,)]
