@@ -105,7 +105,7 @@ def browser():
 @pytest.fixture
 def new_page(browser):
     """Fails the test on any script error, policy violation or request to another host."""
-    from tests.support.browser import DESKTOP
+    from tests.support.browser import DESKTOP, close
 
     contexts, problems = [], []
 
@@ -125,6 +125,8 @@ def new_page(browser):
 
     yield make
     for context in contexts:
+        for page in context.pages:
+            close(page)
         context.close()
     assert problems == []
 

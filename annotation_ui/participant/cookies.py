@@ -1,5 +1,6 @@
 """What a participant's browser remembers. Participants have cookies and no accounts."""
 
+import math
 import re
 import secrets
 import time
@@ -33,7 +34,7 @@ def remember(response: HttpResponseBase, visit: Visit) -> None:
     if not visit.study.recruited:
         response.set_signed_cookie(PERSON, str(visit.participant_id), **_options())
     response.delete_cookie(ARRIVAL, path=ALL_STUDIES)
-    _stamp(response, visit)
+    _stamp(response, visit, visit.participant_id)
 
 
 def remembered_person(request: HttpRequest) -> int | None:
@@ -50,13 +51,21 @@ def share_arrival_nonce(response: HttpResponseBase, nonce: str) -> None:
     response.set_cookie(ARRIVAL, nonce, **_options(max_age=None))
 
 
+def _person_as_given(request: HttpRequest) -> str:
+    """Only compared with its earlier self, so its signature need not be checked."""
+    return request.COOKIES.get(PERSON, "").partition(":")[0]
+
+
 def _idle_seconds(request: HttpRequest) -> float:
-    seen = request.COOKIES.get(LAST_SEEN, "")
-    return time.time() - (int(seen) if re.fullmatch(r"[0-9]{1,12}", seen) else 0)
+    """Endless if the browser has been closed, or somebody else has started in another study."""
+    seen, _, person = request.COOKIES.get(LAST_SEEN, "").partition("-")
+    if person != _person_as_given(request) or not re.fullmatch(r"[0-9]{1,12}", seen):
+        return math.inf
+    return time.time() - int(seen)
 
 
 def back_from_a_break(request: HttpRequest, visit: Visit) -> bool:
-    """Whether somebody else may have sat down at this browser. Closing it counts as a break.
+    """Whether somebody else may have sat down at this browser.
 
     A recruiter's link says who has come, and a withdrawn visit has nothing left to show.
     """
@@ -67,11 +76,11 @@ def back_from_a_break(request: HttpRequest, visit: Visit) -> bool:
 
 def note_presence(request: HttpRequest, response: HttpResponseBase, visit: Visit) -> None:
     if abs(_idle_seconds(request)) > 30:  # often enough, and spares most requests the cost
-        _stamp(response, visit)
+        _stamp(response, visit, _person_as_given(request))
 
 
-def _stamp(response: HttpResponseBase, visit: Visit) -> None:
-    response.set_cookie(LAST_SEEN, str(int(time.time())), **_options(study_path(visit.study), max_age=None))
+def _stamp(response: HttpResponseBase, visit: Visit, person: int | str) -> None:
+    response.set_cookie(LAST_SEEN, f"{int(time.time())}-{person}", **_options(study_path(visit.study), max_age=None))
 
 
 class OwnCsrfCookie:

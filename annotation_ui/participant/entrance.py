@@ -54,7 +54,12 @@ def _arrive_from_recruiter(pages: Pages) -> HttpResponse | None:
     if "entry" in query:
         entry = _unsign(pages, query.get("entry", ""), Entry)
         visit = recruiters.visit_for(study, entry)
-        return _enter(visit) if visit else _ask_consent(pages, entry, _sign(pages, entry))
+        if visit is None:
+            return _ask_consent(pages, entry, _sign(pages, entry))
+        # Only the browser's history leads here, and going back must not change who is working.
+        if pages.visit and pages.visit.participant_id != visit.participant_id:
+            raise TurnedAway(Refusal.UNVERIFIED)
+        return see_other(pages.base) if pages.visit else _enter(visit)
     if pages.visit is None:
         raise TurnedAway(Refusal.BAD_LINK)
     return None

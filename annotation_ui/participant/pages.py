@@ -162,6 +162,10 @@ class Pages:
             limit=visits.MAX_REPLY_CHARACTERS,
             too_long=too_long,
             saved=saved,
+            saved_fields={
+                f"reply-{number}": (saved or {}).get(heading, "")
+                for number, heading in enumerate(wording.headings(self.texts["questions"]))
+            },
             version=version_of(saved),
         )
 

@@ -31,13 +31,12 @@ def participant_view(view: View) -> View:
 
     @wraps(view)
     def wrapper(request: HttpRequest, token: str, **arguments: Any) -> HttpResponse:
-        held, person = find_visit(token, request.COOKIES.get(cookies.VISIT, "")), cookies.remembered_person(request)
+        held = find_visit(token, request.COOKIES.get(cookies.VISIT, ""))
         study = held.study if held else get_object_or_404(Study, token=token)
-        if held and not study.recruited and person not in (None, held.participant_id):
-            held = None  # somebody else has started since, in another study
+        person = held.participant_id if held else cookies.remembered_person(request)
         visit = _named_visit(request, held) if held else None
         language = visit.language if visit else asked_language(request, study.languages)
-        pages = Pages(request, study, study_path(study), language, visit, held.participant_id if held else person)
+        pages = Pages(request, study, study_path(study), language, visit, person)
         with translation.override(language):
             try:
                 response = view(pages, **arguments)
@@ -75,7 +74,7 @@ def visit_step(view: Step, *, also_get: bool = False) -> View:
         if visit is None:
             reason = _(
                 "This was not saved, because this browser has lost your visit or somebody else has started since. "
-                "Open your own link in a new tab, then send this again."
+                "Copy your text. If you have a personal link, open it in a new tab and send this again."
             )
             return not_saved(request, 404, reason)
         try:

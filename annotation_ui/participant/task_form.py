@@ -12,7 +12,7 @@ from annotation_ui.participant.pages import Pages, form_status
 from annotation_ui.participant.templating import translator
 from annotation_ui.pictures import grant_pass, picture_url
 from collector.catalog.renditions import LARGE, MEDIUM, THUMBNAIL
-from collector.collecting.answers import NO_IMAGE, Answer, Refused, check_answer
+from collector.collecting.answers import NO_IMAGE, Answer, Refused, check_answer, version_of
 from collector.collecting.tasks import Picture, Task
 from collector.collecting.words import WORD_PATTERN
 from collector.emotions import BY_LABEL, Emotion
@@ -34,7 +34,8 @@ EMOTION_NAMES = {
 def read_answer(pages: Pages, task: Task, participant_id: int) -> Answer | HttpResponse:
     """The posted answer, or the page again with a refusal or a question.
 
-    The page's buttons post with `?ask`, so that nothing is discarded or guessed without asking.
+    The page's buttons post with `?ask`, so that nothing is discarded or guessed without asking. Its value is the
+    version of the text that the participant has agreed to discard.
     """
     posted = pages.request.POST
     fields = {name: posted.get(name, "") for name in ("choice", "emotion", "utterance", "exit")}
@@ -42,11 +43,27 @@ def read_answer(pages: Pages, task: Task, participant_id: int) -> Answer | HttpR
         answer = check_answer(pages.study, task, participant_id, upsetting=posted.getlist("upsetting"), **fields)
     except Refused as refused:
         return task_page(pages, task, problems=refused.problems)
-    discards_text = fields["utterance"].strip() and not answer.utterance
-    which_painting = answer.status == Assignment.Status.UPSETTING and pages.study.contrastive
-    if "ask" in pages.request.GET and (discards_text or which_painting):
-        return task_page(pages, task, asking="which" if which_painting else "discard")
+    if (agreed := pages.request.GET.get("ask")) is None or answer.utterance:
+        return answer
+    if answer.status == Assignment.Status.UPSETTING and pages.study.contrastive and not agreed:
+        return task_page(pages, task, asking="which")
+    if fields["utterance"].strip() and agreed != _text_version(pages):
+        return task_page(pages, task, asking="discard")
     return answer
+
+
+def _text_version(pages: Pages) -> str:
+    return version_of(pages.request.POST.get("utterance", "").split())
+
+
+def _as_fields(saved: Answer) -> dict[str, str]:
+    """The form's values that would give this answer."""
+    fields = {"utterance": saved.utterance}
+    if not saved.skipped:
+        fields["choice"] = str(saved.choice or NO_IMAGE)
+    if saved.emotion is not None:
+        fields["emotion"] = saved.emotion.label
+    return fields
 
 
 def task_page(
@@ -82,7 +99,9 @@ def task_page(
         found_none=posted.get("choice") == NO_IMAGE,
         problems=dict.fromkeys(("choice", "emotion", "utterance"), "") | dict(problems or {}),
         asking=asking,
+        agreed=_text_version(pages) if asking else pages.request.GET.get("ask", ""),
         saved=saved,
+        saved_fields=saved and _as_fields(saved),
         word_pattern=WORD_PATTERN,
     )
     grant_pass(response)

@@ -164,7 +164,7 @@ def finish(pages: Pages, visit: Visit) -> HttpResponse:
 @participant_view
 def withdraw(pages: Pages) -> HttpResponse:
     if pages.visit is None:
-        return pages.render("withdraw_unknown", 404)
+        return pages.render("unknown_visit", 404, heading=_("Nothing has been removed"))
     if pages.request.method == "POST":
         erasure.withdraw(pages.visit)
     elif pages.visit.stage != Stage.WITHDRAWN:
@@ -177,6 +177,6 @@ def withdraw(pages: Pages) -> HttpResponse:
 def about(pages: Pages) -> HttpResponse:
     """The instructions and the consent text again, and the way to go on elsewhere."""
     if not pages.visit:
-        return see_other(pages.base)
+        return pages.render("unknown_visit", 404, heading=_("We are sorry"))
     link = pages.request.build_absolute_uri(f"{pages.base}?resume={pages.visit.token}")
     return pages.render("about", texts=pages.texts[pages.language], resume_link=link)

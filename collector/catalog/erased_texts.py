@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Iterable
 
-from django.db.models import QuerySet
+from django.db.models import Case, Q, QuerySet, When
 
 from collector import write_ahead_log
 from collector.catalog.tallies import subtract_from_sources
@@ -20,23 +20,27 @@ def _digest(installation: Installation, emotion: int, text: str) -> str:
 
 def erase(annotations: QuerySet[Annotation]) -> list[int]:
     """Delete collected annotations, and any copy imported since. Returns the paintings, to be recounted."""
-    columns = ("pk", "painting", "emotion", "utterance")
-    rows, installation = list(annotations.values_list(*columns)), Installation.get()
+    rows, installation = list(annotations.values_list("pk", "painting", "emotion", "utterance")), Installation.get()
     if not rows:
         return []
     ErasedText.objects.bulk_create(
         (ErasedText(painting_id=row[1], digest=_digest(installation, row[2], row[3])) for row in rows),
         ignore_conflicts=True,
     )
-    written = {painting: pk for pk, painting, *_ in rows}
-    imported = Annotation.objects.filter(painting__in=list(written), assignment=None).values_list(*columns)
+    paintings = {row[1] for row in rows}
     # An imported row that was here first is somebody else's.
-    copies = Annotation.objects.filter(pk__in=erased_among(row for row in imported if row[0] > written[row[1]]))
+    imported_since = Annotation.objects.filter(pk__gt=min(row[0] for row in rows), source__isnull=False)
+    suspects = imported_since.filter(Q(painting__in=paintings) | Q(painting__digest=""))
+    pictured = Case(When(~Q(painting__digest=""), then="painting"))
+    copies = Annotation.objects.filter(
+        pk__in=erased_among(suspects.values_list("pk", pictured, "emotion", "utterance"))
+    )
+    paintings.update(copies.values_list("painting", flat=True))
     subtract_from_sources(copies)
     copies.delete()
     annotations.delete()
     write_ahead_log.request_emptying()
-    return list(written)
+    return list(paintings)
 
 
 def erased_among(rows: Iterable[Row]) -> list[int]:

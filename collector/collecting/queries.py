@@ -1,6 +1,6 @@
 """The SQL of the task cycle, for both databases. The ORM would cost more than the statements do.
 
-Transactions lock in one order: study (only under a budget), visit, assignment, anchor, tally.
+Transactions lock in one order: study (only under a budget), participant, visit, assignment, anchor, tally.
 """
 
 from collections.abc import Sequence
@@ -74,9 +74,9 @@ def lock_visit(visit: Visit) -> None:
     """Queue behind the person's other requests, and refresh what they or a reviewer may have changed."""
     lock_budget(visit.study)
     visit.stage, visit.tasks_done, visit.sidelined = prepared(
-        f"""SELECT v.stage, v.tasks_done, v.sidelined FROM collector_visit v
-        JOIN collector_participant person ON person.id = v.participant_id
-        WHERE v.id = %(id)s {"FOR NO KEY UPDATE" if on_postgres() else ""}""",
+        f"""SELECT v.stage, v.tasks_done, v.sidelined FROM collector_participant person
+        JOIN collector_visit v ON v.participant_id = person.id
+        WHERE v.id = %(id)s {"FOR NO KEY UPDATE OF person, v" if on_postgres() else ""}""",
         id=visit.pk,
     )[0]
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from datetime import datetime
 
 from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce, Length
@@ -9,7 +10,7 @@ from django.db.models.functions import Coalesce, Length
 from collector.catalog.tallies import IN_DATASET
 from collector.collecting.words import words
 from collector.crowd import signals
-from collector.database import bulk_step, exclusive, execute, execute_many, id_list, prepared
+from collector.database import bulk_step, exclusive, execute, execute_many, id_list, on_postgres, prepared
 from collector.models import Annotation, Assignment, Check, Flag
 from collector.progress import Progress, silent
 
@@ -29,6 +30,7 @@ EARLIER_ANSWERS = 20
 TEXTS_PER_SHINGLE = 10
 
 Flags = dict[tuple[int, str], str]  # (answer, kind): evidence
+NewAnswers = dict[int, datetime | None]  # when each was given
 
 
 def unscreened() -> QuerySet[Assignment]:
@@ -38,18 +40,18 @@ def unscreened() -> QuerySet[Assignment]:
 def screen(*, progress: Progress = silent) -> int:
     """Look at new answers, each beside the earlier ones of the same person."""
     with exclusive("screening"):
-        pending = list(unscreened().order_by("pk").values_list("pk", "study", "participant")[:PER_RUN])
+        pending = list(unscreened().order_by("pk").values_list("pk", "study", "participant", "ended_at")[:PER_RUN])
         _find_copies([pk for pk, *_ in pending])
-        people: dict[tuple[int, int], list[int]] = defaultdict(list)
-        for pk, study_id, participant_id in pending:
-            people[study_id, participant_id].append(pk)
+        people: dict[tuple[int, int], NewAnswers] = defaultdict(dict)
+        for pk, study_id, participant_id, ended_at in pending:
+            people[study_id, participant_id][pk] = ended_at
         for done, ((study_id, participant_id), new) in enumerate(people.items()):
             progress("Screening", done, len(people))
             _screen_person(study_id, participant_id, new)
     return len(pending)
 
 
-def _screen_person(study_id: int, participant_id: int, new: list[int]) -> None:
+def _screen_person(study_id: int, participant_id: int, new: NewAnswers) -> None:
     work = _load_work(study_id, participant_id, new)
     flags: Flags = {}
     for kind, signal in HABITS.items():
@@ -61,7 +63,7 @@ def _screen_person(study_id: int, participant_id: int, new: list[int]) -> None:
     _store([each.id for each in work], new, flags)
 
 
-def _load_work(study_id: int, participant_id: int, new: list[int]) -> list[signals.Work]:
+def _load_work(study_id: int, participant_id: int, new: NewAnswers) -> list[signals.Work]:
     theirs = Assignment.objects.filter(participant=participant_id, study=study_id, status__in=Assignment.ANSWERS)
     # Also those after the last new one: a late relevance score sends an old answer through here again.
     around = [
@@ -103,8 +105,10 @@ def _find_copies(assignment_ids: list[int]) -> None:
         pk for (pk,) in execute(f"SELECT annotation_id FROM collector_shingle WHERE annotation_id IN ({id_list(keys)})")
     }
     execute_many(
-        """INSERT INTO collector_shingle (key, annotation_id) SELECT new.column1, new.column2
-        FROM (VALUES {rows}) new JOIN collector_annotation a ON a.id = new.column2""",
+        # Joined and locked, since its author may withdraw or replace a text meanwhile.
+        f"""INSERT INTO collector_shingle (key, annotation_id) SELECT new.column1, new.column2
+        FROM (VALUES {{rows}}) new JOIN collector_annotation a ON a.id = new.column2
+        {"FOR KEY SHARE OF a SKIP LOCKED" if on_postgres() else ""}""",
         ((key, pk) for pk in keys.keys() - known for key in keys[pk]),
         per_step=600,
     )
@@ -131,10 +135,10 @@ def _find_copies(assignment_ids: list[int]) -> None:
         similarity, earlier = max(scored, default=(0, None))
         if similarity:
             with bulk_step():
-                Assignment.objects.filter(pk=assignment_id, status=Assignment.Status.ANSWERED).update(resembles=earlier)
+                Assignment.objects.filter(pk=assignment_id, annotation=pk).update(resembles=earlier)
 
 
-def _store(looked_at: Iterable[int], new: list[int], flags: Flags) -> None:
+def _store(looked_at: Iterable[int], new: NewAnswers, flags: Flags) -> None:
     held = Flag.objects.filter(assignment__in=list(looked_at))
     with bulk_step():
         # Locked and checked again: their author may have withdrawn since they were read.
@@ -155,4 +159,5 @@ def _store(looked_at: Iterable[int], new: list[int], flags: Flags) -> None:
         changed = {pk for pk, _ in (flags.keys() - before.keys()) | lapsed.keys()}
         if changed:
             Assignment.objects.filter(pk__in=changed).update(suspicion=Coalesce(Subquery(count), 0))
-        Assignment.objects.filter(pk__in=new).update(screened=True)
+        # One that has been replaced meanwhile waits for the next run.
+        Assignment.objects.filter(pk__in=list(new), ended_at__in=list(new.values())).update(screened=True)

@@ -9,7 +9,7 @@ from collector import jobs
 from collector.catalog.tallies import recount
 from collector.collecting import leases, queries
 from collector.database import writing
-from collector.models import Annotation, Assignment, Decision, Study, Visit
+from collector.models import Annotation, Assignment, Decision, Participant, Study, Visit
 
 Review = Assignment.Review
 
@@ -21,7 +21,8 @@ def is_returned(visit: Visit) -> bool:
 
 def lock_person(study: Study, participant_id: int) -> list[Visit]:
     queries.lock_budget(study)
-    visits = Visit.objects.filter(study=study, participant=participant_id).select_related("participant")
+    Participant.objects.select_for_update(no_key=True).get(pk=participant_id)
+    visits = Visit.objects.filter(study=study, participant=participant_id)
     return list(visits.select_for_update(no_key=True).order_by("pk"))
 
 

@@ -77,7 +77,8 @@ def submit(
             if saved.version != replacing:
                 return saved
             replaced = erasure.erase_answers(visit, Assignment.objects.filter(pk=task.id), Assignment.Status.EXPIRED)
-            answers.count_answer(visit, saved, -1)
+            if visit.stage == Stage.TASKS or saved.skipped or not answer.skipped:  # a finished visit stays finished
+                answers.count_answer(visit, saved, -1)
             save(hold_back=True)  # a reviewer may have excluded this answer
         if saving is not Saving.DONE:
             standing.settle(visit.study, visit.participant_id)
@@ -170,7 +171,7 @@ def answer_questions(visit: Visit, replies: Sequence[str], *, replacing: str = "
             _at(visit, Stage.QUESTIONS).update(stage=_after_questions(visit.study), replies=given)
         elif visit.stage in (Stage.DEBRIEF, Stage.COMPLETE):
             visit.refresh_from_db(fields=["replies"])
-            if given.items() <= visit.replies.items():
+            if given == visit.replies:
                 return None
             if visit.replies and replacing != answers.version_of(visit.replies):
                 return visit.replies

@@ -56,7 +56,7 @@ def test_a_different_repeat_is_shown_back_beside_what_is_saved(someone, field):
 def test_any_ending_can_replace_any_other(someone, first, second):
     task = someone.task
     someone.answer(task, **ENDINGS[first] | {"utterance": FIRST})
-    page = someone.answer(task, **ENDINGS[second])
+    page = someone.answer(task, **{"utterance": ""} | ENDINGS[second])
     if page.status == 409:
         for _ in range(2):
             someone.page = page
@@ -66,6 +66,32 @@ def test_any_ending_can_replace_any_other(someone, first, second):
     skipped = second == "not-loaded"
     assert list(Visit.objects.values_list("tasks_done", "tasks_skipped")) == [(1 - skipped, skipped)]
     assert_consistent()
+
+
+def test_replacing_asks_before_it_discards_a_text_that_was_written_since(someone):
+    someone.answer(someone.task, utterance=FIRST)
+    someone.answer(someone.task, utterance="", exit="not-felt")
+    assert "Discard your explanation?" in someone.press(REPLACE, **someone.typed | {"utterance": SECOND}).text
+    assert [text for _, text in collected()] == [FIRST]
+    someone.press("Discard it and go on")
+    assert (someone.press(REPLACE).status, collected()) == (200, [])
+
+
+def test_a_finished_visit_does_not_claim_to_have_run_out_when_an_answer_is_taken_back(gallery, make_study, person):
+    someone = person()
+    task = someone.join(make_study(tasks_per_visit=1).link)
+    someone.answer()
+    someone.answer(task, utterance="", exit="not-loaded")
+    assert "no more paintings" not in someone.press(REPLACE).text
+
+
+def test_an_answer_that_is_replaced_while_it_is_screened_is_screened_again(someone, monkeypatch):
+    someone.answer(someone.task, utterance=FIRST)
+    someone.answer(someone.task, utterance=SECOND)
+    with monkeypatch.context() as patch:
+        patch.setattr("collector.crowd.screening._find_copies", lambda ids: someone.press(REPLACE))
+        screen()
+    assert (screen(), screen()) == (1, 0)
 
 
 def test_replacing_never_overwrites_an_answer_that_the_page_did_not_show(someone):
@@ -117,8 +143,9 @@ def test_different_closing_replies_are_shown_back_too(gallery, make_study, perso
     someone = person()
     someone.join(make_study(tasks_per_visit=1, questions="Best? | A | B\nWhy?\nWorst? | A | B\nWhy?").link)
     questions, replies = someone.work(), {"reply-0": "A", "reply-1": FIRST, "reply-3": "Too dull"}
-    for repeat in (replies, replies, {}):
-        assert "You have finished" in someone.send(questions, **repeat).text
+    for _ in range(2):
+        assert "You have finished" in someone.send(questions, **replies).text
+    assert someone.send(questions, **replies | {"reply-1": ""}).status == 409
     page = someone.send(questions, **{"reply-1": SECOND})
     assert (page.status, f"{FIRST}</q>" in page.text, f"{SECOND}</textarea>" in page.text) == (409, True, True)
     assert Visit.objects.get().replies == {"Best?": "A", "Why?": FIRST, "Why? (4)": "Too dull"}

@@ -1,5 +1,6 @@
 """One browser is one person, until they say otherwise."""
 
+import re
 import time
 
 import pytest
@@ -20,6 +21,10 @@ def study(gallery, make_study):
 
 def counts():
     return Participant.objects.count(), Visit.objects.count()
+
+
+def personal_link(someone, study):
+    return re.search(r"http://\S+resume=[\w-]+", someone.open(f"{study.link}about/").text)[0]
 
 
 def hand_over(someone, study):
@@ -78,13 +83,14 @@ def test_going_back_after_handing_over_starts_nobody_else(study, person):
 def test_the_earlier_persons_tabs_do_not_act_for_the_next(study, person):
     someone = person()
     task, withdrawal = someone.join(study.link), someone.open(f"{study.link}withdraw/")
-    resume = someone.open(f"{study.link}about/").text.split('dir="ltr">')[-1].split("<")[0]
+    resume = personal_link(someone, study)
     someone.open(study.link)
     questions = someone.work()
     hand_over(someone, study)
     someone.work()
 
     assert "Nothing has been removed" in someone.send(withdrawal).text
+    assert "somebody else has started" in someone.open(task.link("Help")).text
     for page in (someone.answer(task, utterance="Mine alone"), someone.send(questions, **{"reply-0": "Mine alone"})):
         assert (page.status, "was not saved" in page.text, "Mine alone</textarea>" in page.text) == (404, True, True)
     assert list(Visit.objects.values_list("stage", "replies")) == [("questions", {})] * 2
@@ -93,15 +99,33 @@ def test_the_earlier_persons_tabs_do_not_act_for_the_next(study, person):
     assert Visit.objects.order_by("pk")[0].replies == {"Anything else?": "Mine alone"}
 
 
-def test_handing_over_in_one_study_leaves_the_earlier_persons_other_visits(study, make_study, person):
+def test_after_somebody_else_starts_in_another_study_the_browser_is_asked_who_is_there(study, make_study, person):
     someone, other = person(), make_study(allow_returning=False)
-    someone.join(study.link)
+    task = someone.join(study.link)
     someone.join(someone.open(other.link).link(HAND_OVER))
-    page = someone.open(study.link)
-    assert page.action.endswith("/consent/")
-    assert "You go on as the person who used this browser before" in page.text
-    someone.send()
-    assert counts() == (2, 3)
+    assert "Welcome back" in someone.open(study.link).text
+    assert someone.send().action == task.action
+    assert "You go on as the person who used this browser before" in someone.open(make_study().link).text
+    assert counts() == (2, 2)
+
+
+def test_a_personal_link_from_another_device_costs_this_browser_no_visit(study, make_study, person):
+    laptop, phone, other = person(), person(), make_study()
+    task = laptop.join(study.link)
+    phone.join(other.link)
+    assert laptop.open(personal_link(phone, other)).is_task
+    assert laptop.answer(task).is_task
+    laptop.send(laptop.open(f"{study.link}withdraw/"))
+    assert (counts(), collected()) == ((2, 2), [])
+
+
+def test_going_back_to_an_earlier_recruits_consent_page_does_not_change_who_is_working(recruit):
+    first, second = recruit(), recruit()
+    old_consent = str(first.page.response.url)
+    assert first.join(first.link).action == first.open(old_consent).action
+    task = first.join(second.link)
+    assert first.open(old_consent).status == 403
+    assert first.answer(task).status == 200
 
 
 def test_a_tab_of_the_first_set_is_still_saved_during_the_second(study, person):

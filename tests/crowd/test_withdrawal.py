@@ -62,7 +62,8 @@ def test_a_tidied_text_or_a_garbled_name_stays_out_but_not_the_same_words_on_ano
 def test_a_copy_that_was_imported_before_the_withdrawal_goes_too(leaver, tmp_path):
     export(tmp_path, Options())
     [report] = import_annotations([tmp_path / "combined_for_spreadsheets.csv"])["files"]
-    assert copies() == 2  # the apostrophe that guards against formulas made it a new row
+    import_rows([["Baroque", "garbledÃ©", leaver.emotion, TEXT, 1]])
+    assert copies() == 3  # the apostrophe that guards against formulas made a new row, and so did the name
     leaver.withdraw()
     assert (copies(), Source.objects.get(pk=report["source"]).rows) == (0, 0)
     assert_consistent()

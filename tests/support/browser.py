@@ -1,9 +1,11 @@
 """Chromium, kept to loopback."""
 
+import contextlib
 import re
 import shutil
 
 from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import Error
 
 from tests.support.people import sentence
 
@@ -66,6 +68,13 @@ def new_tab(page, address):
     tab = page.context.new_page()
     tab.goto(address)
     return tab
+
+
+def close(page):
+    # Chromium never confirms the closing of a page that is in mid-navigation.
+    with contextlib.suppress(Error):
+        page.goto("about:blank")
+    page.close()
 
 
 def lose_next_reply(page):

@@ -60,8 +60,9 @@ class Person:
 
     def send(self, page=None, **fields):
         page = page or self.page
-        self.page, self.typed = Page(self.client.post(page.action, data=page.hidden | fields)), fields
-        return self.page
+        reply = Page(self.client.post(page.action, data=page.hidden | fields))
+        self.page, self.typed = reply, fields
+        return reply
 
     def press(self, label, **fields):
         """Sends the form by one of its buttons, with what was typed last time unless fields are given."""

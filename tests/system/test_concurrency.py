@@ -1,5 +1,6 @@
 """Real servers under a crowd."""
 
+import copy
 import json
 import os
 import subprocess
@@ -8,6 +9,7 @@ import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from tests.support.people import Person
@@ -57,9 +59,28 @@ def test_one_form_posted_many_times_at_once_counts_once(any_site):
     with ThreadPoolExecutor(8) as pool:
         assert {page.status for page in pool.map(someone.send, [consent] * 8)} == {200}
         task = someone.join(link)
-        assert len({page.action for page in pool.map(someone.answer, [task] * 8)}) == 1
+        answer = partial(someone.answer, utterance="The grey field looks so abandoned")
+        assert len({page.action for page in pool.map(answer, [task] * 8)}) == 1
     assert any_site.query("SELECT tasks_done FROM collector_visit") == [(1,)]
     assert len(any_site.exported()) == 1
+
+
+def test_different_answers_at_once_save_one_and_replacing_in_two_sets_at_once_works(any_site):
+    link = any_site.seed().study("--tasks-per-visit", 1)
+    any_site.serve()
+    someone, tasks = Person(any_site.url), []
+    for address in (link, f"{link}?again"):
+        tasks.append(task := someone.join(address))
+        with ThreadPoolExecutor(8) as pool:
+            assert sorted(page.status for page in pool.map(someone.answer, [task] * 8)) == [200] + [409] * 7
+    for _ in range(5):
+        tabs = [copy.copy(someone) for _ in tasks]
+        for tab, task in zip(tabs, tasks, strict=True):
+            tab.answer(task)
+        with ThreadPoolExecutor(2) as pool:
+            assert {page.status for page in pool.map(lambda tab: tab.press("Replace it with this one"), tabs)} == {200}
+    assert {row["utterance"] for row in any_site.exported()} == {tab.typed["utterance"] for tab in tabs}
+    assert "ERROR" not in any_site.log
 
 
 def test_statistics_follow_answers_through_redis_and_a_celery_worker(make_site, postgres, redis):

@@ -58,7 +58,8 @@ def test_an_updated_backup_loses_the_text_and_an_older_one_names_its_date(any_si
     exported = site.folder / "earlier"
     site.run("export", exported)
     site.run("release")
-    made_at = [site.json("backup", folder)["made_at"] for folder in (older, updated)][0]
+    made_at = site.json("backup", older)["made_at"]
+    site.run("backup", updated)
     leaver.send(form)
     assert "Release 1 holds withdrawn answers" in site.run("backup", updated).stdout
     site.python("from collector.releases.shelf import *; retract(Release.objects.get(), 'Withdrawn text')")

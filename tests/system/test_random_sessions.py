@@ -6,7 +6,7 @@ import random
 import pytest
 from playwright.sync_api import Error
 
-from tests.support.browser import LAPTOP, join, lose_next_reply, new_tab, press, storage
+from tests.support.browser import LAPTOP, close, join, lose_next_reply, new_tab, press, storage
 from tests.support.people import sentence
 from tests.support.site import Site
 
@@ -85,7 +85,7 @@ class Session:
     def close_tab(self, tab, state):
         if len(self.tabs) > 1:
             self.tabs.remove(tab)
-            tab.close()
+            close(tab)
 
     def choose(self, tab, state):
         tiles = tab.locator(".tile label")
@@ -159,7 +159,7 @@ class Session:
             if not (missing := not_shown(missing, tab)):
                 break
         while len(self.tabs) > 3:
-            self.tabs.pop(0).close()
+            close(self.tabs.pop(0))
         assert not missing
 
 

@@ -105,6 +105,48 @@ def test_a_change_after_a_lost_reply_is_shown_beside_what_was_saved(served, page
     assert [served.collected().count(text) for text in (first, second)] == [0, 1]
 
 
+@pytest.mark.parametrize("change", ["painting", "emotion", "shorter"])
+def test_any_correction_after_a_lost_reply_survives_a_reload(served, page, change):
+    write(page, text := sentence())
+    lose_next_reply(page)
+    page.click("#send")
+    expect(page.locator("#problem-sending")).to_contain_text("Your text is safe")
+    if change == "painting":
+        page.click(".back")
+        page.locator(".tile label").nth(7).click()
+    elif change == "emotion":
+        page.locator(".emotions label").last.click()
+    else:
+        page.fill("#utterance", text.rpartition(" ")[0])
+    page.reload()
+    expect(page.locator(".saved")).to_contain_text(text)
+    page.locator("#utterance").press_sequentially(" more")
+    expect(page.locator("#notice")).to_be_empty()
+
+
+def test_nothing_changes_while_an_answer_is_on_its_way(served, page):
+    write(page, text := sentence())
+    held = []
+    page.route("**/task/**", lambda route: held.append(route))
+    page.dblclick("#send")
+    page.locator(".emotions label").last.click()
+    page.locator("#utterance").press_sequentially(" more")
+    expect(page.locator("[name=emotion]").first).to_be_checked()
+    expect(page.locator("#utterance")).to_have_value(text)
+    assert len(held) == 1
+    held[0].abort()
+
+
+def test_the_preview_asks_as_the_study_does(served, new_page):
+    sign_in(page := new_page(), served)
+    join(page, f"{served.url}/console/studies/1/preview/")
+    write(page, sentence())
+    page.click("[value=not-felt]")
+    press(page, "Discard it and go on")
+    expect(page.locator("h1")).to_have_text("Thank you")
+    assert page.evaluate("localStorage.getItem('writer:/console/studies/1/preview/')") is None
+
+
 def test_a_reload_after_a_lost_reply_goes_on_without_a_false_alarm(served, page):
     write(page, text := sentence())
     lose_next_reply(page)
@@ -177,11 +219,12 @@ def test_the_closing_questions_keep_a_draft_and_survive_a_lost_reply(served, new
     page.fill("textarea", "Too dear")
     press(page, "Continue")
     expect(page.locator("#notice")).to_contain_text("Too far away")
+    page.fill("textarea", "")
+    page.check("[value=Yes]")
+    page.reload()
     press(page, "Replace it with this one")
     expect(page.locator(".all-saved")).to_be_visible()
-    assert served.query("SELECT replies FROM collector_visit WHERE replies <> '{}'") == [
-        ('{"Often?": "No", "Why?": "Too dear"}',)
-    ]
+    assert served.query("SELECT replies FROM collector_visit WHERE replies <> '{}'") == [('{"Often?": "Yes"}',)]
 
 
 def test_signing_in_to_the_console_does_not_stop_an_answer(served, page):

@@ -268,6 +268,7 @@ def test_leaving_a_written_task_asks_first_and_skipping_asks_which(served, new_p
     page = new_page(PHONE, java_script_enabled=javascript)
     join(page, served.link)
     page.locator(".tile label").nth(4).click()
+    page.locator(".emotions label").first.click()
     page.fill("#utterance", TEXT)
     page.click("[value=not-felt]")
     expect(page.get_by_role("heading", name="Discard your explanation?")).to_be_in_viewport(ratio=1)
@@ -280,7 +281,7 @@ def test_leaving_a_written_task_asks_first_and_skipping_asks_which(served, new_p
     page.locator(".which input").first.uncheck()
     choice = int(page.locator(".tile input").nth(4).get_attribute("value"))
     with page.expect_navigation():
-        page.click("#notice .primary")
+        page.locator(".which input").first.press("Enter")
     expect(page.locator("#utterance")).to_have_value("")
     last_person = "participant_id = (SELECT MAX(id) FROM collector_participant)"
     assert served.query(f"SELECT painting_id FROM collector_upsettingpainting WHERE {last_person}") == [(choice,)]
@@ -323,6 +324,7 @@ def test_an_old_browser_can_answer_and_skip(served, new_page, lacking):
         (["type", "Control+A", "Control+X", "Control+V"], 0),
         (["type", "Control+A", "Delete", "Control+Z"], 0),
         (["paste", "Control+A", "Control+X", "Control+V"], 4),
+        (["type", "Control+A", "Control+X", "reload", "Control+V"], 0),
         (["paste", "Control+A", "type"], 0),
         (["type", "Home", "paste", "reload"], 2),
     ],
@@ -339,6 +341,7 @@ def test_only_outside_text_that_remains_counts_as_pasted(served, new_page, keys,
             page.keyboard.type("The sentence that I thought of myself")
         elif key == "reload":
             page.reload()
+            page.focus("#utterance")
         else:
             page.keyboard.press("Control+V" if key == "paste" else key)
     with page.expect_navigation():

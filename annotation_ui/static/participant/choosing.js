@@ -22,7 +22,7 @@ function alignHistory() {
   if (unwinding) return;
   unwinding = depthInHistory() > depth();
   if (unwinding) history.go(depth() - depthInHistory());
-  else while (depthInHistory() < depth()) history.pushState({ depth: depthInHistory() + 1 }, "");
+  else for (let next = depthInHistory() + 1; next <= depth(); next++) history.pushState({ depth: next }, "");
 }
 addEventListener("popstate", () => {
   if (!unwinding) {
@@ -95,9 +95,9 @@ function useSteps() {
   one("#notice section")?.focus();
 }
 
-// A question about skipping or discarding holds only for the answer as it was.
-const dismiss = () => one("#notice .asking")?.remove();
-form.addEventListener("input", ({ target }) => target.closest("#notice") || dismiss());
+// A notice's buttons hold only for the answer as it was. Sending again brings a new one.
+const dismiss = () => (one("#notice").textContent = one("#first-button").textContent = "");
+form.addEventListener("input", ({ target }) => target.name && !target.closest("#notice") && dismiss());
 form.addEventListener("click", (event) => {
   if (!event.target.matches("[data-dismiss]")) return;
   event.preventDefault();

@@ -8,34 +8,38 @@ const form = document.querySelector("form[data-draft]");
 const address = form?.dataset.draft;
 
 const plain = (text) => text.replace(/[\s\0-\x1f\x7f]+/g, " ").trim();
-const isWithin = (draft, text) => draft.texts.every((each) => plain(text).includes(each));
 const forget = (draft) => localStorage.removeItem(draft.key);
 function stored() {
   const keys = Object.keys(localStorage).filter((key) => key.startsWith(PREFIX));
   return keys.map((key) => ({ ...JSON.parse(localStorage.getItem(key)), key })).sort((a, b) => b.at - a.at);
 }
+// Without text, a draft matters only if it was sent and no reply came.
+const isUnsent = (draft) => draft.texts.length || draft.tried;
 const ofThisForm = () => stored().filter((draft) => draft.address === address);
-const ofOtherForms = () => stored().filter((draft) => draft.address !== address && draft.texts.length);
+const ofOtherForms = () => stored().filter((draft) => draft.address !== address && isUnsent(draft));
 const fields = () => [...form.querySelectorAll("textarea, [type=radio]:checked, [data-kept]")];
 const texts = () => [...form.querySelectorAll("textarea")].map((area) => plain(area.value)).filter(Boolean);
+const hasThisText = (draft) => draft.texts.join("\n") === texts().join("\n");
+let tried = false;
 
 function save(closed = false) {
   if (localStorage.getItem(WRITER) !== writer) return; // They withdrew or handed over, in another tab.
   const values = Object.fromEntries(fields().map((field) => [field.name || field.id, field.value]));
-  localStorage.setItem(OWN_KEY, JSON.stringify({ writer, address, values, texts: texts(), closed, at: Date.now() }));
+  localStorage.setItem(OWN_KEY, JSON.stringify({ writer, address, values, texts: texts(), tried, closed, at: Date.now() }));
 }
 
 // After a reload, the latest closed draft is this tab's own. An open tab's draft is copied, and stays its own.
 function restore() {
   const drafts = ofThisForm();
-  const written = drafts.filter((draft) => draft.texts.length);
+  const written = drafts.filter(isUnsent);
   const draft = written.find((each) => each.closed) ?? written[0] ?? drafts[0];
   const posted = "posted" in form.dataset;
-  if (draft && (!posted || isWithin(draft, texts().join(" ")))) {
+  if (draft && (!posted || hasThisText(draft))) {
     for (const [name, value] of Object.entries(draft.values)) {
       const field = form.elements[name];
       if (field && (!posted || field.dataset?.kept === "")) field.value = value;
     }
+    tried = draft.tried;
     if (draft.closed) forget(draft);
   }
   if (posted || draft?.closed) save();
@@ -43,14 +47,20 @@ function restore() {
 
 function keepDraftOfThisForm() {
   if ("saved" in form.dataset) {
-    for (const draft of ofThisForm()) if (isWithin(draft, form.dataset.saved)) forget(draft);
+    const saved = Object.entries(JSON.parse(form.dataset.saved));
+    const differs = (draft) => saved.some(([name, value]) => plain(draft.values[name] ?? "") !== plain(value));
+    for (const draft of ofThisForm()) if (!isUnsent(draft) || !differs(draft)) forget(draft);
     if (!ofThisForm().length) return location.replace(home);
   }
   restore();
   form.autocomplete = "off"; // or the browser would keep a copy that withdrawing cannot erase
   form.addEventListener("input", () => save());
+  form.addEventListener("unanswered", () => {
+    tried = true;
+    save();
+  });
   form.addEventListener("sent", () => {
-    for (const draft of ofThisForm()) if (isWithin(draft, texts().join(" "))) forget(draft);
+    for (const draft of ofThisForm()) if (hasThisText(draft) || !draft.texts.length) forget(draft);
   });
   addEventListener("pagehide", () => localStorage.getItem(OWN_KEY) && save(true));
 }
@@ -65,6 +75,7 @@ function returnToUnsent() {
 
 function listUnsent() {
   const drafts = new Map(ofOtherForms().map((draft) => [draft.texts.join(" · "), draft]));
+  drafts.delete("");
   const rows = [...drafts].map(([text, draft]) => {
     const row = document.getElementById("unsent").content.cloneNode(true);
     row.querySelector("q").textContent = text;

@@ -12,11 +12,18 @@ function post(button) {
   return fetch(button?.getAttribute("formaction") ?? form.getAttribute("action"), options);
 }
 
+// While an answer is on its way, a change would not be in it.
+const isBusy = () => form.getAttribute("aria-busy") === "true";
 function setBusy(busy) {
   form.setAttribute("aria-busy", busy);
-  // What was typed now would not be in the answer.
   for (const area of form.querySelectorAll("textarea")) area.readOnly = busy;
 }
+function ignoreWhileBusy(event) {
+  if (!isBusy()) return;
+  event.stopPropagation();
+  if (event.type === "click") event.preventDefault();
+}
+for (const type of ["click", "keydown"]) form.addEventListener(type, ignoreWhileBusy, true);
 
 // The reply is the page that the plain form would get. Its messages are copied into this one.
 function showReply(html) {
@@ -41,6 +48,7 @@ async function follow(request) {
     showReply(await response.text());
   } catch {
     problem.textContent = form.dataset.failed;
+    form.dispatchEvent(new Event("unanswered"));
   }
   setBusy(false);
   form.dispatchEvent(new Event("replied"));
@@ -50,7 +58,6 @@ async function follow(request) {
 }
 
 form.addEventListener("submit", (event) => {
-  if (form.getAttribute("aria-busy") === "true") return event.preventDefault();
   if (!("submitter" in event)) return; // Skip would be sent as Submit.
   let request;
   try {

@@ -34,7 +34,8 @@ const [OWN, OUTSIDE] = "01";
 const origins = one("#origins");
 if (origins.value.length !== text.value.length) origins.value = OWN.repeat(text.value.length);
 let before = { value: text.value, marks: origins.value };
-const earlier = []; // the states before each deletion, latest first
+const beforeCut = one("#before-cut"); // the clipboard outlasts a reload
+const earlier = beforeCut.value ? [JSON.parse(beforeCut.value)] : []; // the states before each deletion, latest first
 
 function marksFor(inserted, how) {
   if (!/Paste|Drop|Yank|history/.test(how)) return OWN.repeat(inserted.length);
@@ -50,6 +51,7 @@ text.addEventListener("input", (event) => {
   while (head < shortest - tail && old[head] === now[head]) head++;
   const marks = marksFor(now.slice(head, now.length - tail), event.inputType);
   if (head + tail < old.length) earlier.unshift(before);
+  if (event.inputType === "deleteByCut") beforeCut.value = JSON.stringify(before);
   origins.value = before.marks.slice(0, head) + marks + before.marks.slice(old.length - tail);
   before = { value: now, marks: origins.value };
   reportPasting();
