@@ -39,11 +39,14 @@ def read_answer(pages: Pages, task: Task, participant_id: int) -> Answer | HttpR
     """
     posted = pages.request.POST
     fields = {name: posted.get(name, "") for name in ("choice", "emotion", "utterance", "exit")}
+    agreed, upsetting = pages.request.GET.get("ask"), posted.getlist("upsetting")
+    if agreed is None and not upsetting and fields["choice"].isdecimal():
+        upsetting = [str(task.painting_id), fields["choice"]]  # what the question would have ticked
     try:
-        answer = check_answer(pages.study, task, participant_id, upsetting=posted.getlist("upsetting"), **fields)
+        answer = check_answer(pages.study, task, participant_id, upsetting=upsetting, **fields)
     except Refused as refused:
         return task_page(pages, task, problems=refused.problems)
-    if (agreed := pages.request.GET.get("ask")) is None or answer.utterance:
+    if agreed is None or answer.utterance:
         return answer
     if answer.status == Assignment.Status.UPSETTING and pages.study.contrastive and not agreed:
         return task_page(pages, task, asking="which")
@@ -56,10 +59,10 @@ def _text_version(pages: Pages) -> str:
     return version_of(pages.request.POST.get("utterance", "").split())
 
 
-def _as_fields(saved: Answer) -> dict[str, str]:
+def _as_fields(pages: Pages, saved: Answer) -> dict[str, str]:
     """The form's values that would give this answer."""
     fields = {"utterance": saved.utterance}
-    if not saved.skipped:
+    if pages.study.contrastive and not saved.skipped:
         fields["choice"] = str(saved.choice or NO_IMAGE)
     if saved.emotion is not None:
         fields["emotion"] = saved.emotion.label
@@ -101,7 +104,7 @@ def task_page(
         asking=asking,
         agreed=_text_version(pages) if asking else pages.request.GET.get("ask", ""),
         saved=saved,
-        saved_fields=saved and _as_fields(saved),
+        saved_fields=saved and _as_fields(pages, saved),
         word_pattern=WORD_PATTERN,
     )
     grant_pass(response)

@@ -124,6 +124,7 @@ def test_places_and_tallies_add_up_whatever_people_do(db, make_study, person, ad
             if act in ("answer", "again", "none", "skip") and tasks[who].is_task:
                 skip = {"exit": "upsetting", "upsetting": tasks[who].candidates[0]}
                 fields = {"none": {"choice": "none"}, "skip": skip}.get(act, {})
+                fields |= {"utterance": ""} if fields else {}
                 had_ended = Assignment.objects.get(pk=tasks[who].assignment_id).ended_at
                 page = someone.answer(tasks[who], **fields)
                 withdrawn = Visit.objects.get(pk=tasks[who].hidden["visit"]).withdrawn_at

@@ -51,6 +51,14 @@ def test_somebody_who_ticks_none_is_spared_the_whole_task(paintings, make_study,
     assert seen_until_the_end(someone) == {each.pk for each in paintings} - on_show(task)
 
 
+def test_a_program_that_is_not_asked_loses_the_anchor_and_its_selection(paintings, make_study, person):
+    someone = person()
+    task = someone.join(make_study(tasks_per_visit=60).link)
+    upsetting = {Assignment.objects.get().anchor.painting_id, task.candidates[0]}
+    someone.answer(exit="upsetting")
+    assert seen_until_the_end(someone) == {each.pk for each in paintings} - upsetting
+
+
 def test_it_leaves_a_task_that_was_open_in_another_study(paintings, make_study, person):
     someone, other = person(), make_study()
     waiting = someone.join(other.link)

@@ -147,14 +147,20 @@ def test_the_preview_asks_as_the_study_does(served, new_page):
     assert page.evaluate("localStorage.getItem('writer:/console/studies/1/preview/')") is None
 
 
-def test_a_reload_after_a_lost_reply_goes_on_without_a_false_alarm(served, page):
-    write(page, text := sentence())
+@pytest.mark.parametrize("kind", ["contrastive", "first-impression"])
+def test_a_reload_after_a_lost_reply_goes_on_without_a_false_alarm(served, new_page, kind):
+    page, link, text = new_page(), served.study("--kind", kind, slug=kind), sentence()
+    join(page, link)
+    if kind == "contrastive":
+        page.locator(".tile label").first.click()
+    page.locator(".emotions label").first.click()
+    page.fill("#utterance", text)
     lose_next_reply(page)
     page.click("#send")
     expect(page.locator("#problem-sending")).to_contain_text("Your text is safe")
     page.reload()
     page.wait_for_function("(text) => !JSON.stringify({ ...localStorage }).includes(text)", arg=text)
-    expect(page).to_have_url(served.link)
+    expect(page).to_have_url(link)
     expect(page.locator("#progress")).to_have_text("Task 2 of 10")
     assert served.collected().count(text) == 1
 

@@ -49,7 +49,7 @@ def test_a_run_presumed_dead_does_not_overwrite_its_successor(db):
     assert Job.objects.get().result == "second"
 
 
-def test_the_schedule_asks_only_for_work_that_exists(gallery, make_study, person, run_jobs, monkeypatch):
+def test_the_schedule_asks_only_for_work_that_exists(gallery, make_study, person, run_jobs, monkeypatch, tmp_path):
     def due():
         Job.objects.all().delete()
         monkeypatch.setattr(schedule, "_last_looked", {})
@@ -58,6 +58,8 @@ def test_the_schedule_asks_only_for_work_that_exists(gallery, make_study, person
 
     study, someone = make_study(kind="first-impression"), person()
     run_jobs()
+    marker = tmp_path / "marker"  # other tests have left theirs in the data folder
+    monkeypatch.setattr("collector.write_ahead_log._marker", lambda: marker)
     assert due() == {"tidy"}
     someone.join(study.link)
     someone.answer()
