@@ -130,6 +130,9 @@ def test_places_and_tallies_add_up_whatever_people_do(db, make_study, person, ad
                 withdrawn = Visit.objects.get(pk=tasks[who].hidden["visit"]).withdrawn_at
                 assert page.status in ({410} if withdrawn else {200, 409} if had_ended else {200})
                 if page.status == 409 and who % 2:
+                    if act == "skip":  # which it had not been asked about
+                        someone.press("Replace it with this one")
+                        someone.press("Skip this task")
                     assert someone.press("Replace it with this one").status == 200
             elif act == "expire":
                 let_leases_run_out()
