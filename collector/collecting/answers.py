@@ -48,7 +48,7 @@ class Answer:
 
 
 def version_of(content: Any) -> str:
-    """Names what is saved, so that a form can say which answer it means to replace."""
+    """A short hash, by which a form says which text or answer it showed. Consent records store it."""
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
 
 

@@ -19,7 +19,7 @@ REPEATED = re.compile(r"(.+?)\1*")
 ROW_OF_KEY = {key: row for row in LATIN_ROWS[:3] for key in row}
 ONE_SOUND = re.compile(r"sch|[cgkpqst]h|ck|n[gy]|[crs]z|([^aeiou])\1")
 VOWELS = set("aeiouyw")
-# Shares of the pairs of neighbouring letters. Real languages pass either about once in 10,000 short texts.
+# Shares of the pairs of neighbouring letters. About 3 in 10,000 short real texts exceed one of them.
 MOST_WITHOUT_VOWEL, MOST_ON_ONE_ROW = 0.4, 0.8
 FEWEST_PAIRS = 15
 

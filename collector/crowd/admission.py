@@ -6,6 +6,7 @@ from django.db.models import F, Sum
 from django.utils import timezone
 
 from collector.collecting import queries
+from collector.collecting.answers import version_of
 from collector.crowd import checks, recruiters, wording
 from collector.crowd.recruiters import Entry, Refusal, TurnedAway
 from collector.database import writing
@@ -77,9 +78,7 @@ def begin_visit(study: Study, entry: Entry, *, language: str, address: str = "")
         return Visit.objects.create(
             study=study,
             participant=person,
-            wording=Wording.objects.get_or_create(study=study, digest=wording.digest(texts), defaults={"texts": texts})[
-                0
-            ],
+            wording=Wording.objects.get_or_create(study=study, digest=version_of(texts), defaults={"texts": texts})[0],
             entry=recruiters.sitting_hash(entry.sitting),
             address=address,
             recruiter_participant_id=entry.person if study.recruited else "",

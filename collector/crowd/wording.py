@@ -1,12 +1,11 @@
 """The texts that a participant reads and agrees to, and their versions."""
 
-import hashlib
-import json
 from typing import Any
 
 from django.utils import translation
 from django.utils.translation import gettext as _
 
+from collector.collecting.answers import version_of
 from collector.models import Study
 
 Texts = dict[str, Any]
@@ -20,13 +19,9 @@ def current_texts(study: Study) -> Texts:
     return texts
 
 
-def digest(texts: Texts) -> str:
-    return hashlib.sha256(json.dumps(texts, sort_keys=True).encode()).hexdigest()[:16]
-
-
 def offer(study: Study) -> str:
     """Changes whenever anything on the consent page does."""
-    return f"{digest(current_texts(study))}:{study.tasks_per_visit}:{study.pay:.2f}"
+    return f"{version_of(current_texts(study))}:{study.tasks_per_visit}:{study.pay:.2f}"
 
 
 def parse_questions(lines: str) -> list[dict[str, Any]]:
