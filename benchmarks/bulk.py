@@ -21,10 +21,10 @@ STATISTICS_JOB = "from collector.balance.statistics import refresh_statistics; r
 # A worker keeps running, so its jobs pay for no start-up.
 WARM_STATISTICS = """
 import time
-from collector.balance.statistics import refresh_statistics
-for only_answers in (False, False, True):
+from collector.balance.statistics import follow_answers, refresh_statistics
+for job in (refresh_statistics, refresh_statistics, follow_answers):
     started = time.perf_counter()
-    refresh_statistics(only_answers=only_answers)
+    job()
     print(f"{time.perf_counter() - started:.2f} s")
 """
 PAGES = [

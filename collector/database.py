@@ -2,11 +2,14 @@
 
 import json
 import re
+import secrets
 import time
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import datetime
+from enum import StrEnum, auto
 from functools import cache
 from itertools import chain, groupby, islice
 from typing import Any, TypeVar
@@ -23,16 +26,51 @@ T = TypeVar("T")
 _prepared: WeakKeyDictionary[Any, dict[str, str]] = WeakKeyDictionary()  # for each connection
 
 
+class Affects(StrEnum):
+    """Which stored figures a write makes out of date. The first two name a revision."""
+
+    DATASET = auto()
+    VISITS = auto()  # only how many people came, and what they cost
+    # Bookkeeping, and plain answers: they would all queue on a revision, so figures follow them by their time.
+    NOTHING = auto()
+
+
+_affected: ContextVar[set[Affects] | None] = ContextVar("affected", default=None)
+
+
 @cache
 def on_postgres() -> bool:
     return connection.vendor == "postgresql"
 
 
 @contextmanager
-def writing() -> Iterator[None]:
-    """A write transaction.
+def writing(affects: Affects = Affects.DATASET) -> Iterator[None]:
+    """A write transaction. It moves the revision, so no caller has to ask for new figures."""
+    with _transaction():
+        if (outer := _affected.get()) is not None:
+            yield
+            outer.add(affects)
+            return
+        affected = {affects}
+        token = _affected.set(affected)
+        try:
+            yield
+        finally:
+            _affected.reset(token)
+        # Last, so that the row's lock is short and cannot be part of a deadlock.
+        for name in sorted(affected - {Affects.NOTHING}):
+            execute(
+                """INSERT INTO collector_revision (name, stamp) VALUES (%(name)s, %(stamp)s)
+                ON CONFLICT (name) DO UPDATE SET stamp = %(stamp)s""",
+                name=str(name),
+                stamp=secrets.token_hex(8),
+            )
 
-    SQLite's own wait for the write lock polls with growing sleeps, which starves writers in a crowd.
+
+@contextmanager
+def _transaction() -> Iterator[None]:
+    """SQLite's own wait for the write lock polls with growing sleeps, which starves writers in a crowd.
+
     Queueing on a file lock first wakes the next one at once.
     """
     if on_postgres() or connection.in_atomic_block:
@@ -44,9 +82,9 @@ def writing() -> Iterator[None]:
 
 
 @contextmanager
-def bulk_step() -> Iterator[None]:
+def bulk_step(affects: Affects = Affects.DATASET) -> Iterator[None]:
     """One short transaction of a long write, after which waiting answers get their turn."""
-    with writing():
+    with writing(affects):
         yield
     if not on_postgres():
         time.sleep(0.002)
@@ -133,11 +171,13 @@ def seconds_since_epoch(column: str) -> str:
     return f"CAST(ROUND((julianday({column}) - 2440587.5) * 86400000) AS integer) / 1000"
 
 
-def execute_many(sql: str, rows: Iterable[Sequence[Any]], *, per_step: int = 5000) -> None:
+def execute_many(
+    sql: str, rows: Iterable[Sequence[Any]], *, per_step: int = 5000, affects: Affects = Affects.DATASET
+) -> None:
     """Run a statement, whose `{rows}` stands for a VALUES list, over many rows in short transactions."""
     for batch in batched(rows, per_step):
         row = f"({', '.join(['%s'] * len(batch[0]))})"
-        with bulk_step(), connection.cursor() as cursor:
+        with bulk_step(affects), connection.cursor() as cursor:
             # Many rows a statement: SQLite updates its id counter once for each, and allows 32,766 values.
             for size, parts in groupby(batched(batch, min(500, 30_000 // len(batch[0]))), len):
                 values = [list(chain.from_iterable(part)) for part in parts]

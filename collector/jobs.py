@@ -11,11 +11,12 @@ from datetime import timedelta
 from enum import StrEnum
 from typing import Any
 
+from django.conf import settings
 from django.db import DatabaseError, InterfaceError, OperationalError, connection
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from collector.database import writing
+from collector.database import Affects, writing
 from collector.errors import InputError
 from collector.models import Job, Runner
 from collector.progress import Progress
@@ -29,6 +30,7 @@ MAX_ATTEMPTS = 4
 
 class Kind(StrEnum):
     STATISTICS = "statistics"
+    FOLLOW_ANSWERS = "follow_answers"
     EXPIRE_LEASES = "expire_leases"
     SCREEN = "screen"
     TIDY = "tidy"
@@ -54,8 +56,12 @@ class Kind(StrEnum):
     FORECAST = "forecast"
 
 
+# These spend their time waiting for another service. Each gets a thread, so it holds up no job and waits for none.
+ALONGSIDE = {Kind.SYNC_PROLIFIC}
 QUICK = {
+    *ALONGSIDE,
     Kind.STATISTICS,
+    Kind.FOLLOW_ANSWERS,
     Kind.EXPIRE_LEASES,
     Kind.SCREEN,
     Kind.TIDY,
@@ -69,7 +75,6 @@ QUICK = {
 ROUTINE = {
     *QUICK,
     Kind.SCREEN_RELEVANCE,
-    Kind.SYNC_PROLIFIC,
     Kind.FORECAST,
     Kind.EMBED,
     Kind.WARM_TEXTS,
@@ -82,7 +87,7 @@ def request(kind: Kind, /, **arguments: Any) -> None:
     """Ask for work in the caller's transaction. An equal request that has not started absorbs it."""
     merge_key = hashlib.sha256(json.dumps([kind, arguments], sort_keys=True).encode()).hexdigest()
     lane = Job.Lane.QUICK if kind in QUICK else Job.Lane.HEAVY
-    with writing():
+    with writing(Affects.NOTHING):
         Job.objects.bulk_create(
             [Job(kind=kind, lane=lane, arguments=arguments, merge_key=merge_key)], ignore_conflicts=True
         )
@@ -94,16 +99,40 @@ def unfinished(kind: Kind) -> QuerySet[Job]:
 
 def run(job_id: int, work: Callable[..., Any], *, on_runner: bool = True) -> None:
     """Call `work(progress=..., **arguments)` for the job, unless another process has claimed it."""
-    with writing():
+    if job := _claim(job_id, on_runner):
+        _perform(job, work, on_runner)
+
+
+def run_alongside(job_id: int, work: Callable[..., Any]) -> None:
+    """As `run`, but returns once the job is claimed."""
+
+    def perform(job: Job) -> None:
+        try:
+            _perform(job, work, on_runner=False)  # it says nothing of whether the lane's other jobs are served
+        finally:
+            connection.close()
+
+    if job := _claim(job_id, on_runner=True):
+        threading.Thread(target=perform, args=[job], daemon=True).start()
+
+
+def _claim(job_id: int, on_runner: bool) -> Job | None:
+    with writing(Affects.NOTHING):
         now = timezone.now()
         claimed = Job.objects.filter(pk=job_id, state=Job.State.QUEUED).update(
             state=Job.State.RUNNING, merge_key="", attempts=F("attempts") + 1, started_at=now, heartbeat_at=now
         )
         if not claimed:
-            return
+            return None
         job = Job.objects.get(pk=job_id)
+        if on_runner:  # a run of short jobs has no heartbeat
+            mark_alive(job.lane)
+    return job
+
+
+def _perform(job: Job, work: Callable[..., Any], on_runner: bool) -> None:
     # A run that was presumed dead must not write over the one that replaced it.
-    mine = Job.objects.filter(pk=job_id, attempts=job.attempts, state=Job.State.RUNNING)
+    mine = Job.objects.filter(pk=job.pk, attempts=job.attempts, state=Job.State.RUNNING)
     outcome: dict[str, Any]
     started = time.monotonic()
     try:
@@ -121,9 +150,11 @@ def run(job_id: int, work: Callable[..., Any], *, on_runner: bool = True) -> Non
         if isinstance(error, OperationalError | InterfaceError) and job.attempts < MAX_ATTEMPTS:
             connection.close()
             outcome |= {"state": Job.State.QUEUED, "dispatched_at": None}
-    with writing():
+    with writing(Affects.NOTHING):
         mine.update(finished_at=timezone.now(), **outcome)
-    fields = {"job": job_id, "kind": job.kind, "seconds": round(time.monotonic() - started, 3)}
+        if on_runner:
+            mark_alive(job.lane)
+    fields = {"job": job.pk, "kind": job.kind, "seconds": round(time.monotonic() - started, 3)}
     log.info("job %s", outcome["state"], extra={"fields": fields})
 
 
@@ -135,7 +166,7 @@ def _heartbeat(job: QuerySet[Job], lane: str) -> Iterator[Progress]:
     def beat() -> None:
         while not stop.wait(HEARTBEAT.total_seconds()):
             try:
-                with writing():
+                with writing(Affects.NOTHING):
                     job.update(heartbeat_at=timezone.now(), **latest)
                     if lane:
                         mark_alive(lane)
@@ -156,7 +187,7 @@ def revive_dead() -> None:
     """Queue again the jobs whose process died, and give up on one that keeps killing it."""
     dead = Job.objects.filter(state=Job.State.RUNNING, heartbeat_at__lt=timezone.now() - PRESUMED_DEAD)
     if dead.exists():
-        with writing():
+        with writing(Affects.NOTHING):
             dead.filter(attempts__gte=MAX_ATTEMPTS).update(
                 state=Job.State.FAILED,
                 finished_at=timezone.now(),
@@ -165,16 +196,16 @@ def revive_dead() -> None:
             dead.update(state=Job.State.QUEUED, dispatched_at=None)
 
 
-def retry(job_id: int) -> None:
+def retry(job_id: int) -> int:
     # Attempts keep counting, because they tell one run from another.
-    with writing():
-        Job.objects.filter(pk=job_id, state=Job.State.FAILED).update(
+    with writing(Affects.NOTHING):
+        return Job.objects.filter(pk=job_id, state=Job.State.FAILED).update(
             state=Job.State.QUEUED, dispatched_at=None, finished_at=None, error=""
         )
 
 
 def mark_alive(lane: str) -> None:
-    with writing():
+    with writing(Affects.NOTHING):
         Runner.objects.bulk_create(
             [Runner(lane, timezone.now())],
             update_conflicts=True,
@@ -185,12 +216,14 @@ def mark_alive(lane: str) -> None:
 
 def silent_lanes() -> list[str]:
     alive = Runner.objects.filter(seen_at__gte=timezone.now() - PRESUMED_DEAD).values_list("lane", flat=True)
+    if not settings.REDIS_URL and Job.Lane.QUICK in alive:
+        return []  # the embedded runner starts its heavy process when there is work for it
     return sorted(set(Job.Lane.values) - set(alive))
 
 
 def forget_routine_jobs() -> None:
     """Routine jobs finish every few seconds; their rows are worth keeping only for a while."""
-    with writing():
+    with writing(Affects.NOTHING):
         Job.objects.filter(
             kind__in=ROUTINE,
             state=Job.State.DONE,

@@ -2,7 +2,6 @@
 
 import io
 import secrets
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from django.core.files.base import ContentFile
@@ -10,7 +9,7 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 from django.utils import timezone
 
-from collector.database import writing
+from collector.database import Affects, writing
 from collector.models import Report
 from collector.spreadsheets import defused_columns
 
@@ -33,7 +32,7 @@ def publish(name: str, findings: dict[str, Any], table: "pl.DataFrame", **files:
         role: default_storage.save(f"analyses/{name}-{run}-{role}", ContentFile(content))
         for role, content in (files | {"table": data.getvalue()}).items()
     }
-    with writing():
+    with writing(Affects.NOTHING):
         discard(name)
         Report(PREFIX + name, findings | {"files": stored}, timezone.now()).save()
     return findings
@@ -43,7 +42,12 @@ def discard(name: str) -> dict[str, Any] | None:
     """Call in a transaction, after which the files go too. Returns the findings that there were."""
     if not (report := latest(name)):
         return None
-    for path in report.data["files"].values():
-        transaction.on_commit(partial(default_storage.delete, path), robust=True)
+
+    def delete_files() -> None:
+        for path in report.data["files"].values():
+            default_storage.delete(path)
+
+    # A function and not a partial, whose failure Django cannot log without raising.
+    transaction.on_commit(delete_files, robust=True)
     report.delete()
     return report.data

@@ -111,7 +111,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
-CSRF_FAILURE_VIEW = "annotation_ui.participant.recovery.csrf_failure"
+CSRF_FAILURE_VIEW = "annotation_ui.console.posting.csrf_failure"
 ROOT_URLCONF = "annotation_ui.urls"
 TEMPLATES = [
     {

@@ -2,16 +2,19 @@ import itertools
 import os
 import shutil
 from pathlib import Path
+from urllib.parse import urlencode
 
 import httpx
 import pytest
 from django.core import signals
 from django.db import close_old_connections
+from django.urls import reverse
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
 from tests.support import services
 from tests.support.people import Person
+from tests.support.prolific import STUDY, TOKEN, MockProlific
 from tests.support.site import Site
 
 hypothesis_settings.register_profile(
@@ -192,15 +195,38 @@ def admin(signed_in):
 
 
 @pytest.fixture
+def tab(signed_in):
+    """Opens a console page in a tab. Tabs of one role share a browser."""
+    from tests.support.tabs import Tab
+
+    browsers = {}
+
+    def open_page(name, *arguments, role="admin", query=""):
+        if role not in browsers:
+            browsers[role] = signed_in(role)
+            browsers[role].handler.enforce_csrf_checks = True
+        return Tab.at(browsers[role], reverse(f"admin:{name}", args=arguments) + query)
+
+    return open_page
+
+
+@pytest.fixture
 def run_jobs(db):
     """Runs what is queued, and returns the errors of the jobs that failed."""
     from collector import jobs
+    from collector.balance.freshness import dataset_has_changed
     from collector.models import Job
     from workers.handlers import handler
 
-    def run():
+    def run_queued():
         while job := Job.objects.filter(state="queued").order_by("pk").first():
             jobs.run(job.pk, handler(job.kind))
+
+    def run():
+        run_queued()
+        if dataset_has_changed():  # as the schedule does
+            jobs.request(jobs.Kind.STATISTICS)
+            run_queued()
         return list(Job.objects.filter(state="failed").values_list("error", flat=True))
 
     return run
@@ -208,9 +234,47 @@ def run_jobs(db):
 
 @pytest.fixture
 def prolific(settings):
-    from tests.support.prolific import TOKEN, MockProlific
-
     mock = MockProlific()
     settings.PROLIFIC_URL, settings.PROLIFIC_TOKEN = mock.url, TOKEN
     yield mock
     mock.close()
+
+
+@pytest.fixture
+def paid_study(gallery, make_study):
+    return make_study(
+        recruiter="prolific",
+        recruiter_study_ids=[STUDY],
+        pay="1.10",
+        tasks_per_visit=3,
+        per_anchor=50,
+        completion_code="DONE",
+    )
+
+
+@pytest.fixture
+def recruit(paid_study, prolific, person):
+    """A Prolific participant who has opened their link."""
+
+    def make(**submission):
+        someone = person()
+        someone.parameters = prolific.add(**submission)
+        someone.link = f"{paid_study.link}?{urlencode(someone.parameters)}"
+        someone.remote = prolific.submissions[someone.parameters["SESSION_ID"]]
+        someone.open(someone.link)
+        return someone
+
+    return make
+
+
+@pytest.fixture
+def finished(recruit, paid_study):
+    def make():
+        someone = recruit()
+        someone.join(someone.link)
+        someone.finish()
+        someone.remote["status"] = "AWAITING REVIEW"
+        someone.visit = paid_study.visits.get(submission_id=someone.parameters["SESSION_ID"])
+        return someone
+
+    return make

@@ -26,7 +26,7 @@ app.conf.update(
         "tick": {"task": "diptych.tick", "schedule": 0.5, "options": {"expires": 2}},
         "heavy lane": {
             "task": "diptych.report_alive", "schedule": 10, "args": ["heavy"],
-            "options": {"queue": "heavy", "expires": 10},
+            "options": {"queue": "heavy", "expires": 300},  # on a busy machine its worker reads messages late
         },
     },
 )  # fmt: skip

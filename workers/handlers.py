@@ -7,7 +7,7 @@ from typing import Any
 
 from django.utils.module_loading import import_string
 
-from collector import jobs
+from collector import jobs, receipts
 from collector.catalog import uploads
 from collector.collecting.leases import expire_leases
 from collector.crowd import standing
@@ -19,6 +19,7 @@ from collector.research import ANALYSES
 
 HANDLERS: dict[str, str] = {
     Kind.STATISTICS: "collector.balance.statistics.refresh_statistics",
+    Kind.FOLLOW_ANSWERS: "collector.balance.statistics.follow_answers",
     Kind.EXPIRE_LEASES: "workers.handlers.expire",
     Kind.SCREEN: "collector.crowd.screening.screen",
     Kind.SCREEN_RELEVANCE: "collector.crowd.relevance.score_relevance",
@@ -62,6 +63,7 @@ def tidy(*, progress: Progress) -> None:
 
     jobs.forget_routine_jobs()
     forget_addresses()
+    receipts.forget_old()
     uploads.forget_old()
     SessionStore.clear_expired()
 

@@ -40,19 +40,14 @@ def serve_heavy_lane() -> None:
 def serve_quick_lane() -> None:
     from django.db import connection
 
-    from collector import jobs
     from collector.models import Job
     from workers.schedule import request_due_jobs
 
     give_way("quick")
     heavy: subprocess.Popen[bytes] | None = None
-    vouched_at = -60.0
     while True:
         try:
             request_due_jobs()
-            if time.monotonic() - vouched_at > 10:
-                jobs.mark_alive(Job.Lane.HEAVY)
-                vouched_at = time.monotonic()
             wanted = Job.objects.filter(state=Job.State.QUEUED, lane=Job.Lane.HEAVY)
             if (heavy is None or heavy.poll() is not None) and wanted.exists():
                 heavy = subprocess.Popen([sys.executable, "-m", "workers.runner", "heavy"], stdin=subprocess.PIPE)

@@ -11,28 +11,22 @@ from collector.balance import freshness
 from collector.collecting.leases import overdue_leases
 from collector.crowd.relevance import unscored
 from collector.crowd.screening import unscreened
-from collector.crowd.syncing import studies_to_sync
+from collector.crowd.syncing import due_for_sync
 from collector.jobs import Kind
 from collector.models import Job, Runner
 
-
-def _figures_are_behind() -> bool:
-    computed = freshness.computed_at()
-    return computed is None or freshness.answered_since(computed).exists()
-
-
 # Kind, the least seconds between two requests, and whether there is work.
 PERIODIC: list[tuple[Kind, float, Callable[[], bool]]] = [
-    (Kind.STATISTICS, 6, _figures_are_behind),
+    (Kind.STATISTICS, 1, freshness.dataset_has_changed),
+    (Kind.FOLLOW_ANSWERS, 6, lambda: freshness.figures_are_behind() and not freshness.dataset_has_changed()),
     (Kind.EXPIRE_LEASES, 5, lambda: overdue_leases().exists()),
     (Kind.SCREEN, 10, lambda: unscreened().exists()),
     (Kind.SCREEN_RELEVANCE, 60, lambda: unscored().exists()),
-    (Kind.SYNC_PROLIFIC, 300, lambda: studies_to_sync().exists()),
+    (Kind.SYNC_PROLIFIC, 10, lambda: bool(due_for_sync())),
     (Kind.FORECAST, 20, freshness.forecasts_are_behind),
     (Kind.EMPTY_LOG, 5, write_ahead_log.needs_emptying),
     (Kind.TIDY, 300, lambda: True),
 ]
-ARGUMENTS = {Kind.STATISTICS: {"only_answers": True}}
 # No periodic job takes more than a fifth of the time, however large the data.
 REST = 4
 
@@ -49,16 +43,15 @@ def request_due_jobs() -> None:
             continue
         _last_looked[kind] = time.monotonic()
         if _has_rested(kind, timedelta(seconds=seconds)) and has_work():
-            jobs.request(kind, **ARGUMENTS.get(kind, {}))
+            jobs.request(kind)
 
 
 def _has_rested(kind: Kind, least: timedelta) -> bool:
-    now, last = timezone.now(), Job.objects.filter(kind=kind).defer("result").order_by("pk").last()
+    # A job with arguments is one that somebody asked for, and postpones nothing.
+    now, last = timezone.now(), Job.objects.filter(kind=kind, arguments={}).defer("result").order_by("pk").last()
     if last is None:
         return True
     if last.finished_at is None or last.state not in (Job.State.DONE, Job.State.FAILED):
         return False
     took = last.finished_at - (last.started_at or last.finished_at)
-    # A full run of the statistics is no measure of the next one, which reads only the new answers.
-    rest = REST * took if last.arguments == ARGUMENTS.get(kind, {}) else timedelta()
-    return now - last.created_at >= least and now - last.finished_at >= rest
+    return now - last.created_at >= least and now - last.finished_at >= REST * took

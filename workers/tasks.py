@@ -20,7 +20,8 @@ RESEND_AFTER = timedelta(seconds=15)
 def run_job(job_id: int) -> None:
     close_old_connections()
     for kind in Job.objects.filter(pk=job_id).values_list("kind", flat=True):
-        jobs.run(job_id, handler(kind))
+        run = jobs.run_alongside if kind in jobs.ALONGSIDE else jobs.run
+        run(job_id, handler(kind))
 
 
 @app.task(name="diptych.report_alive")

@@ -7,10 +7,10 @@ from django.contrib.auth.admin import UserAdmin
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.http import HttpRequest
-from unfold.admin import ModelAdmin
 from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationForm
 from unfold.widgets import UnfoldAdminSelectWidget
 
+from annotation_ui.console.merged_forms import MergedAdmin, MergedForm
 from collector import roles
 
 
@@ -38,11 +38,11 @@ class NewAccountForm(WithRole, UserCreationForm):
     pass
 
 
-class AccountForm(WithRole, UserChangeForm):
+class AccountForm(MergedForm, WithRole, UserChangeForm):
     pass
 
 
-class AccountAdmin(UserAdmin, ModelAdmin):
+class AccountAdmin(UserAdmin, MergedAdmin):
     form, add_form, change_password_form = AccountForm, NewAccountForm, AdminPasswordChangeForm
     fieldsets = [(None, {"fields": ["username", "password", "role", "is_active"]})]
     add_fieldsets = [(None, {"fields": ["username", "role", "password1", "password2"]})]

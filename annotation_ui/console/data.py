@@ -4,18 +4,18 @@ from pathlib import Path
 from typing import Any
 
 from django import forms
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
 from annotation_ui.console.job_list import described, is_busy
+from annotation_ui.console.posting import report
 from annotation_ui.console.site import ADMIN, needs, number_in, page
 from collector import jobs
 from collector.catalog import uploads
 from collector.errors import InputError
 from collector.jobs import Kind
-from collector.models import Job, Source
+from collector.models import Job, Painting, Source
 
 ENCODINGS = [
     ("utf-8", "UTF-8"),
@@ -85,8 +85,11 @@ def _request_import(options: dict[str, Any]) -> None:
 @require_POST
 def act(request: HttpRequest) -> HttpResponse:
     if source_id := number_in(request.POST.get("undo")):
-        jobs.request(Kind.UNDO_IMPORT, source_id=source_id)
-        messages.success(request, "The import is being undone.")
+        stands = Source.objects.filter(pk=source_id, state=Source.State.PUBLISHED).exists()
+        is_new = stands and not jobs.unfinished(Kind.UNDO_IMPORT).filter(arguments__source_id=source_id).exists()
+        if is_new:
+            jobs.request(Kind.UNDO_IMPORT, source_id=source_id)
+        report(request, is_new, "The import is being undone.", "That import is being undone, or has been, already.")
     elif job_id := number_in(request.POST.get("confirm")):
         preview = get_object_or_404(Job, pk=job_id, kind__in=[Kind.IMPORT_ANNOTATIONS, Kind.IMPORT_PAINTINGS])
         jobs.request(Kind(preview.kind), **preview.arguments | {"dry_run": False})
@@ -101,9 +104,13 @@ def names(request: HttpRequest) -> HttpResponse:
     from collector.catalog import matching, merging
 
     if request.method == "POST":
-        ids = [pair.partition(":") for pair in request.POST.getlist("pair")]
-        count = merging.apply_pairs([(number_in(named), number_in(pictured)) for named, _, pictured in ids])
-        messages.success(request, f"Names joined to their pictures: {count}.")
+        ticked = [pair.partition(":") for pair in request.POST.getlist("pair")]
+        pairs = [(number_in(named), number_in(pictured)) for named, _, pictured in ticked]
+        if not pairs:
+            raise InputError("Tick at least one pair.")
+        unjoined = Painting.objects.filter(digest="").in_bulk([named for named, _ in pairs])
+        count = merging.apply_pairs([pair for pair in pairs if pair[0] in unjoined])
+        report(request, count, f"Names joined to their pictures: {count}.", "Those names had been joined already.")
         return redirect("admin:names")
     found = matching.find_mismatches()
     return page(request, "names", "Unmatched names", found=found, pairs=found.pairs[:500])

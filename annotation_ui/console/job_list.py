@@ -8,7 +8,8 @@ from django.db.models import Max, Q
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_POST
 
-from annotation_ui.console.site import ADMIN, back, needs, page
+from annotation_ui.console.posting import back, report
+from annotation_ui.console.site import ADMIN, needs, page
 from collector import jobs
 from collector.catalog import reports, uploads
 from collector.jobs import Kind
@@ -46,5 +47,5 @@ def job_list(request: HttpRequest) -> HttpResponse:
 @needs(ADMIN)
 @require_POST
 def retry(request: HttpRequest, job_id: int) -> HttpResponse:
-    jobs.retry(job_id)
+    report(request, jobs.retry(job_id), "The job will run again.", "That job had been retried already.")
     return back(request)

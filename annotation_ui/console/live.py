@@ -16,7 +16,7 @@ def state(computed: datetime | None) -> dict[str, Any]:
         return {"version": "", "text": "The first figures are being computed."}
     age = max(0, round((timezone.now() - computed).total_seconds()))
     ago = f"{age} s" if age < 120 else f"{age // 60} min" if age < 7200 else f"{age // 3600} h"
-    behind = freshness.answered_since(computed).exists() or jobs.unfinished(jobs.Kind.STATISTICS).exists()
+    behind = freshness.figures_are_behind()
     return {
         "version": computed.isoformat(),
         "text": f"Computed {ago} ago; newer data is being counted." if behind else f"Up to date. Computed {ago} ago.",

@@ -15,14 +15,16 @@ from django.views.decorators.http import require_POST
 
 from annotation_ui.console import charts, live
 from annotation_ui.console.charts import Chart, Series
-from annotation_ui.console.site import ADMIN, back, needs, number_in, page
+from annotation_ui.console.posting import back, report
+from annotation_ui.console.site import ADMIN, by_id, needs, number_in, page
 from annotation_ui.console.study_settings import style_choices
-from collector import jobs
 from collector.balance.freshness import computed_at
 from collector.catalog.hiding import set_hidden
 from collector.catalog.tags import tagged
 from collector.catalog.tallies import in_dataset
+from collector.edits import own_changes
 from collector.emotions import BIAS_THRESHOLD, COLUMNS, LABELS, NEGATIVE, POSITIVE
+from collector.errors import InputError
 from collector.models import Annotation, Neighbourhood, Painting, Tag, Tally
 from collector.similarity.stored import nearest
 
@@ -150,13 +152,23 @@ def pair_gallery(request: HttpRequest) -> HttpResponse:
 @needs(ADMIN)
 @require_POST
 def hide(request: HttpRequest) -> HttpResponse:
-    ids, hidden = [number_in(each) for each in request.POST.getlist("painting")], request.POST.get("hidden") == "1"
-    set_hidden(ids, hidden=hidden)
-    jobs.request(jobs.Kind.STATISTICS)
-    kept = 0 if hidden else Painting.objects.filter(pk__in=ids, hidden=True).count()
-    messages.success(
-        request, f"{'Hidden from' if hidden else 'Shown to'} participants, with any duplicates: {len(ids) - kept}."
-    )
-    if kept:
-        messages.warning(request, f"Still hidden by a tag: {kept}. Take the tag off them to show them.")
+    ticked = Painting.objects.filter(pk__in=[number_in(each) for each in request.POST.getlist("painting")])
+    hidden = dict(ticked.values_list("pk", "hidden"))
+    if not hidden:
+        raise InputError("Tick at least one painting.")
+    if request.POST.get("hidden") == "1":
+        set_hidden(hidden, hidden=True)  # also those that a tag hides, which then stay hidden without it
+        count = list(hidden.values()).count(False)
+        report(request, count, f"Hidden from participants, with any duplicates: {count}.", "They were hidden already.")
+        return back(request)
+    seen = {pk: shown == "hidden" for pk, shown in by_id(request.POST, "seen-").items()}
+    ids, _ = own_changes(dict.fromkeys(hidden, False), seen, hidden)
+    set_hidden(ids, hidden=False)
+    by_tag = ticked.filter(pk__in=ids, hidden=True).count()
+    count = len(ids) - by_tag
+    report(request, count, f"Shown to participants, with any duplicates: {count}.", "Nothing changed.")
+    if by_tag:
+        messages.warning(request, f"Still hidden by a tag: {by_tag}. Take the tag off them to show them.")
+    if meanwhile := ticked.filter(hidden=True).exclude(pk__in=ids).count():
+        messages.warning(request, f"Hidden since your page showed them, and left hidden: {meanwhile}.")
     return back(request)

@@ -1,113 +1,149 @@
 """The ledger, bonuses and the key table. For admins only, since they show recruiters' ids."""
 
 import csv
+from collections import defaultdict
 from decimal import Decimal, InvalidOperation
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Count, Exists, OuterRef, Q, Sum
+from django.db.models import Count, Exists, OuterRef, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
+from django.utils import timezone
+from django.utils.dateparse import parse_datetime
 from django.views.decorators.http import require_POST
 
-from annotation_ui.console.site import ADMIN, back, needs, number_in, page
+from annotation_ui.console.posting import back, keep_typed, origin, report
+from annotation_ui.console.site import ADMIN, by_id, needs, number_in, page
 from collector import jobs
-from collector.crowd import pay, syncing
+from collector.crowd import bonuses, ledger, pay, syncing
 from collector.errors import InputError
-from collector.models import BonusBatch, Report, Study, Visit
+from collector.models import Bonus, BonusBatch, Report, Study, Visit
 from collector.spreadsheets import defused
 
-Payment = Visit.Payment
-MARKS = {"paid": Payment.PAID, "waive": Payment.WAIVED, "unmark": Payment.NOT_DUE}
+MOST_NAMED = 10
 
 
 @needs(ADMIN)
-def ledger(request: HttpRequest, study_id: int) -> HttpResponse:
+def ledger_page(request: HttpRequest, study_id: int) -> HttpResponse:
+    shown_at = timezone.now()
     study = get_object_or_404(Study, pk=study_id)
     earlier = study.visits.filter(participant=OuterRef("participant"), pk__lt=OuterRef("pk"))
-    visits = study.visits.select_related("participant").annotate(repeat=Exists(earlier)).order_by("-pk")
-    if (payment := request.GET.get("payment")) in Payment.values:
+    visits = study.visits.select_related("participant").prefetch_related("bonuses").order_by("-pk")
+    if (payment := request.GET.get("payment")) in Visit.Payment.values:
         visits = visits.filter(payment=payment)
+    elif payment == "trial":
+        visits = visits.exclude(trial=Visit.Trial.NO)
     if search := request.GET.get("q", "").strip():
         visits = visits.filter(
             Q(recruiter_participant_id=search) | Q(submission_id=search) | Q(participant__pseudonym=search)
         )
+    visits = visits.annotate(repeat=Exists(earlier), mostly_skipped=ledger.MOSTLY_SKIPPED)
     rows = Paginator(visits, 100).get_page(request.GET.get("page"))
+    can_sync = syncing.syncable().filter(pk=study.pk).exists()
+    approvable = list(ledger.approvable(study).values_list("pay").annotate(Count("pk"))) if can_sync else []
     return page(
         request,
         "pay",
         f"Pay for {study}",
         study=study,
         rows=rows,
-        visits=[(visit, pay.remark(visit)) for visit in rows],
+        visits=[
+            (each, ledger.remark(each, mostly_skipped=each.mostly_skipped), ledger.version(each), bonuses.version(each))
+            for each in rows
+        ],
         totals=pay.totals(study),
         hourly=pay.hourly_rate(study),
-        payments=Payment.choices,
-        can_sync=syncing.syncable().filter(pk=study.pk).exists(),
+        payments=Visit.Payment.choices,
+        actions=_actions(study, can_sync),
+        can_sync=can_sync,
+        shown_at=shown_at.isoformat(),
+        to_approve=sum(count for _, count in approvable),
+        to_approve_sum=sum(amount * count for amount, count in approvable),
+        trials=study.visits.filter(trial=Visit.Trial.HELD).count(),
         sync=Report.objects.filter(name=syncing.sync_report(study.pk)).first(),
-        batches=study.bonus_batches.annotate(count=Count("visits"), amount=Sum("visits__bonus")).order_by("-pk"),
+        batches=bonuses.listed(study),
     )
+
+
+def _actions(study: Study, can_sync: bool) -> list[tuple[str, str]]:
+    at_prolific = study.recruiter == Study.Recruiter.PROLIFIC
+    offered = [
+        (can_sync, "approve", "Approve at Prolific"),
+        (True, "paid", "Mark as paid"),
+        (True, "owed", "Mark as owed"),
+        (True, "waive", "Mark as not owed"),
+        (True, "unmark", "Take the last such mark back"),
+        (study.recruited, "bonus", "Set the bonus to the amount"),
+        (study.recruited, "another-bonus", "Give another bonus of the amount"),
+        (at_prolific and not can_sync, "returned", "Mark as returned"),
+        (at_prolific and not can_sync, "not-returned", "Mark as not returned"),
+        (at_prolific, "keep", "Keep the answers if returned"),
+        (at_prolific, "leave-out", "Leave the answers out if returned"),
+        (at_prolific, "keep-trial", "Keep the trial, as a real visit"),
+        (at_prolific, "hold-trial", "Hold it as a trial again"),
+    ]
+    return [(action, label) for applies, action, label in offered if applies]
 
 
 @needs(ADMIN)
 @require_POST
 def act(request: HttpRequest, study_id: int) -> HttpResponse:
     study = get_object_or_404(Study, pk=study_id)
-    action = request.POST.get("action", "")
+    action, batch_id = request.POST.get("action", ""), number_in(request.POST.get("batch"))
     if action in ("sync", "approve", "approve-all") and not syncing.syncable().filter(pk=study.pk).exists():
-        raise InputError("This needs DIPTYCH_PROLIFIC_TOKEN and the study's id at Prolific.")
-    messages.success(request, _for_study(request, study, action) or _for_ticked(request, study, action))
-    return back(request)
-
-
-def _for_study(request: HttpRequest, study: Study, action: str) -> str:
+        raise InputError("This needs DIPTYCH_PROLIFIC_TOKEN, and a Prolific study whose ids have not been purged.")
     match action:
         case "sync":
             jobs.request(jobs.Kind.SYNC_PROLIFIC, study_id=study.pk)
-            return "Asking Prolific. Reload this page in a moment."
+            messages.info(request, "Asking Prolific. Reload this page in a moment.")
         case "approve-all":
-            return f"Approvals being sent: {pay.request_approval(study, study.visits.exclude(pay.MOSTLY_SKIPPED))}."
+            shown_at = parse_datetime(request.POST.get("shown_at", "")) or timezone.now()
+            count = ledger.approve_all(study, shown_at=shown_at)
+            report(request, count, f"Approvals being sent: {count}.", "Nothing was waiting to be approved.")
         case "batch":
-            return f"New bonus batches: {len(pay.batch_bonuses(study))}."
-        case "batch-paid":
-            pay.mark_batch_paid(get_object_or_404(study.bonus_batches, pk=number_in(request.POST.get("batch"))))
-            return "The batch is marked as paid."
+            count = len(bonuses.make_batches(study))
+            report(request, count, f"New bonus batches: {count}.", "No bonus that is due was waiting for a batch.")
+        case "batch-paid" | "batch-unpaid":
+            changed = bonuses.set_paid(study, batch_id, paid=action == "batch-paid")
+            state = "paid" if action == "batch-paid" else "not paid"
+            report(request, changed, f"Batch {batch_id} is marked as {state}.", f"It was marked as {state} already.")
         case "batch-void":
-            pay.void_batch(get_object_or_404(study.bonus_batches, pk=number_in(request.POST.get("batch"))))
-            return "The batch is void, and its bonuses can be changed."
+            done = f"Batch {batch_id} is void, and its bonuses can be changed."
+            report(request, bonuses.void(study, batch_id), done, f"Batch {batch_id} was void already.")
         case "purge":
-            pay.purge_ids(study)
-            return "The recruiter's ids are erased."
-    return ""
-
-
-def _for_ticked(request: HttpRequest, study: Study, action: str) -> str:
-    visits = study.visits.filter(pk__in=map(number_in, request.POST.getlist("visit")))
-    ids = list(visits.values_list("pk", flat=True))
-    if not ids:
-        raise InputError("Tick at least one visit.")
-    if action in MARKS:
-        return f"Visits changed: {pay.set_payment(study, ids, MARKS[action])}."
-    match action:
-        case "approve":
-            return f"Approvals being sent: {pay.request_approval(study, visits)}."
-        case "bonus":
-            try:
-                amount = Decimal(request.POST.get("amount", ""))
-            except InvalidOperation:
-                amount = Decimal("NaN")
-            return (
-                f"Bonuses set: {pay.set_bonus(study, ids, amount)} of {len(ids)}. One that is in a batch cannot change."
-            )
-        case "keep" | "leave-out":
-            for pk in ids:
-                pay.update_visit(study, pk, keep_if_returned=action == "keep")
-        case "returned" | "not-returned":
-            for pk in ids:
-                pay.update_visit(study, pk, remote_state="RETURNED" if action == "returned" else "")
+            report(request, pay.purge_ids(study), "The recruiter's ids are erased.", "They had been erased already.")
         case _:
-            raise InputError("Choose what to do with the ticked visits.")
-    return f"Visits changed: {len(ids)}."
+            _report_outcome(request, action, _for_ticked(request, study, action))
+    return back(request)
+
+
+def _for_ticked(request: HttpRequest, study: Study, action: str) -> ledger.Outcome:
+    posted = request.POST
+    if not (ids := [number_in(each) for each in posted.getlist("visit")]):
+        raise InputError("Tick at least one visit.")
+    shown = by_id(posted, "seen-" if action in ledger.MARKS else "bonuses-")
+    seen = {pk: shown.get(pk) for pk in ids}
+    if action in ledger.MARKS:
+        return ledger.mark(study, action, seen)
+    if action not in ("bonus", "another-bonus"):
+        raise InputError("Choose what to do with the ticked visits.")
+    try:
+        amount = Decimal(posted.get("amount", ""))
+    except InvalidOperation:
+        amount = Decimal("NaN")
+    return bonuses.give(study, amount, seen, another=action == "another-bonus")
+
+
+def _report_outcome(request: HttpRequest, action: str, outcome: ledger.Outcome) -> None:
+    done = "Approvals being sent" if action == "approve" else "Visits changed"
+    report(request, outcome.changed, f"{done}: {outcome.changed}.", "Nothing changed.")
+    for reason, visits in outcome.left_alone.items():
+        names = [visit.recruiter_participant_id or visit.participant.pseudonym for visit in visits]
+        more = f" and {len(names) - MOST_NAMED} more" if len(names) > MOST_NAMED else ""
+        messages.warning(request, f"Left alone: {', '.join(names[:MOST_NAMED])}{more}. {reason}.")
+    if left := [str(visit.pk) for visits in outcome.left_alone.values() for visit in visits]:
+        keep_typed(request, origin(request), {"visit": left, "amount": request.POST.getlist("amount")})
 
 
 def _csv_response(name: str, content: str = "") -> HttpResponse:
@@ -117,18 +153,23 @@ def _csv_response(name: str, content: str = "") -> HttpResponse:
 
 @needs(ADMIN)
 def bonus_file(request: HttpRequest, batch_id: int) -> HttpResponse:
-    batch = get_object_or_404(BonusBatch, pk=batch_id)
-    return _csv_response(f"{batch.study.slug}-bonuses-{batch.pk}", pay.bonus_csv(batch))
+    if not (batch := BonusBatch.objects.filter(pk=batch_id).first()):
+        raise InputError(f"There is no batch {batch_id}. It may have been voided.")
+    name = f"{batch.study.slug}-bonuses-{batch.pk}{'-already-paid' if batch.paid_at else ''}"
+    return _csv_response(name, bonuses.batch_file(batch))
 
 
 @needs(ADMIN)
 def key_table(request: HttpRequest, study_id: int) -> HttpResponse:
     study = get_object_or_404(Study, pk=study_id)
     response = _csv_response(f"{study.slug}-keys")
-    rows = study.visits.order_by("pk").values_list(
-        "participant__pseudonym", "recruiter_participant_id", "submission_id", "payment", "pay", "bonus"
-    )
-    csv.writer(response).writerows([("participant", "recruiter_id", "submission_id", "payment", "pay", "bonus"), *rows])
+    due: dict[int, Decimal] = defaultdict(Decimal)
+    for visit_id, amount in Bonus.objects.filter(pay.BONUS_COUNTS, visit__study=study).values_list("visit", "amount"):
+        due[visit_id] += amount
+    writer = csv.writer(response)
+    writer.writerow(["participant", "recruiter_id", "submission_id", "payment", "pay", "bonus"])
+    columns = ("pk", "participant__pseudonym", "recruiter_participant_id", "submission_id", "payment", "pay")
+    writer.writerows([*row, f"{due[pk]:.2f}"] for pk, *row in study.visits.order_by("pk").values_list(*columns))
     return response
 
 

@@ -5,6 +5,7 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils import timezone, translation
 
+from annotation_ui.console.posting import send_back, stores_nothing
 from annotation_ui.console.site import ADMIN, needs
 from annotation_ui.participant import views
 from annotation_ui.participant.languages import asked_language
@@ -15,12 +16,14 @@ from collector.collecting.anchors import plan_anchors
 from collector.collecting.answers import Answer
 from collector.collecting.tasks import Task, draw_grid
 from collector.crowd import checks, wording
+from collector.errors import InputError
 from collector.models import Assignment, Neighbourhood, Study, Visit, Wording
 
 LANGUAGE_COOKIE = "preview-language"
 
 
 @needs(ADMIN)
+@stores_nothing
 def preview(request: HttpRequest, study_id: int, step: str = "", number: int = 0) -> HttpResponse:
     study = get_object_or_404(Study, pk=study_id)
     remembered = request.COOKIES.get(LANGUAGE_COOKIE)
@@ -34,8 +37,12 @@ def preview(request: HttpRequest, study_id: int, step: str = "", number: int = 0
     if step not in ("", "consent"):
         texts = Wording(texts=wording.current_texts(study))
         pages.visit = Visit(study=study, participant_id=0, wording=texts, tasks_due=study.tasks_per_visit)
-    with translation.override(language):
-        response = (_posted if request.method == "POST" else _shown)(pages, step, number)
+    try:
+        with translation.override(language):
+            response = (_posted if request.method == "POST" else _shown)(pages, step, number)
+    except InputError as error:  # a participant's page has no place for the message
+        to = reverse("admin:study", args=[study.pk])
+        return send_back(request, f"The preview has no task to show. {error}", to=to, typed={})
     response.set_cookie(LANGUAGE_COOKIE, pages.language, path=base, httponly=True, samesite="Lax")
     return response
 

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Count, OuterRef, Subquery
 from django.http import HttpRequest, HttpResponse
@@ -10,8 +9,10 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
+from annotation_ui.console.posting import report, send_back
 from annotation_ui.console.site import REVIEW, needs, number_in, page, staff
 from collector.crowd import review
+from collector.errors import InputError
 from collector.models import Annotation, Assignment, Check, Decision, Dissent, Study
 
 REASONS = (
@@ -60,7 +61,10 @@ def queue(request: HttpRequest, study_id: int) -> HttpResponse:
         theirs = Annotation.objects.filter(participant=answer.participant, assignment__study=study)
         # Sorted here: given an order and a limit, PostgreSQL would walk back through everybody's annotations.
         latest = sorted(theirs.exclude(assignment=answer).values_list("pk", flat=True))[-12:]
+        decisions = list(review.decisions_on(answer))
         context |= {
+            "seen": review.Seen(review.wording_of(answer), decisions[-1].pk if decisions else 0),
+            "decisions": [review.describe(each) for each in decisions],
             "annotation": theirs.filter(assignment=answer).first(),
             "dissent": Dissent.objects.filter(assignment=answer).first(),
             "flags": answer.flags.all(),
@@ -78,23 +82,32 @@ def queue(request: HttpRequest, study_id: int) -> HttpResponse:
 @require_POST
 def decide(request: HttpRequest, assignment_id: int) -> HttpResponse:
     answer = get_object_or_404(Assignment, pk=assignment_id)
-    verdict, _, scope = request.POST.get("decision", "").partition(":")
-    review.decide(
-        answer,
-        verdict,
-        reviewer=staff(request),
-        reason=request.POST.get("reason", ""),
-        whole_participant=scope == "participant",
-    )
-    return redirect(f"{reverse('admin:review', args=[answer.study_id])}?at={number_in(request.POST.get('at'))}")
+    posted, queue = request.POST, reverse("admin:review", args=[answer.study_id])
+    verdict, _, scope = posted.get("decision", "").partition(":")
+    place = number_in(posted.get("at"))
+    wording = posted.get("seen_wording") or review.wording_of(answer)
+    try:
+        review.decide(
+            answer,
+            verdict,
+            reviewer=staff(request),
+            reason=posted.get("reason", ""),
+            whole_participant=scope == "participant",
+            seen=review.Seen(wording, number_in(posted.get("seen_decision"))),
+        )
+    except InputError as error:
+        if Assignment.objects.filter(pk=answer.pk, status__in=Assignment.ANSWERS).exists():
+            return send_back(request, str(error), to=f"{queue}?at={place}&answer={answer.pk}")
+        return send_back(request, str(error), to=f"{queue}?at={place}", typed={})
+    return redirect(f"{queue}?at={place}")
 
 
 @needs(REVIEW)
 @require_POST
 def undo(request: HttpRequest, decision_id: int) -> HttpResponse:
     decision = get_object_or_404(Decision, pk=decision_id)
-    review.undo(decision, reviewer=staff(request))
-    messages.success(request, "The decision is undone.")
+    undone = review.undo(decision, reviewer=staff(request))
+    report(request, undone, "The decision is undone.", "That decision had been undone already.")
     theirs = review.queue(decision.study).filter(participant=decision.participant_id).values_list("pk", flat=True)
     return redirect(
         f"{reverse('admin:review', args=[decision.study_id])}?answer={decision.assignment_id or theirs.first() or ''}"

@@ -4,25 +4,24 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-from django.contrib import messages
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
-from django.shortcuts import redirect, render
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, QueryDict
+from django.shortcuts import render
 from django.urls import URLPattern, URLResolver
-from django.utils.http import url_has_allowed_host_and_scheme
 from unfold.sites import UnfoldAdminSite
 
+from annotation_ui.console import posting
+from annotation_ui.console.posting import View
 from annotation_ui.pictures import grant_pass, revoke_pass
 from collector import jobs
-from collector.errors import InputError
 from collector.models import Installation
 from collector.releases import shelf
 
-View = Callable[..., HttpResponseBase]
 ADMIN = "admin"  # a permission that only a superuser has
 REVIEW = "collector.review_answers"
 RELEASES = shelf.PERMISSION
+TICK_BOXES = ("painting", "visit", "pair")  # each value starts with a row's id
 
 
 class Console(UnfoldAdminSite):
@@ -34,6 +33,18 @@ class Console(UnfoldAdminSite):
         unused = ("index", "autocomplete", "view_on_site")
         inherited = [url for url in super().get_urls() if getattr(url, "name", "") not in unused]
         return [*self.pages, *inherited]
+
+    def admin_view(self, view: View, cacheable: bool = False) -> View:
+        """Django's own pages come through here too, so every form is guarded."""
+        for_staff = super().admin_view(posting.guarded(view), cacheable)
+
+        @wraps(for_staff)
+        def for_anybody(request: HttpRequest, *positional: Any, **named: Any) -> HttpResponseBase:
+            if request.method == "POST" and not self.has_permission(request):
+                return posting.sign_in_first(request)
+            return for_staff(request, *positional, **named)
+
+        return for_anybody
 
     def logout(self, request: HttpRequest, extra_context: Any = None) -> HttpResponseBase:
         response = super().logout(request, extra_context)
@@ -50,37 +61,31 @@ def staff(request: HttpRequest) -> User:
 
 
 def needs(permission: str) -> Callable[[View], View]:
-    """Makes a console view. An InputError becomes a message on the page that the form was on."""
+    """Makes a console view."""
 
     def decorate(view: View) -> View:
         @wraps(view)
-        def guarded(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
+        def permitted(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
             if permission and not request.user.has_perm(permission):
                 raise PermissionDenied
-            try:
-                response = view(request, **arguments)
-            except InputError as error:
-                messages.error(request, str(error))
-                return back(request)
+            response = view(request, **arguments)
             if request.user.has_perm(REVIEW):
                 grant_pass(response)
             return response
 
-        return console.admin_view(guarded)
+        return console.admin_view(permitted)
 
     return decorate
 
 
-def back(request: HttpRequest) -> HttpResponse:
-    origin = request.headers.get("Referer", "")
-    is_elsewhere = request.method == "POST" or origin != request.build_absolute_uri()
-    if is_elsewhere and url_has_allowed_host_and_scheme(origin, {request.get_host()}):
-        return HttpResponseRedirect(origin)
-    return redirect("admin:index")
-
-
 def page(request: HttpRequest, template: str, title: str, *, status: int = 200, **context: Any) -> HttpResponse:
+    typed = context["typed"] if "typed" in context else posting.take_typed(request)
+    for form in filter(None, [context.get("form"), *context.get("forms", {}).values()]):
+        shown = {field.name for field in form.visible_fields()}
+        form.initial = form.initial | {name: value for name, value in typed.items() if name in shown}
     shared = console.each_context(request) | {
+        "typed": typed,
+        "ticked": {number_in(each.partition(":")[0]) for name in TICK_BOXES for each in typed.getlist(name)},
         "title": title,
         "is_nav_sidebar_enabled": request.user.is_authenticated,  # a public release's page has none
         "silent_lanes": jobs.silent_lanes() if request.user.has_perm(ADMIN) else [],
@@ -92,3 +97,8 @@ def page(request: HttpRequest, template: str, title: str, *, status: int = 200, 
 
 def number_in(text: str | None, default: int = 0) -> int:
     return int(text) if text and text.isascii() and text.isdecimal() and len(text) < 10 else default
+
+
+def by_id(fields: QueryDict, prefix: str) -> dict[int, str]:
+    """The values of fields with names such as `seen-12`."""
+    return {number_in(name.removeprefix(prefix)): fields.get(name, "") for name in fields if name.startswith(prefix)}

@@ -3,20 +3,22 @@
 from collections.abc import Iterable
 from typing import Any
 
-from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from annotation_ui.console import live, study_charts
+from annotation_ui.console.posting import report, send_back
 from annotation_ui.console.site import ADMIN, needs, number_in, page
 from collector.balance.freshness import computed_at, forecast_report, study_report
-from collector.collecting.studies import set_state
-from collector.crowd.recruiters import participant_link
-from collector.errors import InputError
-from collector.models import Assignment, Painting, Report, Study
+from collector.crowd.launch import launch_warnings
+from collector.crowd.recruiters import ids_that_came, participant_link
+from collector.crowd.study_state import set_state
+from collector.errors import Conflict, InputError
+from collector.models import Assignment, Painting, Report, Study, Visit
 
 
 def with_figures(studies: Iterable[Study]) -> list[tuple[Study, dict[str, Any]]]:
@@ -50,7 +52,9 @@ def study_page(request: HttpRequest, study_id: int) -> HttpResponse:
         live=live.state(computed_at()),
         link=participant_link(study),
         active=list(working.values_list("study", flat=True)).count(study.pk),
-        warnings=_launch_warnings(study),
+        warnings=launch_warnings(study),
+        trials=study.visits.filter(trial=Visit.Trial.HELD).count() if study.recruited else 0,
+        came=ids_that_came(study) if study.recruited else [],
         **context,
     )
 
@@ -64,38 +68,11 @@ def _contrastive_context(study: Study, figures: dict[str, Any]) -> dict[str, Any
         "most_chosen": [(chosen[pk], count) for pk, count in figures["most_chosen"]],
         "checks": with_figures(study.blind_checks.order_by("-pk")),
     }
-    report = Report.objects.filter(name=forecast_report(study.pk)).first()
-    if report and study.state != Study.State.CLOSED:
-        curve = from_here(report.data["curve"], figures["bias"])
+    forecast = Report.objects.filter(name=forecast_report(study.pk)).first()
+    if forecast and study.state != Study.State.CLOSED:
+        curve = from_here(forecast.data["curve"], figures["bias"])
         context |= {"forecast": study_charts.forecast(study, curve), "needed": still_needed(study, figures, curve)}
     return context
-
-
-def _launch_warnings(study: Study) -> list[str]:
-    prolific = study.recruiter == Study.Recruiter.PROLIFIC
-    checks = [
-        (
-            study.recruiter == Study.Recruiter.GENERIC and not study.completion_url,
-            "No completion URL is set, so participants are shown only their code.",
-        ),
-        (
-            study.recruited and not settings.HTTPS,
-            "The link is not a public https address. Set DIPTYCH_PUBLIC_URL before you recruit.",
-        ),
-        (
-            prolific and not study.pay,
-            "The pay is 0, so the ledger will show nothing owed. Enter the reward that you set at Prolific.",
-        ),
-        (
-            prolific and not study.recruiter_study_id,
-            "No Prolific study id is set. The first participant's will be taken, and any other refused.",
-        ),
-        (
-            prolific and not settings.PROLIFIC_TOKEN,
-            "With no DIPTYCH_PROLIFIC_TOKEN, submissions are not checked, synced or approved from here.",
-        ),
-    ]
-    return [] if study.state == Study.State.CLOSED else [text for applies, text in checks if applies]
 
 
 @needs(ADMIN)
@@ -104,17 +81,30 @@ def change_state(request: HttpRequest, study_id: int) -> HttpResponse:
     study = get_object_or_404(Study, pk=study_id)
     if request.POST.get("state") not in Study.State.values:
         raise InputError("A study can be opened, paused or closed.")
-    set_state(study, Study.State(request.POST["state"]))
-    messages.success(request, f"The study is {study.state}.")
+    changed = set_state(study, Study.State(request.POST["state"]), seen=request.POST.get("seen"))
+    report(request, changed, f"The study is {study.state}.", f"The study was {study.state} already.")
     return redirect("admin:study", study.pk)
 
 
 @needs(ADMIN)
-@require_POST
 def blind_check(request: HttpRequest, study_id: int) -> HttpResponse:
-    from collector.balance.blind_check import open_blind_check
+    """Shows what a check would cost, and opens it when that page is sent."""
+    from collector.balance.blind_check import estimate, open_blind_check
 
     study = get_object_or_404(Study, pk=study_id, kind=Study.Kind.CONTRASTIVE)
-    check = open_blind_check(study, pairs=number_in(request.POST.get("pairs"), 150))
+    posted = request.method == "POST"
+    asked = (request.POST if posted else request.GET).get("pairs", "150")
+    try:
+        if not posted:
+            context: dict[str, Any] = {
+                "estimate": estimate(study, number_in(asked)),
+                "checks": study.blind_checks.order_by("pk"),
+            }
+            return page(request, "blind_check", f"A blind check of {study}", study=study, **context)
+        if request.POST.get("seen_pay", str(study.pay)) != str(study.pay):
+            raise Conflict(f"The pay is now {study.pay} {study.currency} a visit, so no check was opened. Ask again.")
+        check = open_blind_check(study, pairs=number_in(asked), seen=number_in(request.POST.get("seen_checks")))
+    except InputError as error:
+        return send_back(request, str(error), to=reverse("admin:study", args=[study.pk]), typed={"pairs": [asked]})
     messages.success(request, "The blind check is open. Send its link to people who have not taken part before.")
     return redirect("admin:study", check.pk)

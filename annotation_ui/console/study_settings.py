@@ -8,9 +8,9 @@ from django.contrib import admin
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from unfold.admin import ModelAdmin
-from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget, UnfoldAdminSelectWidget
+from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget, UnfoldAdminSelectWidget, UnfoldAdminTextInputWidget
 
+from annotation_ui.console.merged_forms import MergedAdmin, MergedForm
 from collector.collecting.studies import LOCKED_ONCE_OPEN, change_settings, settings_problems
 from collector.models import Painting, Study
 
@@ -35,7 +35,7 @@ SECTIONS = {
         "lease_minutes",
         "joins_per_address",
     ],
-    "Recruiter": ["recruiter", "recruiter_study_id", "completion_code", "declined_code", "failed_check_code"],
+    "Recruiter": ["recruiter", "recruiter_study_ids", "completion_code", "declined_code", "failed_check_code"],
     "Prolific": ["signed_links", "workspace_id"],
     "Generic recruiter": ["id_parameter", "study_parameter", "completion_url", "early_exit_url"],
 }
@@ -46,7 +46,21 @@ def style_choices() -> list[tuple[str, str]]:
     return [(style, style) for style in styles]
 
 
-class StudyForm(forms.ModelForm):
+class IdList(forms.CharField):
+    def prepare_value(self, value: Any) -> Any:
+        return ", ".join(value) if isinstance(value, list) else value
+
+    def to_python(self, value: Any) -> Any:
+        return list(dict.fromkeys((value or "").replace(",", " ").split()))
+
+
+class StudyForm(MergedForm):
+    recruiter_study_ids = IdList(
+        label="Study ids at the recruiter",
+        required=False,
+        widget=UnfoldAdminTextInputWidget,
+        help_text="Separated by commas. Links for any other study are refused. Leave empty to admit any.",
+    )
     languages = forms.MultipleChoiceField(
         choices=settings.LANGUAGES,
         initial=["en"],
@@ -79,7 +93,7 @@ class StudyForm(forms.ModelForm):
                 self.add_error(field if field in self.fields else None, problem)
 
 
-class StudyAdmin(ModelAdmin):
+class StudyAdmin(MergedAdmin):
     form = StudyForm
     warn_unsaved_form = True
 

@@ -1,5 +1,6 @@
 """Teaching the collection by example."""
 
+from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlencode
 
@@ -14,10 +15,12 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from annotation_ui.console.job_list import described, is_busy
-from annotation_ui.console.site import ADMIN, back, needs, number_in, page
+from annotation_ui.console.posting import back, origin, report, send_back, take_typed
+from annotation_ui.console.site import ADMIN, by_id, needs, number_in, page
 from collector import jobs
 from collector.catalog import tags
 from collector.collecting.words import words
+from collector.errors import Conflict, InputError
 from collector.jobs import Kind
 from collector.models import Job, Lesson, Painting, Tag
 from collector.research.teaching import lessons, predictions
@@ -30,6 +33,13 @@ VIEWS = {
     "uncertain": "Most uncertain",
     "examples": "Your examples",
 }
+
+
+@dataclass
+class Label:
+    text: str
+    seen: str  # what was saved when the user began to change it
+    problem: str = ""
 
 
 class LessonForm(forms.ModelForm):
@@ -97,12 +107,21 @@ def lesson_page(request: HttpRequest, lesson_id: int) -> HttpResponse:
     rows = Paginator(_listed(lesson, view, request.GET.get("word", ""), examples), PER_PAGE).get_page(
         request.GET.get("page")
     )
-    ids, predicted = [int(pk) for pk in rows.object_list], predictions.unpack(lesson)
+    typed = take_typed(request)
+    seen, problems = by_id(typed, "seen-"), by_id(typed, "problem-")
+    unsaved = {pk: text for pk, text in by_id(typed, "text-").items() if text != seen.get(pk)}
+    # First those with unsaved text, which this view may no longer list.
+    ids, predicted = list(dict.fromkeys([*unsaved, *map(int, rows.object_list)])), predictions.unpack(lesson)
     paintings = Painting.objects.in_bulk([0, *ids])
     guesses = {
         pk: (lesson.outcome["texts"][text], sure)
         for pk, text, sure in predicted[np.isin(predicted["painting"], ids)].tolist()
     }
+    cards = []
+    for pk in [pk for pk in ids if pk in paintings]:
+        saved = examples.get(pk, "")
+        label = Label(unsaved[pk], seen.get(pk, saved), problems.get(pk, "")) if pk in unsaved else Label(saved, saved)
+        cards.append((paintings[pk], label, *guesses.get(pk, ("", None))))
     if not is_busy(recent):
         lessons.warm_up(lesson)
     return page(
@@ -114,7 +133,9 @@ def lesson_page(request: HttpRequest, lesson_id: int) -> HttpResponse:
         views=VIEWS,
         view=view,
         rows=rows,
-        cards=[(paintings[pk], examples.get(pk, ""), *guesses.get(pk, ("", None))) for pk in ids],
+        typed=typed,
+        cards=cards,
+        version=lessons.version(examples),
         categories=sorted(set(examples.values())) if lesson.mode == Lesson.Mode.CATEGORY else [],
         example_count=len(examples),
         predicted_count=len(predicted),
@@ -128,12 +149,16 @@ def lesson_page(request: HttpRequest, lesson_id: int) -> HttpResponse:
 @require_POST
 def act(request: HttpRequest, lesson_id: int) -> HttpResponse:
     """Every button of the page first saves what has been typed on it."""
-    lesson, posted = get_object_or_404(Lesson, pk=lesson_id), request.POST
-    typed = {number_in(name[5:]): posted.get(name, "") for name in posted if name.startswith("text-")}
-    if for_all := posted.get("for_all", "").strip():
-        typed |= dict.fromkeys(map(number_in, posted.getlist("painting")), for_all)
-    lessons.set_examples(lesson, typed)
+    lesson, posted = Lesson.objects.filter(pk=lesson_id).first(), request.POST
+    if lesson is None:
+        return send_back(request, "That lesson has been deleted.", to=reverse("admin:lessons"), typed={})
     action, _, subject = posted.get("action", "").partition(":")
+    if action == "delete":
+        lessons.delete(lesson, seen=posted.get("version"))
+        messages.success(request, "The lesson is deleted.")
+        return redirect("admin:lessons")
+    if refusal := _save_labels(request, lesson):
+        return refusal
     query: dict[str, str] = {}
     match action:
         case "train" | "further":
@@ -150,29 +175,47 @@ def act(request: HttpRequest, lesson_id: int) -> HttpResponse:
             query = {"view": posted.get("view", ""), "word": posted.get("word", ""), "page": subject}
         case "tag":
             jobs.request(Kind.PUBLISH_TAG, lesson_id=lesson.pk, category=subject)
-            messages.success(
-                request, "The tag follows these predictions. Correct it under Paintings; Teach lists what it can do."
-            )
+            messages.info(request, "The tag is being made from these predictions. Correct it under Paintings.")
             return back(request)
-        case "delete":
-            lesson.delete()
-            tags.follow_tags()
-            return redirect("admin:lessons")
         case _:
             return back(request)
     return redirect(f"{reverse('admin:lesson', args=[lesson.pk])}?{urlencode(query)}")
 
 
+def _save_labels(request: HttpRequest, lesson: Lesson) -> HttpResponse | None:
+    posted = request.POST
+    texts = by_id(posted, "text-")
+    if for_all := posted.get("for_all", "").strip():
+        texts |= dict.fromkeys(map(number_in, posted.getlist("painting")), for_all)
+    problems = lessons.set_examples(lesson, texts, by_id(posted, "seen-"))
+    if not problems:
+        return None
+    typed = {"query": posted.getlist("query")}
+    for pk, problem in problems.items():
+        typed |= {f"text-{pk}": [texts[pk]], f"problem-{pk}": [problem]}
+    page_address = origin(request, otherwise=reverse("admin:lesson", args=[lesson.pk]))
+    message = f"Labels not saved: {len(problems)}, shown first below. Any others are saved."
+    return send_back(request, message, to=page_address, typed=typed)
+
+
 @needs(ADMIN)
 @require_POST
 def change_tag(request: HttpRequest) -> HttpResponse:
-    tag, action = get_object_or_404(Tag, pk=number_in(request.POST.get("tag"))), request.POST.get("action")
+    posted = request.POST
+    tag, action = Tag.objects.filter(pk=number_in(posted.get("tag"))).first(), posted.get("action")
+    if tag is None:
+        raise Conflict("That tag has been deleted.")
     if action in ("hide", "show"):
-        tags.set_hides(tag, hides=action == "hide")
+        changed = tags.set_hides(tag, hides=action == "hide")
+        done = f"{tag} now hides its paintings." if action == "hide" else f"{tag} no longer hides its paintings."
+        report(request, changed, done, f"{tag} was set so already.")
     elif action == "delete":
-        tags.delete(tag)
+        tags.delete(tag, seen_hiding=posted.get("seen_hiding") != "0")
+        messages.success(request, "The tag is deleted.")
     else:
-        ids = [number_in(each) for each in request.POST.getlist("painting")]
-        tags.correct(tag, ids, present=action == "add")
-        messages.success(request, f"Paintings corrected: {len(ids)}. Training again does not change them.")
+        if not (ids := [number_in(each) for each in posted.getlist("painting")]):
+            raise InputError("Tick at least one painting.")
+        count = tags.correct(tag, ids, present=action == "add")
+        done = f"Paintings corrected: {count}. Training again does not change them."
+        report(request, count, done, "Those paintings had been corrected so already.")
     return back(request)

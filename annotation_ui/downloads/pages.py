@@ -4,7 +4,6 @@ import secrets
 from typing import Any
 
 from django import forms
-from django.contrib import messages
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.core.files.storage import default_storage
@@ -16,6 +15,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from annotation_ui.console.job_list import described, is_busy
+from annotation_ui.console.posting import report
 from annotation_ui.console.site import ADMIN, RELEASES, needs, number_in, page, staff
 from annotation_ui.downloads.access import may_read
 from collector.collecting.studies import base_url
@@ -70,6 +70,7 @@ def release_list(request: HttpRequest) -> HttpResponse:
         request,
         "releases",
         "Releases",
+        status=201 if "new_token" in context else 200,  # so that a reload makes no second token
         releases=releases,
         tokens=tokens if user.is_superuser else tokens.filter(user=user),
         **context,
@@ -81,9 +82,9 @@ def release_list(request: HttpRequest) -> HttpResponse:
 def revoke_token(request: HttpRequest) -> HttpResponse:
     user = staff(request)
     tokens = ApiToken.objects.all() if user.is_superuser else ApiToken.objects.filter(user=user)
-    if not tokens.filter(pk=number_in(request.POST.get("token"))).update(revoked_at=timezone.now()):
-        raise Http404
-    messages.success(request, "The token no longer works.")
+    token = get_object_or_404(tokens, pk=number_in(request.POST.get("token")))
+    revoked = tokens.filter(pk=token.pk, revoked_at=None).update(revoked_at=timezone.now())
+    report(request, revoked, "The token no longer works.", "That token had been revoked already.")
     return redirect("admin:releases")
 
 
@@ -92,7 +93,9 @@ def revoke_token(request: HttpRequest) -> HttpResponse:
 def change(request: HttpRequest, number: int) -> HttpResponse:
     release = get_object_or_404(Release, number=number)
     if "public" in request.POST:
-        shelf.set_public(release, request.POST["public"] == "1")
+        public = request.POST["public"] == "1"
+        access = "public" if public else "private"
+        report(request, shelf.set_public(release, public), f"{release} is {access}.", f"It was {access} already.")
     else:
         shelf.retract(release, request.POST.get("reason", ""))
     return redirect("release", number)

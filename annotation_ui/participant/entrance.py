@@ -110,6 +110,7 @@ def consent(pages: Pages) -> HttpResponse:
         return _decline(pages, entry)
     if request.POST.get("offer") != wording.offer(study):
         return _ask_consent(pages, entry, signed, changed=True)
+    recruiters.confirm(study, entry)  # the submission may have ended while this page was open
     language = asked_language(request, study.languages)
     return _enter(admission.begin_visit(study, entry, language=language, address=client_address(request)))
 

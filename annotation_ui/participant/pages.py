@@ -45,11 +45,18 @@ REFUSALS = {
         403,
         gettext_lazy("This study is only for people who have not taken part before. Thank you for your interest."),
     ),
+    Refusal.ENDED: (
+        403,
+        gettext_lazy("This submission has already ended at Prolific, so it cannot begin the study."),
+    ),
     Refusal.TOO_MANY: (
         429,
         gettext_lazy("Many people have just joined from your network. Please try again in an hour."),
     ),
 }
+# A recruited person's place would time out while they waited, so they are not asked to come back later.
+NO_PLACE_NOW = gettext_lazy("This study cannot take you at the moment. Thank you for your interest.")
+MAY_WORK_NEXT_TIME = (Refusal.BAD_LINK, Refusal.UNVERIFIED, Refusal.TRY_LATER)
 POLICY = (
     "default-src 'none'; img-src 'self'; script-src 'self'; style-src 'self' 'nonce-{nonce}'; connect-src 'self'; "
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
@@ -105,10 +112,16 @@ class Pages:
 
     def refusal(self, refusal: Refusal) -> HttpResponse:
         status, message = REFUSALS[refusal]
-        # A recruited person who finds no place needs a way to give theirs back.
-        no_place = refusal in (Refusal.FULL, Refusal.NOT_OPEN, Refusal.TOOK_PART)
-        leaving = self._leaving(self.study.declined_code, "") if no_place else {}
-        return self.render("refusal", status, message=message, took_part=refusal == Refusal.TOOK_PART, **leaving)
+        if self.study.recruited and refusal in (Refusal.NOT_OPEN, Refusal.TOO_MANY):
+            message = NO_PLACE_NOW
+        return self.render(
+            "refusal",
+            status,
+            message=message,
+            took_part=refusal == Refusal.TOOK_PART,
+            last_resort=refusal in MAY_WORK_NEXT_TIME,
+            **self._leaving(self.study.declined_code, ""),
+        )
 
     def consent(self, signed_entry: str, *, changed: bool = False, handing_over: bool = False) -> HttpResponse:
         texts = wording.current_texts(self.study)
@@ -197,7 +210,7 @@ class Pages:
         """Somebody who finished before withdrawing still needs their code."""
         assert self.visit
         message = _("You have withdrawn, and your answers have been removed.")
-        code = self.study.completion_code if self.visit.completed_at else self.study.declined_code
+        code = self.study.completion_code if self.visit.has_earned_pay else self.study.declined_code
         leaving = self._leaving(code, self.visit.recruiter_participant_id)
         return self.render("exit", message=message, releases=releases, **leaving)
 

@@ -14,7 +14,7 @@ from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.models import Model
 
-from collector.database import batched, execute_many
+from collector.database import Affects, batched, execute_many
 from collector.errors import InputError
 from collector.progress import Progress
 
@@ -93,4 +93,5 @@ def _insert(model: type[Model], part: pl.DataFrame) -> None:
             ]
         columns.append(values)
     names = ", ".join(connection.ops.quote_name(str(field.column)) for field in fields)
-    execute_many(f"INSERT INTO {model._meta.db_table} ({names}) VALUES {{rows}}", zip(*columns, strict=True))
+    statement = f"INSERT INTO {model._meta.db_table} ({names}) VALUES {{rows}}"
+    execute_many(statement, zip(*columns, strict=True), affects=Affects.NOTHING)  # the backup has its own revision

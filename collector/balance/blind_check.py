@@ -1,5 +1,6 @@
 """A first-impression study in which fresh people rate chosen and unchosen candidates, not knowing which is which."""
 
+import math
 import random
 from typing import Any
 
@@ -9,10 +10,12 @@ import polars as pl
 from collector.balance.contrast import FEWEST_PAIRS, contrast
 from collector.collecting.studies import create_study
 from collector.collecting.tasks import unpack
-from collector.errors import InputError
+from collector.database import exclusive
+from collector.errors import Conflict, InputError
 from collector.models import Assignment, Painting, Study
 
 MOST_PAIRS = 5000
+PER_PAINTING = 2
 # The same people and the same pay, but none of the texts, which may speak of opposite feelings.
 INHERITED = (
     "recruiter", "id_parameter", "study_parameter", "signed_links", "workspace_id", "languages", "consent_text",
@@ -20,9 +23,8 @@ INHERITED = (
 )  # fmt: skip
 
 
-def open_blind_check(study: Study, *, pairs: int = 150, per_anchor: int = 2, rng: random.Random | None = None) -> Study:
+def draw_pairs(study: Study, pairs: int, rng: random.Random) -> list[list[int]]:
     """Each pair is a random answer's choice, and a random other candidate of the same grid."""
-    rng = rng or random.Random()
     if not FEWEST_PAIRS <= pairs <= MOST_PAIRS:
         raise InputError(f"A blind check takes from {FEWEST_PAIRS} to {MOST_PAIRS:,} pairs.")
     answers = study.assignments.filter(status=Assignment.Status.ANSWERED, dropped=False, choice__hidden=False)
@@ -38,16 +40,40 @@ def open_blind_check(study: Study, *, pairs: int = 150, per_anchor: int = 2, rng
         raise InputError(
             f"A blind check needs at least {FEWEST_PAIRS} contrastive answers; this study has {len(drawn)}."
         )
+    return drawn
+
+
+def estimate(study: Study, pairs: int) -> dict[str, Any]:
+    """What a check would take. Pairs can share paintings, so it draws some to see."""
+    drawn = draw_pairs(study, pairs, random.Random(0))
+    ratings = PER_PAINTING * len({pk for pair in drawn for pk in pair[:2]})
+    visits = max(PER_PAINTING, math.ceil(ratings / study.tasks_per_visit))
+    return {"pairs": len(drawn), "ratings": ratings, "visits": visits, "cost": visits * study.pay}
+
+
+def open_blind_check(
+    study: Study,
+    *,
+    pairs: int = 150,
+    per_anchor: int = PER_PAINTING,
+    rng: random.Random | None = None,
+    seen: int | None = None,
+) -> Study:
+    """`seen` is how many checks the study had when the user was asked."""
+    drawn = draw_pairs(study, pairs, rng or random.Random())
     slugs = (f"{study.slug[:38]}-check-{number}" for number in range(1, 10_000))
-    return create_study(
-        slug=next(slug for slug in slugs if not Study.objects.filter(slug=slug).exists()),
-        kind=Study.Kind.FIRST_IMPRESSION,
-        checks_study=study,
-        checked_pairs=drawn,
-        per_anchor=per_anchor,
-        allow_returning=False,
-        **{name: getattr(study, name) for name in INHERITED},
-    )
+    with exclusive("blind-check"):
+        if seen is not None and study.blind_checks.count() > seen:
+            raise Conflict(f"{study.blind_checks.latest('pk')} has been opened meanwhile, so no other was.")
+        return create_study(
+            slug=next(slug for slug in slugs if not Study.objects.filter(slug=slug).exists()),
+            kind=Study.Kind.FIRST_IMPRESSION,
+            checks_study=study,
+            checked_pairs=drawn,
+            per_anchor=per_anchor,
+            allow_returning=False,
+            **{name: getattr(study, name) for name in INHERITED},
+        )
 
 
 def check_figures(check: Study, picked: pl.DataFrame) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from collector.balance.freshness import forecast_report, steerable
 from collector.balance.landscape import load_landscape
 from collector.balance.progress import load_answers, picks_of
 from collector.balance.simulation import REFRESH_EVERY, simulate, tasks_to_reach
-from collector.database import snapshot, writing
+from collector.database import Affects, snapshot, writing
 from collector.models import Report, Study
 from collector.progress import Progress, silent
 
@@ -53,7 +53,7 @@ def refresh_forecasts(*, progress: Progress = silent) -> None:
             {"tasks": points[0]["tasks"], "neighbourhood_bias": fmean(point["neighbourhood_bias"] for point in points)}
             for points in zip(*runs, strict=True)
         ]
-        with writing():
+        with writing(Affects.NOTHING):
             Report(forecast_report(study.pk), {"curve": curve}, as_of).save()
 
 

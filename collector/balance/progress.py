@@ -1,15 +1,15 @@
 """How far a study has come, and how its participants choose."""
 
 from datetime import datetime
-from decimal import Decimal
 from typing import Any
 
 import numpy as np
 import polars as pl
 from django.db import connection
-from django.db.models import Count, Q, Sum
+from django.db.models import Count, Sum
 
 from collector.collecting.leases import open_leases
+from collector.crowd import pay
 from collector.database import seconds_since_epoch
 from collector.frames import read_frame
 from collector.models import Assignment, Study, Visit
@@ -45,11 +45,6 @@ def study_figures(study: Study, ended: pl.DataFrame) -> dict[str, Any]:
     kept = given.filter(~pl.col("dropped"))
     picked = picks_of(ended)
     anchors = study.anchors.filter(hidden=False).aggregate(count=Count("pk"), free=Sum("free_places", default=0))
-    visits = study.visits.aggregate(
-        people=Count("participant", distinct=True),
-        cost=Sum("pay", filter=Q(payment__in=[Visit.Payment.OWED, Visit.Payment.PAID]), default=Decimal(0)),
-        bonuses=Sum("bonus", default=Decimal(0)),
-    )
     placed = int(kept["holds_place"].sum())
     goal = placed + anchors["free"] + open_leases()[study.pk]
     if study.task_budget is not None:
@@ -67,8 +62,6 @@ def study_figures(study: Study, ended: pl.DataFrame) -> dict[str, Any]:
         "no_image": kept.height - picked.height,
         "no_image_rate": 1 - picked.height / kept.height if kept.height else None,
         "median_seconds": kept["seconds"].median(),
-        "people": visits["people"],
-        "cost": f"{visits['cost'] + visits['bonuses']:.2f}",
         "by_position": _histogram(picked["position"], GRID),
         "by_rank": _histogram(picked["rank"], GRID + 1),
         "by_pile": _histogram(pl.Series(per_painting), 20),
@@ -78,6 +71,11 @@ def study_figures(study: Study, ended: pl.DataFrame) -> dict[str, Any]:
         "most_chosen": picked.group_by("choice").len().sort("len", "choice", descending=True).head(8).rows(),
         "over_time": _over_time(picked),
     }
+
+
+def visit_figures(study: Study) -> dict[str, Any]:
+    people = study.visits.exclude(trial=Visit.Trial.HELD).aggregate(count=Count("participant", distinct=True))
+    return {"people": people["count"], "cost": f"{sum(pay.totals(study).values()):.2f}"}
 
 
 def _histogram(values: pl.Series, bins: int) -> list[int]:

@@ -8,18 +8,18 @@ from django.utils import timezone
 from collector.balance import steering
 from collector.balance.blind_check import check_figures
 from collector.balance.figures import dataset_figures
-from collector.balance.freshness import DATASET_REPORT, study_report
+from collector.balance.freshness import DATASET_REPORT, REVISIONS_REPORT, revisions, study_report
 from collector.balance.landscape import load_landscape
-from collector.balance.progress import picks_of
+from collector.balance.progress import picks_of, visit_figures
 from collector.balance.survey import Survey
 from collector.balance.timeline import timeline
-from collector.database import exclusive, snapshot, writing
+from collector.database import Affects, exclusive, snapshot, writing
 from collector.models import Report, Study
 from collector.progress import Progress, silent
 
 RECENT_SECONDS = 10
 
-_kept: tuple[Survey | None, str] = (None, "")
+_kept: Survey | None = None
 
 
 def current_figures() -> dict[str, Any]:
@@ -28,27 +28,35 @@ def current_figures() -> dict[str, Any]:
     return dataset_figures(landscape)
 
 
-def refresh_statistics(*, only_answers: bool = False, progress: Progress = silent) -> None:
-    """`only_answers` promises that nothing else has changed since the last full run."""
+def refresh_statistics(*, progress: Progress = silent) -> None:
+    """Read everything."""
+    global _kept
+    _kept = None
+    follow_answers()
+
+
+def follow_answers(*, progress: Progress = silent) -> None:
+    """Read only new answers, if this process has read the dataset's current revision."""
     global _kept
     with exclusive("statistics"):
-        as_of, (survey, full_run), _kept = timezone.now(), _kept, (None, "")
+        as_of, survey, _kept = timezone.now(), _kept, None
         with snapshot():
-            studies = list(Study.objects.exclude(state=Study.State.DRAFT))
-            # Another process may have made the last full run, which this one's survey then lacks.
-            current = only_answers and Report.objects.filter(name=DATASET_REPORT, data__full_run=full_run).exists()
-            if survey and current and survey.covers(studies):
+            studies, counted = list(Study.objects.exclude(state=Study.State.DRAFT)), revisions()
+            if survey and survey.revision == counted.get(Affects.DATASET):
                 survey.follow_answers(as_of, studies)
             else:
-                survey, full_run = Survey.of_everything(as_of, studies), as_of.isoformat()
+                survey = Survey.of_everything(as_of, counted.get(Affects.DATASET), studies)
+            visits = {study.pk: visit_figures(study) for study in studies}
             history = timeline([(study, survey.figures[study.pk]["over_time"]) for study in studies])
 
         landscape = survey.landscape
         reports = [
-            Report(DATASET_REPORT, dataset_figures(landscape) | {"timeline": history, "full_run": full_run}, as_of)
+            Report(DATASET_REPORT, dataset_figures(landscape) | {"timeline": history}, as_of),
+            Report(REVISIONS_REPORT, counted, as_of),
         ]
         for study in studies:
-            figures, answers = survey.figures[study.pk] | {"over_time": None}, survey.answers[study.pk]
+            figures = survey.figures[study.pk] | visits[study.pk] | {"over_time": None}
+            answers = survey.answers[study.pk]
             if study.checked_pairs:
                 figures["contrast"] = check_figures(study, picks_of(answers))
             if study.contrastive:
@@ -57,8 +65,8 @@ def refresh_statistics(*, only_answers: bool = False, progress: Progress = silen
             if campaign := survey.campaigns.get(study.pk):
                 steering.steer(study, campaign, int((answers["ended"] > time.time() - RECENT_SECONDS).sum()))
             reports.append(Report(study_report(study.pk), figures, as_of))
-        with writing():
+        with writing(Affects.NOTHING):
             Report.objects.bulk_create(
                 reports, update_conflicts=True, unique_fields=["name"], update_fields=["data", "as_of"]
             )
-        _kept = survey, full_run
+        _kept = survey

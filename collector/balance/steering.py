@@ -6,8 +6,8 @@ from django.db.models import F
 from collector.balance.campaign import Campaign
 from collector.balance.priority import LONGEST_PLAN, SHORTEST_PLAN
 from collector.collecting.anchors import FIRST_RESTING_TURN
-from collector.collecting.studies import set_state
-from collector.database import execute_many, writing
+from collector.crowd.study_state import set_state
+from collector.database import Affects, execute_many, writing
 from collector.models import Anchor, Study
 
 
@@ -21,7 +21,7 @@ def steer(study: Study, campaign: Campaign, recent_answers: int) -> None:
     )  # fmt: skip
     planned = dict(zip(campaign.ids[plan.anchors].tolist(), zip(plan.turns, plan.strides, strict=True), strict=True))
     queued = study.anchors.filter(free_places__gt=0, hidden=False, turn__lt=FIRST_RESTING_TURN)
-    with writing():
+    with writing(Affects.NOTHING):
         # Rows that a lease has locked are left as they are: waiting for them could deadlock.
         wanted = Anchor.objects.filter(pk__in=[*planned, *queued.values_list("pk", flat=True)])
         locked = set(wanted.select_for_update(no_key=True, skip_locked=True).values_list("pk", flat=True))
@@ -31,6 +31,7 @@ def steer(study: Study, campaign: Campaign, recent_answers: int) -> None:
             FROM (VALUES {rows}) new WHERE id = new.column1""",
             ((pk, float(turn), float(stride)) for pk, (turn, stride) in planned.items() if pk in locked),
             per_step=LONGEST_PLAN,
+            affects=Affects.NOTHING,
         )
 
 

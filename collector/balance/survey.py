@@ -5,14 +5,13 @@ from datetime import datetime, timedelta
 from typing import Any
 
 import polars as pl
-from django.db.models import Max
 
 from collector.balance.campaign import Campaign, load_campaign
 from collector.balance.freshness import steerable
 from collector.balance.landscape import Landscape, load_landscape
 from collector.balance.progress import load_answers, picks_of, study_figures
 from collector.catalog.votes import load_votes
-from collector.models import Painting, Study
+from collector.models import Study
 
 # Answers are read again for this long, which covers one that was stamped well before it committed.
 OVERLAP = timedelta(seconds=60)
@@ -23,14 +22,15 @@ class Survey:
     """Make and update it inside a snapshot."""
 
     as_of: datetime
+    revision: str | None
     landscape: Landscape
     answers: dict[int, pl.DataFrame] = field(default_factory=dict)
     figures: dict[int, dict[str, Any]] = field(default_factory=dict)
     campaigns: dict[int, Campaign] = field(default_factory=dict)
 
     @classmethod
-    def of_everything(cls, as_of: datetime, studies: list[Study]) -> "Survey":
-        survey = cls(as_of, load_landscape())
+    def of_everything(cls, as_of: datetime, revision: str | None, studies: list[Study]) -> "Survey":
+        survey = cls(as_of, revision, load_landscape())
         adaptive = set(steerable().filter(order=Study.Order.ADAPTIVE))
         for study in studies:
             answers = survey.answers[study.pk] = load_answers(study)
@@ -39,13 +39,8 @@ class Survey:
                 survey.campaigns[study.pk] = load_campaign(study, survey.landscape, picks_of(answers))
         return survey
 
-    def covers(self, studies: list[Study]) -> bool:
-        """False after a change whose own request for a full run is still waiting."""
-        newest = Painting.objects.aggregate(id=Max("pk", default=0))["id"]
-        return newest + 1 == len(self.landscape.neighbours) and {study.pk for study in studies} == self.answers.keys()
-
     def follow_answers(self, as_of: datetime, studies: list[Study]) -> None:
-        """Every other kind of change asks for a survey of everything."""
+        """Every other kind of change moves the revision, which takes a survey of everything."""
         since, self.as_of = self.as_of - OVERLAP, as_of
         recent = {study: answers for study in studies if (answers := load_answers(study, since)).height}
         chosen = {pk for answers in recent.values() for pk in answers["choice"].drop_nulls()}

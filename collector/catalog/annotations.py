@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from collector import jobs
 from collector.catalog import tallies
 from collector.catalog.annotation_rows import read_annotations
 from collector.catalog.erased_texts import erased_among
@@ -226,7 +225,6 @@ def _settle(source: Source, painting_ids: list[int] | None = None) -> None:
             source.delete()
         else:
             Source.objects.filter(pk=source.pk).update(tallied=True)
-        jobs.request(jobs.Kind.STATISTICS)
 
 
 def delete_imported(annotation_ids: list[int]) -> None:

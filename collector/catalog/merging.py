@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import polars as pl
 from django.db.models import Q
 
-from collector import jobs
 from collector.catalog import tallies
 from collector.catalog.annotations import beyond, delete_imported, finish_interrupted, identified
 from collector.database import bulk_step, exclusive
@@ -23,7 +22,6 @@ def apply_pairs(pairs: Sequence[tuple[int, int]]) -> int:
             if not named or not pictured:
                 raise InputError("A pair needs a name that has no picture, and then a picture.")
             merge(named, pictured)
-    jobs.request(jobs.Kind.STATISTICS)
     return len(pairs)
 
 

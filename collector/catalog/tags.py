@@ -4,10 +4,9 @@ from collections.abc import Collection
 
 from django.db.models import QuerySet
 
-from collector import jobs
 from collector.catalog.hiding import covered_by_tags, set_hidden
 from collector.database import batched, bulk_step, execute, execute_many, id_list, writing
-from collector.errors import InputError
+from collector.errors import Conflict, InputError
 from collector.models import Painting, Study, Tag, Tagging
 
 
@@ -43,28 +42,34 @@ def set_predicted(tag: Tag, painting_ids: Collection[int], *, among: Collection[
     follow_tags()
 
 
-def correct(tag: Tag, painting_ids: Collection[int], *, present: bool) -> None:
-    paintings = Painting.objects.filter(pk__in=painting_ids)
+def correct(tag: Tag, painting_ids: Collection[int], *, present: bool) -> int:
+    """Returns how many had not been corrected so before."""
+    settled = tag.taggings.filter(present=present, corrected=True).values("painting")
+    paintings = Painting.objects.filter(pk__in=painting_ids).exclude(pk__in=settled)
     with writing():
-        Tagging.objects.bulk_create(
+        corrected = Tagging.objects.bulk_create(
             [Tagging(tag=tag, painting=painting, present=present, corrected=True) for painting in paintings],
             update_conflicts=True,
             unique_fields=["tag", "painting"],
             update_fields=["present", "corrected"],
         )
     follow_tags()
+    return len(corrected)
 
 
-def set_hides(tag: Tag, *, hides: bool) -> None:
+def set_hides(tag: Tag, *, hides: bool) -> bool:
     with writing():
-        Tag.objects.filter(pk=tag.pk).update(hides=hides)
+        changed = Tag.objects.filter(pk=tag.pk, hides=not hides).update(hides=hides)
     follow_tags()
+    return bool(changed)
 
 
-def delete(tag: Tag) -> None:
+def delete(tag: Tag, *, seen_hiding: bool = True) -> None:
     with writing():
         if study := Study.objects.filter(tag=tag).first():
             raise InputError(f"The study {study} chooses its anchors by this tag, so the tag stays.")
+        if not seen_hiding and Tag.objects.filter(pk=tag.pk, hides=True).exists():
+            raise Conflict(f"Since your page showed it, {tag} has been set to hide its paintings. It was not deleted.")
         tag.delete()
     follow_tags()
 
@@ -75,4 +80,3 @@ def follow_tags() -> None:
     set_hidden(list(wanted.filter(hidden=False).values_list("pk", flat=True)), hidden=True, by_tag=True)
     freed = Painting.objects.filter(hidden_by_tag=True).exclude(pk__in=wanted)
     set_hidden(list(freed.values_list("pk", flat=True)), hidden=False)
-    jobs.request(jobs.Kind.STATISTICS)

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from collector.collecting import queries
 from collector.collecting.tasks import Task, draw_grid, load_task, pack
-from collector.database import writing
+from collector.database import Affects, writing
 from collector.models import Assignment, Study, Visit
 
 Status = Assignment.Status
@@ -34,7 +34,7 @@ def current_task(visit: Visit) -> Task | NoTask:
     if study.state == Study.State.CLOSED:
         return NoTask.NO_WORK
     for _ in range(50):
-        with writing():
+        with writing(Affects.NOTHING):
             if not _lock_unchanged(visit):
                 return NoTask.MOVED_ON
             if task := load_task(visit.pk):
@@ -110,7 +110,7 @@ def give_back_place(study: Study, anchor_id: int) -> None:
 
 
 def keep_alive(visit: Visit) -> None:
-    with writing():
+    with writing(Affects.NOTHING):
         if not _lock_unchanged(visit):
             return
         if load_task(visit.pk):
@@ -123,7 +123,7 @@ def end_leases(leases: QuerySet[Assignment], status: Assignment.Status = Status.
     """Return the places of those that are still leased."""
     ended = 0
     for lease in list(leases.filter(status=Status.LEASED).select_related("study")):
-        with writing():
+        with writing(Affects.NOTHING):
             queries.lock_budget(lease.study)
             # Filtered again on write: the participant may have answered or renewed meanwhile.
             if leases.filter(pk=lease.pk, status=Status.LEASED).update(status=status, holds_place=False):

@@ -1,4 +1,4 @@
-"""A study's life: draft, open, paused, closed; and which of its settings may still change."""
+"""Creating and opening a study, and which of its settings may still change."""
 
 import math
 import re
@@ -25,11 +25,8 @@ LOCKED_ONCE_OPEN = (
     "slug", "kind", "styles", "tag", "min_first_impressions", "order", "candidates", "min_words", "max_characters",
     "recruiter", "id_parameter", "checks", "currency",
 )  # fmt: skip
-MOVES = {
-    Study.State.OPEN: (Study.State.PAUSED, Study.State.CLOSED),
-    Study.State.PAUSED: (Study.State.OPEN,),
-    Study.State.CLOSED: (Study.State.OPEN, Study.State.PAUSED),
-}
+# A recruiter's id. It also shuts out an unfilled placeholder, and anything that a spreadsheet would run.
+VALID_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.:@-]{0,99}")
 
 
 def find_study(slug: str) -> Study:
@@ -45,6 +42,12 @@ def settings_problems(study: Study) -> dict[str, str]:
         url = getattr(study, field)
         if url and not (url.isprintable() and re.fullmatch(r"https?://[\w.:-]+([/?#]\S*)?", url)):
             problems[field] = "Enter a full address that starts with https://."
+    # An open study's currency is locked, and a blind check takes it from one.
+    is_new = study.state == Study.State.DRAFT and not study.checks_study_id
+    if is_new and study.recruiter == Study.Recruiter.PROLIFIC and study.currency == "EUR":
+        problems["currency"] = "Prolific pays in GBP or USD only."
+    if not all(VALID_ID.fullmatch(each) for each in study.recruiter_study_ids):
+        problems["recruiter_study_ids"] = "Enter only the ids, such as 65f1c0de65f1c0de65f1c0de, and no address."
     if len({study.completion_code, study.declined_code, study.failed_check_code}) < 3:
         problems["completion_code"] = "The three codes must differ."
     if math.isnan(study.balance_target or 0):
@@ -78,6 +81,8 @@ def open_study(study: Study, anchors: pl.DataFrame | None = None) -> None:
         study.refresh_from_db()
         if study.state != Study.State.DRAFT:
             return
+        if problems := settings_problems(study):
+            raise InputError(" ".join(problems.values()))
         anchors = plan_anchors(study) if anchors is None else anchors
         turn = pl.int_range(pl.len()) + FIRST_RESTING_TURN
         rows = anchors.with_columns(
@@ -89,25 +94,6 @@ def open_study(study: Study, anchors: pl.DataFrame | None = None) -> None:
         study.state, study.opened_at, study.encoder = Study.State.OPEN, timezone.now(), encoder_in_use()
         with writing():
             study.save(update_fields=["state", "opened_at", "encoder"])
-            jobs.request(jobs.Kind.STATISTICS)
-
-
-def set_state(study: Study, state: Study.State, *, because: str = "") -> None:
-    """Pausing turns newcomers away. Closing also ends the visits under way, which are paid in full."""
-    if study.state == Study.State.DRAFT and state == Study.State.OPEN:
-        open_study(study)
-        return
-    if study.ids_purged_at and state != Study.State.CLOSED:
-        raise InputError("This study's ids have been purged, so it cannot reopen. Create a new one.")
-    changes: dict[str, Any] = {"state": state, "closed_because": because}
-    if study.closed_because and state == Study.State.OPEN:
-        changes["stop_at_target"] = False  # or it would close again at once
-    with writing():
-        moved = Study.objects.filter(pk=study.pk, state__in=[state, *MOVES.get(state, ())]).update(**changes)
-        jobs.request(jobs.Kind.STATISTICS)
-    if not moved:
-        raise InputError(f"A study that is {study.state} cannot become {state}.")
-    study.refresh_from_db()
 
 
 def change_settings(study: Study, changes: Mapping[str, Any]) -> None:
@@ -128,7 +114,6 @@ def change_settings(study: Study, changes: Mapping[str, Any]) -> None:
         if "task_budget" in changes:
             changes["budget_used"] = current.assignments.filter(holds_place=True).count()
         Study.objects.filter(pk=study.pk).update(**changes)
-        jobs.request(jobs.Kind.STATISTICS)
         if "per_anchor" in changes:
             jobs.request(jobs.Kind.FORECAST)
     study.refresh_from_db()

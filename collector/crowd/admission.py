@@ -7,9 +7,9 @@ from django.utils import timezone
 
 from collector.collecting import queries
 from collector.collecting.answers import version_of
-from collector.crowd import checks, recruiters, wording
+from collector.crowd import checks, pay, recruiters, standing, wording
 from collector.crowd.recruiters import Entry, Refusal, TurnedAway
-from collector.database import writing
+from collector.database import Affects, writing
 from collector.models import Assignment, Check, Installation, Participant, Study, Visit, Wording
 
 
@@ -47,7 +47,7 @@ def check_admission(study: Study, entry: Entry) -> None:
 def _promised_tasks(study: Study) -> int:
     """Tasks that visits under way will still lease. Everybody admitted is owed a whole visit's pay."""
     working = study.visits.filter(
-        stage__in=[Visit.Stage.TUTORIAL, Visit.Stage.TASKS],
+        stage__in=Visit.WORKING,
         sidelined=False,
         consented_at__gt=timezone.now() - timedelta(hours=1),
     ).exclude(remote_state="TIMED-OUT")
@@ -59,7 +59,7 @@ def begin_visit(study: Study, entry: Entry, *, language: str, address: str = "")
     """Record consent to the study's texts, length and pay as the caller has them. One entry gives one visit."""
     texts = wording.current_texts(study)
     address = Installation.get().keyed_hash("address", address)[:16] if address else ""
-    with writing():
+    with writing(Affects.VISITS):
         # Consents queue on the study row, so that a double click makes one visit and the limit is exact.
         current = Study.objects.select_for_update(no_key=True).get(pk=study.pk)
         if visit := recruiters.visit_for(study, entry):
@@ -70,11 +70,10 @@ def begin_visit(study: Study, entry: Entry, *, language: str, address: str = "")
         )
         if address and recent.count() >= study.joins_per_address:
             raise TurnedAway(Refusal.TOO_MANY)
-        if not current.recruiter_study_id and recruiters.PROLIFIC_ID.fullmatch(entry.recruiter_study):
-            Study.objects.filter(pk=study.pk).update(recruiter_study_id=entry.recruiter_study)
         person = known_participant(study, entry)
         if person is None:
             person = Participant.objects.get_or_create(identity=recruiters.identity(study, entry))[0]
+        standing.lock_person(study, person.pk)  # or an exclusion made just now would miss this visit
         return Visit.objects.create(
             study=study,
             participant=person,
@@ -83,8 +82,11 @@ def begin_visit(study: Study, entry: Entry, *, language: str, address: str = "")
             address=address,
             recruiter_participant_id=entry.person if study.recruited else "",
             submission_id=entry.sitting if study.recruiter == Study.Recruiter.PROLIFIC else "",
-            remote_state=entry.remote_state,
-            sidelined=person.visits.filter(study=study, sidelined=True).exists(),
+            recruiter_study_id=entry.recruiter_study,
+            recruiter_parent_id=entry.parent_study,
+            trial=Visit.Trial.HELD if entry.trial else Visit.Trial.NO,
+            remote_state=pay.NOT_FOUND if entry.trial else entry.remote_state,
+            sidelined=entry.trial or standing.is_excluded(study, person.pk),
             language=language,
             tasks_due=study.tasks_per_visit,
             attention_due=checks.attention_checks_for(study),
@@ -93,6 +95,6 @@ def begin_visit(study: Study, entry: Entry, *, language: str, address: str = "")
 
 
 def forget_addresses() -> None:
-    with writing():
+    with writing(Affects.NOTHING):
         old = Visit.objects.exclude(address="").filter(consented_at__lt=timezone.now() - timedelta(hours=1))
         old.update(address="")

@@ -26,6 +26,7 @@ def withdraw(visit: Visit) -> None:
     write_ahead_log.empty()
 
 
+@writing()
 def erase_answers(visit: Visit, assignments: QuerySet[Assignment], status: Assignment.Status) -> list[int]:
     """Erase these answers, with all that was derived from them, and free their places. Call holding the visit's lock.
 
@@ -53,7 +54,6 @@ def erase_answers(visit: Visit, assignments: QuerySet[Assignment], status: Assig
         ),
     )
     standing.settle_other_studies(visit.study, visit.participant_id)
-    jobs.request(jobs.Kind.STATISTICS)
     return paintings
 
 

@@ -1,7 +1,9 @@
 """Prolific's API and its signed links. It never calls the endpoint that pays bonuses: a repeat pays twice."""
 
+import itertools
+import re
 import time
-from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
@@ -13,9 +15,12 @@ if TYPE_CHECKING:
 
 ISSUER = "https://www.prolific.com"
 COMPLETION_URL = "https://app.prolific.com/submissions/complete?cc={code}"
+REAL_ID = re.compile(r"[0-9a-fA-F]{24}")
 ENTRY_SECONDS = 3
 PAGE_SIZE = 100
 TRIES_WHEN_BUSY = 5
+UNPAID = ("REJECTED", "RETURNED", "TIMED-OUT", "SCREENED OUT")
+ENDED = ("APPROVED", "PARTIALLY APPROVED", *UNPAID)
 
 
 class ProlificError(Exception):
@@ -26,26 +31,53 @@ class ProlificError(Exception):
         self.status = status
 
 
-def submission(submission_id: str) -> dict[str, Any]:
-    """One try, quickly: a participant is waiting."""
-    return _call("GET", f"submissions/{quote(submission_id, safe='')}/", timeout=ENTRY_SECONDS, tries=1)
+@dataclass
+class Submission:
+    id: str
+    participant: str
+    state: str
+    study: str
+    parent_study: str = ""  # quota and representative samples run as child studies
 
 
-def submissions(study_id: str) -> Iterator[dict[str, Any]]:
-    page = 1
-    while True:
+def submission(submission_id: str, *, hurried: bool = False) -> Submission | None:
+    """Nothing if Prolific has none with this id. `hurried` makes one short try, for a participant who waits."""
+    if not REAL_ID.fullmatch(submission_id):
+        return None
+    limits: dict[str, Any] = {"timeout": ENTRY_SECONDS, "tries": 1} if hurried else {}
+    try:
+        reply = _call("GET", f"submissions/{quote(submission_id, safe='')}/", **limits)
+    except ProlificError as error:
+        if error.status == 404:
+            return None
+        raise
+    participant, study, parent = (str(reply.get(key) or "") for key in ("participant", "study_id", "parent_study_id"))
+    return Submission(submission_id, participant, _state(reply), study, parent)
+
+
+def submissions(study_id: str) -> dict[str, Submission]:
+    found: dict[str, Submission] = {}
+    # Pages are counted here and not followed from the reply, so that the token goes to no other address.
+    for page in itertools.count(1):
         query = {"study": study_id, "page": page, "page_size": PAGE_SIZE, "ordering": "started_at"}
         try:
             listing = _call("GET", "submissions/", params=query)
         except ProlificError as error:
             if error.status == 404 and page > 1:
-                return
+                break
             raise
-        yield from listing["results"]
-        if not listing["results"] or not ((listing.get("_links") or {}).get("next") or {}).get("href"):
-            return
-        # Counted here and not followed from the reply, so that the token goes to no other address.
-        page += 1
+        new = [item for item in listing["results"] if item["id"] not in found]
+        for item in new:
+            found[item["id"]] = Submission(item["id"], str(item.get("participant_id")), _state(item), study_id)
+        # The API does not promise `_links`. Without them, only a page with nothing new ends the listing.
+        following = (listing.get("_links") or {}).get("next")
+        if not new or (following and not following.get("href")):
+            break
+    return found
+
+
+def _state(reply: dict[str, Any]) -> str:
+    return str(reply.get("status") or "UNKNOWN")[:30]
 
 
 def approve(submission_id: str) -> str:

@@ -1,25 +1,22 @@
 """How people arrive from a recruiter, and how they go back."""
 
 import logging
-import re
 import secrets
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum, auto
 from urllib.parse import quote, urlsplit
 
 from django.conf import settings
+from django.db.models import Count
 
-from collector.collecting.studies import base_url
+from collector.collecting.studies import VALID_ID, base_url
 from collector.crowd import prolific
 from collector.models import Installation, Study, Visit
 
 log = logging.getLogger("diptych.recruiters")
 
 PROLIFIC_PARAMETERS = ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
-# Also shuts out an unfilled placeholder, and anything that a spreadsheet would run.
-VALID_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.:@-]{0,99}")
-PROLIFIC_ID = re.compile(r"[0-9a-f]{24}")
 
 
 class Refusal(StrEnum):
@@ -30,6 +27,7 @@ class Refusal(StrEnum):
     NOT_OPEN = auto()
     FULL = auto()
     TOOK_PART = auto()
+    ENDED = auto()
     TOO_MANY = auto()
 
 
@@ -47,9 +45,13 @@ class Entry:
     recruiter_study: str = ""
     remote_state: str = ""
     known_participant: int | None = None
+    parent_study: str = ""
+    trial: bool = False
 
 
 def identity(study: Study, entry: Entry) -> str:
+    if entry.trial:  # its ids are made up, and must not reach a real person's answers
+        return Installation.get().keyed_hash("trial", entry.person, entry.sitting)
     # Two generic recruiters may well give out the same numbers.
     namespace = study.id_parameter if study.recruiter == Study.Recruiter.GENERIC else ""
     return Installation.get().keyed_hash("person", study.recruiter, namespace, entry.person)
@@ -61,7 +63,8 @@ def sitting_hash(sitting: str) -> str:
 
 def visit_for(study: Study, entry: Entry) -> Visit | None:
     visit = study.visits.select_related("participant").filter(entry=sitting_hash(entry.sitting)).first()
-    if visit and study.recruited and visit.participant.identity != identity(study, entry):
+    identities = (identity(study, replace(entry, trial=trial)) for trial in (False, True))
+    if visit and study.recruited and visit.participant.identity not in identities:
         raise TurnedAway(Refusal.UNVERIFIED)
     return visit
 
@@ -91,19 +94,38 @@ def read_entry(study: Study, parameters: Mapping[str, str], host: str) -> Entry:
         person = value(study.id_parameter)
         entry = Entry(person, person, value(study.study_parameter) if study.study_parameter else "")
     resuming = visit_for(study, entry) is not None
+    if study.recruiter == Study.Recruiter.PROLIFIC and study.signed_links:
+        _check_signature(study, entry, parameters.get("prolific_token", ""), host, resuming=resuming)
     if not resuming:
-        check_study_id(study, entry)
-    if study.recruiter == Study.Recruiter.PROLIFIC:
-        if study.signed_links:
-            _check_signature(study, entry, parameters.get("prolific_token", ""), host, resuming=resuming)
-        elif settings.PROLIFIC_TOKEN and not resuming:
-            _check_submission(entry)
+        confirm(study, entry)
     return entry
 
 
+def confirm(study: Study, entry: Entry) -> None:
+    """Add to a new entry what the recruiter knows of it. Raises TurnedAway."""
+    if study.recruiter == Study.Recruiter.PROLIFIC and not entry.trial:
+        if not prolific.REAL_ID.fullmatch(entry.sitting):
+            entry.trial = True
+        elif settings.PROLIFIC_TOKEN:
+            _check_submission(study, entry)
+    check_study_id(study, entry)
+
+
+def admits(study: Study, recruiter_study: str, parent_study: str) -> bool:
+    listed = study.recruiter_study_ids
+    return not listed or recruiter_study in listed or parent_study in listed
+
+
 def check_study_id(study: Study, entry: Entry) -> None:
-    if entry.recruiter_study and study.recruiter_study_id not in ("", entry.recruiter_study):
+    if entry.recruiter_study and not entry.trial and not admits(study, entry.recruiter_study, entry.parent_study):
         raise TurnedAway(Refusal.FOREIGN_STUDY)
+
+
+def ids_that_came(study: Study) -> list[tuple[str, str, int]]:
+    """Each study id at the recruiter that visits came from, with its parent's and the number of visits."""
+    real = study.visits.filter(trial=Visit.Trial.NO).exclude(recruiter_study_id="")
+    ids = ("recruiter_study_id", "recruiter_parent_id")
+    return list(real.values_list(*ids).annotate(Count("pk")).order_by(*ids))
 
 
 def _check_signature(study: Study, entry: Entry, token: str, host: str, *, resuming: bool) -> None:
@@ -125,24 +147,35 @@ def _check_signature(study: Study, entry: Entry, token: str, host: str, *, resum
         raise TurnedAway(Refusal.UNVERIFIED)
 
 
-def _check_submission(entry: Entry) -> None:
+def _check_submission(study: Study, entry: Entry) -> None:
     try:
-        remote = prolific.submission(entry.sitting)
+        remote = prolific.submission(entry.sitting, hurried=True)
     except prolific.ProlificError as error:
-        if error.status in (400, 404):
+        if error.status == 400:
             raise TurnedAway(Refusal.UNVERIFIED) from None
-        # An outage at Prolific must not cost people their place. The next sync shows who was real.
-        log.warning("Admitted a participant unchecked. %s", error)
+        log.warning("A participant's link could not be checked. %s", error)
+        _admit_unchecked(study, entry)
         return
-    if remote.get("study_id") != entry.recruiter_study:
+    if remote is None:
+        entry.trial = not entry.remote_state
+    elif entry.recruiter_study not in (remote.study, remote.parent_study):
         raise TurnedAway(Refusal.FOREIGN_STUDY)
-    if remote.get("participant") != entry.person or remote.get("status") in (
-        "RETURNED",
-        "REJECTED",
-        "SCREENED OUT",
-    ):
+    elif remote.participant != entry.person:
         raise TurnedAway(Refusal.UNVERIFIED)
-    entry.remote_state = str(remote.get("status", ""))[:30]
+    elif remote.state in prolific.ENDED:
+        raise TurnedAway(Refusal.ENDED)
+    else:
+        entry.remote_state, entry.recruiter_study, entry.parent_study = remote.state, remote.study, remote.parent_study
+
+
+def _admit_unchecked(study: Study, entry: Entry) -> None:
+    """An outage at Prolific must not cost people their place. The next sync shows who was real."""
+    if admits(study, entry.recruiter_study, entry.parent_study):
+        return
+    earlier = study.visits.filter(recruiter_study_id=entry.recruiter_study).exclude(recruiter_parent_id="")
+    entry.parent_study = earlier.values_list("recruiter_parent_id", flat=True).first() or ""
+    if not entry.parent_study:  # it may be a child study that nobody has come from yet
+        raise TurnedAway(Refusal.TRY_LATER)
 
 
 def study_path(study: Study) -> str:

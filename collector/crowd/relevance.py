@@ -4,7 +4,7 @@ import numpy as np
 from django.db.models import QuerySet
 
 from collector import jobs
-from collector.database import batched, bulk_step
+from collector.database import Affects, batched, bulk_step
 from collector.models import Annotation, Assignment, Embedding
 from collector.progress import Progress, silent
 from collector.similarity.stored import encoder_name, load_vectors
@@ -49,7 +49,7 @@ def score_relevance(*, progress: Progress = silent) -> int:
         chosen = vectors[np.searchsorted(painting_ids, [painting for _, painting, _ in batch])]
         # Raw cosines vary with wording, so the chosen painting is ranked against others for the same text.
         beaten = (texts @ reference.T <= (texts * chosen).sum(1, keepdims=True) + 1e-6).mean(1)
-        with bulk_step():
+        with bulk_step(Affects.NOTHING):
             for (pk, *_), relevance in sorted(zip(batch, beaten.tolist(), strict=True)):
                 Assignment.objects.filter(pk=pk, status=Assignment.Status.ANSWERED).update(
                     relevance=relevance, screened=False

@@ -1,12 +1,15 @@
 """People's decisions about answers. They change the dataset, and never what anybody is paid."""
 
+from dataclasses import dataclass
+
 from django.contrib.auth.models import User
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from collector.collecting.answers import version_of
 from collector.crowd import standing
-from collector.database import writing
-from collector.errors import InputError
+from collector.database import Affects, writing
+from collector.errors import Conflict, InputError
 from collector.models import Assignment, Decision, Study
 
 Review = Assignment.Review
@@ -14,7 +17,10 @@ MAX_REASON_CHARACTERS = 500
 
 
 def unreviewed() -> QuerySet[Assignment]:
-    return Assignment.objects.filter(review=Review.UNREVIEWED, ended_at__isnull=False, status__in=Assignment.ANSWERS)
+    """One that is out of the dataset joins these if it comes in."""
+    return Assignment.objects.filter(
+        review=Review.UNREVIEWED, dropped=False, ended_at__isnull=False, status__in=Assignment.ANSWERS
+    )
 
 
 def queue(study: Study) -> QuerySet[Assignment]:
@@ -22,36 +28,86 @@ def queue(study: Study) -> QuerySet[Assignment]:
     return unreviewed().filter(study=study).order_by("-suspicion", "pk")
 
 
+@dataclass
+class Seen:
+    """What a reviewer's page showed of an answer."""
+
+    wording: str
+    last_decision: int
+
+
+def decisions_on(answer: Assignment) -> QuerySet[Decision]:
+    """Those that stand, on it or on its whole participant."""
+    theirs = standing.decisions_about(answer.study, answer.participant_id)
+    return theirs.filter(Q(assignment=answer) | Q(assignment=None)).select_related("reviewer")
+
+
+def describe(decision: Decision) -> str:
+    subject = "this answer" if decision.assignment_id else "this participant"
+    reason = f" (“{decision.reason}”)" if decision.reason else ""
+    return f"{decision.reviewer} {decision.verdict} {subject}{reason}"
+
+
+def wording_of(answer: Assignment) -> str:
+    """Changes when its author replaces it."""
+    return version_of([answer.status, str(answer.ended_at)])
+
+
 def decide(
-    answer: Assignment, verdict: str, *, reviewer: User, reason: str = "", whole_participant: bool = False
+    answer: Assignment,
+    verdict: str,
+    *,
+    reviewer: User,
+    reason: str = "",
+    whole_participant: bool = False,
+    seen: Seen | None = None,
 ) -> Decision:
     reason = reason.replace("\0", "").strip()
-    if verdict not in (Review.ACCEPTED, Review.EXCLUDED) or answer.status not in Assignment.ANSWERS:
-        raise InputError("Only an answer can be reviewed, and only as accepted or excluded.")
+    if verdict not in (Review.ACCEPTED, Review.EXCLUDED):
+        raise InputError("An answer can only be accepted or excluded.")
     if verdict == Review.EXCLUDED and not reason:
         raise InputError("Give a reason for excluding.")
     if len(reason) > MAX_REASON_CHARACTERS:
         raise InputError(f"Keep the reason to {MAX_REASON_CHARACTERS} characters.")
     subject = None if whole_participant else answer
-    with writing():
+    with writing(Affects.NOTHING):
         standing.lock_person(answer.study, answer.participant_id)
-        theirs = Decision.objects.filter(study=answer.study, participant=answer.participant_id, undone_at=None)
-        last = theirs.order_by("pk").last()
+        current = Assignment.objects.select_related("study").get(pk=answer.pk)
+        if current.status not in Assignment.ANSWERS:
+            raise Conflict("There is no such answer to review. Its author may have withdrawn it.")
+        if seen:
+            _check_unchanged(current, verdict, seen)
+        last = standing.decisions_about(answer.study, answer.participant_id).last()
         # A key pressed twice must not take two undos. Accepting a person again takes in their newer answers.
-        repeats = last and (last.assignment, last.verdict, last.reason) == (subject, verdict, reason)
-        if last and repeats and Assignment.objects.filter(pk=answer.pk, review=verdict).exists():
+        asked = (subject, verdict, reason, reviewer)
+        if last and (last.assignment, last.verdict, last.reason, last.reviewer) == asked and current.review == verdict:
             return last
         decision = Decision.objects.create(
-            study=answer.study, participant_id=answer.participant_id, assignment=subject, verdict=verdict,
-            reason=reason, reviewer=reviewer,
-        )  # fmt: skip
+            study=answer.study,
+            participant_id=answer.participant_id,
+            assignment=subject,
+            verdict=verdict,
+            reason=reason,
+            reviewer=reviewer,
+        )
         standing.settle(answer.study, answer.participant_id)
     return decision
 
 
-def undo(decision: Decision, *, reviewer: User) -> None:
-    """The decision stays in the trail. A restored answer whose place has been taken becomes surplus."""
-    with writing():
+def _check_unchanged(answer: Assignment, verdict: str, seen: Seen) -> None:
+    if seen.wording != wording_of(answer):
+        raise Conflict("Its author has replaced this answer since your page showed it. Read it, and decide again.")
+    if opposed := decisions_on(answer).filter(pk__gt=seen.last_decision).exclude(verdict=verdict).last():
+        raise Conflict(
+            f"Meanwhile, {describe(opposed)}. Your decision was not saved. To overrule theirs, decide again."
+        )
+
+
+def undo(decision: Decision, *, reviewer: User) -> bool:
+    """False if it was undone already. It stays in the trail. A restored answer whose place has gone is surplus."""
+    with writing(Affects.NOTHING):
         standing.lock_person(decision.study, decision.participant_id)
-        Decision.objects.filter(pk=decision.pk, undone_at=None).update(undone_at=timezone.now(), undone_by=reviewer)
+        standing_still = Decision.objects.filter(pk=decision.pk, undone_at=None)
+        undone = standing_still.update(undone_at=timezone.now(), undone_by=reviewer)
         standing.settle(decision.study, decision.participant_id)
+    return bool(undone)

@@ -10,7 +10,7 @@ from django.db.models.functions import Coalesce, Length
 from collector.catalog.tallies import IN_DATASET
 from collector.collecting.words import words
 from collector.crowd import signals
-from collector.database import bulk_step, exclusive, execute, execute_many, id_list, on_postgres, prepared
+from collector.database import Affects, bulk_step, exclusive, execute, execute_many, id_list, on_postgres, prepared
 from collector.models import Annotation, Assignment, Check, Flag
 from collector.progress import Progress, silent
 
@@ -111,6 +111,7 @@ def _find_copies(assignment_ids: list[int]) -> None:
         {"FOR KEY SHARE OF a SKIP LOCKED" if on_postgres() else ""}""",
         ((key, pk) for pk in keys.keys() - known for key in keys[pk]),
         per_step=600,
+        affects=Affects.NOTHING,
     )
     sharing = " UNION ".join(
         f"""SELECT * FROM (SELECT annotation_id FROM collector_shingle WHERE key = %(key{n})s AND annotation_id < %(id)s
@@ -134,13 +135,13 @@ def _find_copies(assignment_ids: list[int]) -> None:
         ]
         similarity, earlier = max(scored, default=(0, None))
         if similarity:
-            with bulk_step():
+            with bulk_step(Affects.NOTHING):
                 Assignment.objects.filter(pk=assignment_id, annotation=pk).update(resembles=earlier)
 
 
 def _store(looked_at: Iterable[int], new: NewAnswers, flags: Flags) -> None:
     held = Flag.objects.filter(assignment__in=list(looked_at))
-    with bulk_step():
+    with bulk_step(Affects.NOTHING):
         # Locked and checked again: their author may have withdrawn since they were read.
         answers = Assignment.objects.filter(pk__in={pk for pk, _ in flags}, status__in=Assignment.ANSWERS)
         standing = set(answers.select_for_update(no_key=True).order_by("pk").values_list("pk", flat=True))

@@ -1,14 +1,14 @@
-"""Whether each of a person's answers is in the dataset. Derived from decisions, returns and repeats."""
+"""Whether each of a person's answers is in the dataset. Derived from decisions, returns, trials and repeats."""
 
 from collections.abc import Iterable
 
-from django.db.models import IntegerField
+from django.db.models import IntegerField, QuerySet
 from django.db.models.functions import Coalesce
 
 from collector import jobs
 from collector.catalog.tallies import recount
 from collector.collecting import leases, queries
-from collector.database import writing
+from collector.database import Affects, writing
 from collector.models import Annotation, Assignment, Decision, Participant, Study, Visit
 
 Review = Assignment.Review
@@ -17,6 +17,20 @@ Review = Assignment.Review
 def is_returned(visit: Visit) -> bool:
     """A return may mean that consent was withdrawn, so its answers stay out unless staff keep them."""
     return visit.remote_state == "RETURNED" and not visit.keep_if_returned
+
+
+def is_held_out(visit: Visit) -> bool:
+    """Neither in the dataset nor owed, until staff keep it."""
+    return is_returned(visit) or visit.trial == Visit.Trial.HELD
+
+
+def decisions_about(study: Study, participant_id: int) -> QuerySet[Decision]:
+    """Those that stand, in order."""
+    return Decision.objects.filter(study=study, participant=participant_id, undone_at=None).order_by("pk")
+
+
+def is_excluded(study: Study, participant_id: int) -> bool:
+    return _replay(decisions_about(study, participant_id), [])[1]
 
 
 def lock_person(study: Study, participant_id: int) -> list[Visit]:
@@ -28,35 +42,38 @@ def lock_person(study: Study, participant_id: int) -> list[Visit]:
 
 def settle(study: Study, participant_id: int) -> None:
     """Make reviews, places and tallies agree with the decisions that stand. Safe to repeat."""
-    with writing():
+    with writing(Affects.NOTHING):
         visits = {visit.pk: visit for visit in lock_person(study, participant_id)}
         answers = list(
             Assignment.objects.filter(visit__in=list(visits), status__in=Assignment.ANSWERS).order_by("anchor")
         )
-        decisions = Decision.objects.filter(study=study, participant=participant_id, undone_at=None).order_by("pk")
-        reviews, excluded = _replay(decisions, answers)
-        out = {each.pk for each in answers if reviews[each.pk] == Review.EXCLUDED or is_returned(visits[each.visit_id])}
+        reviews, excluded = _replay(decisions_about(study, participant_id), answers)
+        out = {each.pk for each in answers if reviews[each.pk] == Review.EXCLUDED or is_held_out(visits[each.visit_id])}
         out |= _repeats(participant_id, {answer.pk for answer in answers}, out)
         moved = []
         for answer in answers:
             dropped = answer.pk in out
             if dropped != answer.dropped:
-                if answer.holds_place:
-                    leases.give_back_place(study, answer.anchor_id)
-                answer.holds_place = not dropped and leases.take_place(study, answer.anchor_id)
-                Annotation.objects.filter(assignment=answer).update(dropped=dropped)
+                _move(study, answer, dropped=dropped)
                 moved.append(answer.choice_id)
             elif reviews[answer.pk] == answer.review:
                 continue
             answer.review, answer.dropped = reviews[answer.pk], dropped
             answer.save(update_fields=["review", "dropped", "holds_place"])
         for visit in visits.values():
-            if visit.sidelined != (sidelined := excluded or is_returned(visit)):
+            if visit.sidelined != (sidelined := excluded or is_held_out(visit)):
                 Visit.objects.filter(pk=visit.pk).update(sidelined=sidelined)
         if moved:
             recount(filter(None, moved))
             settle_other_studies(study, participant_id)
-            jobs.request(jobs.Kind.STATISTICS)
+
+
+@writing()
+def _move(study: Study, answer: Assignment, *, dropped: bool) -> None:
+    if answer.holds_place:
+        leases.give_back_place(study, answer.anchor_id)
+    answer.holds_place = not dropped and leases.take_place(study, answer.anchor_id)
+    Annotation.objects.filter(assignment=answer).update(dropped=dropped)
 
 
 def settle_other_studies(study: Study, participant_id: int) -> None:

@@ -1,80 +1,140 @@
 """Keeps visits in step with their submissions at Prolific, and sends the approvals that staff asked for."""
 
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from collector.crowd import pay, prolific
-from collector.database import exclusive, writing
+from collector.crowd import pay, prolific, recruiters
+from collector.crowd.prolific import ProlificError, Submission
+from collector.database import Affects, exclusive, writing
 from collector.errors import InputError
 from collector.models import Report, Study, Visit
 from collector.progress import Progress, silent
 
+SYNC_EVERY = timedelta(minutes=5)
+SETTLED = ("APPROVED", *prolific.UNPAID, pay.NOT_FOUND)
+
 
 def syncable() -> QuerySet[Study]:
-    studies = Study.objects.filter(recruiter=Study.Recruiter.PROLIFIC, ids_purged_at=None).exclude(
-        recruiter_study_id=""
-    )
+    studies = Study.objects.filter(recruiter=Study.Recruiter.PROLIFIC, ids_purged_at=None)
     return studies if settings.PROLIFIC_TOKEN else studies.none()
-
-
-def studies_to_sync() -> QuerySet[Study]:
-    """A return can follow completion, so a closed study is followed until every submission is settled."""
-    settled = Q(remote_state__in=["APPROVED", "REJECTED", "RETURNED", "TIMED-OUT", "SCREENED OUT", pay.NOT_FOUND])
-    unsettled = Visit.objects.filter(~settled | Q(payment=Visit.Payment.OWED), study=OuterRef("pk"))
-    return syncable().filter(Q(state__in=[Study.State.OPEN, Study.State.PAUSED]) | Exists(unsettled))
 
 
 def sync_report(study_id: int) -> str:
     return f"prolific:{study_id}"
 
 
+def due_for_sync() -> list[Study]:
+    """A return can follow completion, so a closed study is followed until every submission is settled."""
+    recent = Report.objects.filter(name__startswith="prolific:", as_of__gt=timezone.now() - SYNC_EVERY)
+    tried = set(recent.values_list("name", flat=True))
+    unsettled = Visit.objects.filter(~Q(remote_state__in=SETTLED) | Q(payment=Visit.Payment.OWED), study=OuterRef("pk"))
+    followed = syncable().filter(Q(state__in=[Study.State.OPEN, Study.State.PAUSED]) | Exists(unsettled))
+    return [study for study in followed if sync_report(study.pk) not in tried]
+
+
 def sync_studies(*, study_id: int | None = None, progress: Progress = silent) -> None:
+    """One study, or all that are due."""
     failures = []
     with exclusive("prolific"):
-        for study in studies_to_sync() if study_id is None else syncable().filter(pk=study_id):
-            outcome: dict[str, Any]
-            try:
-                outcome = {"strangers": _read_states(study)}
-            except prolific.ProlificError as error:
-                outcome = {"error": str(error)}
-                failures.append(f"{study}: {error}")
+        for study in due_for_sync() if study_id is None else syncable().filter(pk=study_id):
+            outcome = _read_states(study)
+            if "error" in outcome:
+                failures.append(f"{study}: {outcome['error']}")
             _approve(study, progress)
-            with writing():
+            with writing(Affects.NOTHING):
                 Report(sync_report(study.pk), outcome, timezone.now()).save()
     if failures:
         raise InputError(" ".join(failures))
 
 
-def _read_states(study: Study) -> dict[str, int]:
-    """Returns how many submissions in each state have no visit here."""
+def _read_states(study: Study) -> dict[str, Any]:
+    """Returns the error, or how many submissions in each state have no visit here."""
     # Read first, so that a visit that begins during the listing is not taken for one that Prolific lacks.
     visits = list(study.visits.exclude(submission_id=""))
-    remote = {item["id"]: item for item in prolific.submissions(study.recruiter_study_id)}
-    for visit in visits:
-        item = remote.pop(visit.submission_id, None)
-        is_theirs = item and item.get("participant_id") == visit.recruiter_participant_id
-        state = str(item.get("status") or "UNKNOWN")[:30] if item and is_theirs else visit.remote_state or pay.NOT_FOUND
-        if state != visit.remote_state or pay.reconciled(visit) != visit.payment:
-            pay.update_visit(study, visit.pk, remote_state=state)
-    return dict(Counter(str(item.get("status")) for item in remote.values()))
+    # A parent's listing may lack its children's submissions, so every id that came is listed too.
+    came = {recruiter_study for recruiter_study, *_ in recruiters.ids_that_came(study)}
+    listed: dict[str, Submission] = {}
+    refusals: list[ProlificError] = []
+    try:
+        for recruiter_study in sorted(came.union(study.recruiter_study_ids)):
+            with _going_on_if_refused(refusals):
+                listed |= prolific.submissions(recruiter_study)
+        for visit in visits:
+            with _going_on_if_refused(refusals):
+                _follow(study, visit, listed.pop(visit.submission_id, None))
+    except ProlificError as error:
+        return {"error": str(error)}
+    if refusals:
+        return {"error": f"{refusals[0]} Check the study ids in the settings."}
+    return {"strangers": dict(Counter(remote.state for remote in listed.values()))}
+
+
+@contextmanager
+def _going_on_if_refused(refusals: list[ProlificError]) -> Iterator[None]:
+    """One mistyped or invented id must not stop the rest, as an outage does."""
+    try:
+        yield
+    except ProlificError as error:
+        if error.status not in (400, 403, 404):
+            raise
+        refusals.append(error)
+
+
+def _follow(study: Study, visit: Visit, remote: Submission | None) -> None:
+    if remote is None and visit.remote_state in SETTLED:
+        return
+    changes = _changes_from(visit, remote) if remote else _look_up(study, visit)
+    if any(getattr(visit, name) != value for name, value in changes.items()):
+        pay.update_visit(study, visit.pk, **changes)
+
+
+def _look_up(study: Study, visit: Visit) -> dict[str, Any]:
+    """For a visit that no listing has. One that was admitted unchecked may turn out to be a trial."""
+    remote = prolific.submission(visit.submission_id)
+    if visit.remote_state:
+        return _changes_from(visit, remote) if remote else {}
+    if remote is None:
+        is_trial = visit.payment != Visit.Payment.PAID
+        return {"remote_state": pay.NOT_FOUND, "trial": Visit.Trial.HELD if is_trial else Visit.Trial.NO}
+    claimed = visit.recruiter_study_id in (remote.study, remote.parent_study)
+    if not (claimed or recruiters.admits(study, remote.study, remote.parent_study)):
+        return {"remote_state": pay.NOT_FOUND}
+    ids = {"recruiter_study_id": remote.study, "recruiter_parent_id": remote.parent_study}
+    return _changes_from(visit, remote) | ids
+
+
+def _changes_from(visit: Visit, remote: Submission) -> dict[str, Any]:
+    if remote.participant != visit.recruiter_participant_id:
+        return {"remote_state": visit.remote_state or pay.NOT_FOUND}
+    return {"remote_state": remote.state, "trial": Visit.Trial.NO}
 
 
 def _approve(study: Study, progress: Progress) -> None:
     """Approving is idempotent. One that fails stays owed, with its error, and is tried at the next sync."""
-    wanted = list(study.visits.filter(approval_wanted=True, payment=Visit.Payment.OWED).order_by("pk"))
-    for done, visit in enumerate(wanted):
-        progress("Approving", done, len(wanted))
-        if visit.remote_state == pay.NOT_FOUND:
-            pay.update_visit(study, visit.pk, approval_wanted=False, payment_error="Not approved.")
-            continue
-        try:
-            state = prolific.approve(visit.submission_id)
-        except prolific.ProlificError as error:
-            hopeless = visit.remote_state in ("REJECTED", "RETURNED", "TIMED-OUT", "SCREENED OUT")
-            pay.update_visit(study, visit.pk, payment_error=f"Approval failed. {error}", approval_wanted=not hopeless)
-        else:
-            pay.update_visit(study, visit.pk, remote_state=state)
+    # A submission that Prolific has never confirmed may be somebody else's, and waits for a sync that does.
+    wanted = study.visits.filter(approval_wanted=True, payment=Visit.Payment.OWED).exclude(remote_state="")
+    ids = list(wanted.order_by("pk").values_list("pk", flat=True))
+    for done, pk in enumerate(ids):
+        progress("Approving", done, len(ids))
+        # Staff may have changed their mind since the list was read. From here until the reply, they cannot.
+        with pay.locked(study, pk) as visit:
+            claimed = wanted.filter(pk=pk).update(approval_sent_at=timezone.now())
+        if claimed:
+            pay.update_visit(study, pk, approval_sent_at=None, **_send_approval(visit))
+
+
+def _send_approval(visit: Visit) -> dict[str, Any]:
+    if visit.remote_state == pay.NOT_FOUND:
+        return {"approval_wanted": False, "payment_error": "Not approved."}
+    try:
+        return {"remote_state": prolific.approve(visit.submission_id)}
+    except ProlificError as error:
+        hopeless = visit.remote_state in prolific.UNPAID
+        return {"approval_wanted": not hopeless, "payment_error": f"Approval failed. {error}"}

@@ -12,7 +12,7 @@ from collector.collecting import answers, leases, queries
 from collector.collecting.answers import Answer, Saving
 from collector.collecting.tasks import Task
 from collector.crowd import checks, erasure, pay, standing, wording
-from collector.database import writing
+from collector.database import Affects, writing
 from collector.models import Assignment, Check, Study, UpsettingPainting, Visit
 
 Stage = Visit.Stage
@@ -30,7 +30,7 @@ def _at(visit: Visit, stage: Visit.Stage) -> QuerySet[Visit]:
 
 
 def finish_tutorial(visit: Visit, *, attempt: int = 1, passed: bool = True) -> None:
-    with writing():
+    with writing(Affects.NOTHING):
         queries.lock_visit(visit)
         if visit.stage != Stage.TUTORIAL:
             return
@@ -42,6 +42,7 @@ def finish_tutorial(visit: Visit, *, attempt: int = 1, passed: bool = True) -> N
             _at(visit, Stage.TUTORIAL).update(stage=Stage.TASKS)
         elif attempt == checks.COMPREHENSION_TRIES:
             _at(visit, Stage.TUTORIAL).update(stage=Stage.FAILED_CHECK)
+            pay.update_visit(visit.study, visit.pk, cut_short=False)
 
 
 def comprehension_tries_used(visit: Visit) -> int:
@@ -51,7 +52,7 @@ def comprehension_tries_used(visit: Visit) -> int:
 def answer_attention_check(visit: Visit, *, number: int, reply: str) -> None:
     if checks.attention_check_due(visit) != number:
         return
-    with writing():
+    with writing(Affects.NOTHING):
         if _at(visit, Stage.TASKS).filter(attention_done=number - 1).update(attention_done=F("attention_done") + 1):
             passed = reply in checks.attention_question(number).right
             Check.objects.create(visit=visit, kind=Check.Kind.ATTENTION, number=number, passed=passed)
@@ -65,7 +66,7 @@ def submit(
     If the task has a different answer already, that one stands and is returned, unless `replacing` is its version.
     """
     save = partial(answers.save_answer, visit, task, answer, device=device, pasted=pasted)
-    with writing():
+    with writing(Affects.NOTHING):
         _lock_to_write(visit)
         if answer.upsetting:
             _remember_upsetting(visit, answer.upsetting)
@@ -117,7 +118,7 @@ def _move_on(visit: Visit) -> None:
 def finish_tasks(visit: Visit) -> None:
     """The work is done, or there is no more: from here on the visit is owed its full pay."""
     study = visit.study
-    with writing():
+    with writing(Affects.VISITS):
         queries.lock_visit(visit)
         stage = Stage.QUESTIONS if visit.wording.texts["questions"] else _after_questions(study)
         if _at(visit, Stage.TASKS).update(stage=stage, completed_at=timezone.now()):
@@ -128,7 +129,7 @@ def finish_tasks(visit: Visit) -> None:
 
 def has_lapsed(visit: Visit) -> bool:
     """Closing a study completes the visits under way, but not those that were abandoned before."""
-    if visit.study.state != Study.State.CLOSED or visit.stage not in (Stage.TUTORIAL, Stage.TASKS):
+    if visit.study.state != Study.State.CLOSED or visit.stage not in Visit.WORKING or visit.cut_short:
         return False
     return visit.remote_state == "TIMED-OUT" or timezone.now() - visit.consented_at > pay.ABANDONED_AFTER
 
@@ -141,7 +142,7 @@ def _after_questions(study: Study) -> Visit.Stage:
 def start_waiting(visit: Visit) -> None:
     if visit.waiting_since is None:
         visit.waiting_since = timezone.now()
-        with writing():
+        with writing(Affects.NOTHING):
             _at(visit, Stage.TASKS).update(waiting_since=visit.waiting_since)
 
 
@@ -151,7 +152,7 @@ def may_stop_waiting(visit: Visit) -> bool:
 
 def stop_waiting_for_work(visit: Visit) -> None:
     if visit.waiting_since is not None:
-        with writing():
+        with writing(Affects.NOTHING):
             _at(visit, Stage.TASKS).update(waiting_since=None)
 
 
@@ -165,7 +166,7 @@ def answer_questions(visit: Visit, replies: Sequence[str], *, replacing: str = "
         reply = reply.replace("\0", "").strip()
         if reply and (not question["choices"] or reply in question["choices"]):
             given[heading] = reply
-    with writing():
+    with writing(Affects.NOTHING):
         _lock_to_write(visit)
         if visit.stage == Stage.QUESTIONS:
             _at(visit, Stage.QUESTIONS).update(stage=_after_questions(visit.study), replies=given)
@@ -180,5 +181,5 @@ def answer_questions(visit: Visit, replies: Sequence[str], *, replacing: str = "
 
 
 def finish_debrief(visit: Visit) -> None:
-    with writing():
+    with writing(Affects.NOTHING):
         _at(visit, Stage.DEBRIEF).update(stage=Stage.COMPLETE)

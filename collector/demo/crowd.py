@@ -5,9 +5,10 @@ from datetime import timedelta
 import numpy as np
 
 from collector.collecting import answers, leases
-from collector.collecting.studies import create_study, set_state
+from collector.collecting.studies import create_study
 from collector.collecting.tasks import Task
 from collector.crowd import admission, recruiters, visits
+from collector.crowd.study_state import set_state
 from collector.demo.captions import caption
 from collector.demo.collection import Subject
 from collector.emotions import Emotion

@@ -1,12 +1,13 @@
 from collector.models.annotations import Annotation, ErasedText, Source, Tally
 from collector.models.assignments import Anchor, Assignment
-from collector.models.installation import Installation
-from collector.models.jobs import Job, Report, Runner
+from collector.models.bonuses import Bonus, BonusBatch
+from collector.models.installation import Installation, Receipt
+from collector.models.jobs import Job, Report, Revision, Runner
 from collector.models.paintings import Alias, Embedding, Neighbourhood, Painting, PaintingChange
 from collector.models.people import Check, Participant, UpsettingPainting, Visit, Wording
 from collector.models.releases import ApiToken, Release
 from collector.models.research import Comparison, Dissent, Evaluation, Speaker
-from collector.models.review import BonusBatch, Decision, Flag, Shingle
+from collector.models.review import Decision, Flag, Shingle
 from collector.models.studies import Study
 from collector.models.teaching import Example, Lesson, Tag, Tagging
 
@@ -16,6 +17,7 @@ __all__ = [
     "Annotation",
     "ApiToken",
     "Assignment",
+    "Bonus",
     "BonusBatch",
     "Check",
     "Comparison",
@@ -33,8 +35,10 @@ __all__ = [
     "Painting",
     "PaintingChange",
     "Participant",
+    "Receipt",
     "Release",
     "Report",
+    "Revision",
     "Runner",
     "Shingle",
     "Source",

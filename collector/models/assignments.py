@@ -76,7 +76,9 @@ class Assignment(models.Model):
     wording = models.BigIntegerField(null=True, help_text="A hash of the explanation's words, to find repeats.")
 
     review = models.CharField(max_length=10, choices=Review, db_default=Review.UNREVIEWED)
-    dropped = models.BooleanField(db_default=False, help_text="Out of the dataset: excluded, returned or repeated.")
+    dropped = models.BooleanField(
+        db_default=False, help_text="Out of the dataset: excluded, returned, a trial, or repeated."
+    )
     screened = models.BooleanField(db_default=False)
     # An id and not a quotation, so that a withdrawal leaves no text behind. The row may since have gone.
     resembles = models.IntegerField(null=True, help_text="An earlier annotation with nearly the same text.")
@@ -104,7 +106,7 @@ class Assignment(models.Model):
             models.Index(
                 fields=["study", "-suspicion", "id", "status"],
                 name="assignment_review_queue",
-                condition=models.Q(review="unreviewed", ended_at__isnull=False),
+                condition=models.Q(review="unreviewed", dropped=False, ended_at__isnull=False),
             ),
         ]
         constraints = [

@@ -25,3 +25,11 @@ class Installation(models.Model):
 
     def keyed_hash(self, *parts: str) -> str:
         return hmac.digest(self.key.encode(), "\0".join(parts).encode(), "sha256").hex()
+
+
+class Receipt(models.Model):
+    """A staff form that has been acted on, so that a repeat of it does nothing."""
+
+    digest = models.CharField(max_length=64, primary_key=True, help_text="A keyed hash of all that was sent.")
+    location = models.TextField(help_text="Where its sender went next.")
+    created_at = models.DateTimeField(auto_now_add=True, db_index=True)

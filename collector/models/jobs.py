@@ -47,6 +47,13 @@ class Runner(models.Model):
     seen_at = models.DateTimeField()
 
 
+class Revision(models.Model):
+    """Changes with every write that figures depend on. Random, so that a restored database repeats none."""
+
+    name = models.CharField(max_length=10, primary_key=True)
+    stamp = models.CharField(max_length=16)
+
+
 class Report(models.Model):
     """The latest figures of one kind, computed in the background for pages to read. Derived."""
 

@@ -1,5 +1,4 @@
 import secrets
-from decimal import Decimal
 
 from django.db import models
 
@@ -53,6 +52,15 @@ class Visit(models.Model):
         PAID = "paid"
         WAIVED = "waived", "Not owed, by staff's decision"
 
+    class Trial(models.TextChoices):
+        """A trial has no submission behind it, as when a researcher presses Prolific's Preview button."""
+
+        NO = ""
+        HELD = "held"
+        KEPT = "kept"
+
+    WORKING = (Stage.TUTORIAL, Stage.TASKS)
+
     study = models.ForeignKey("Study", models.PROTECT, related_name="visits")
     participant = models.ForeignKey(Participant, models.PROTECT, related_name="visits")
     wording = models.ForeignKey(Wording, models.PROTECT)
@@ -61,6 +69,9 @@ class Visit(models.Model):
     address = models.CharField(max_length=16, blank=True, help_text="A keyed hash, erased after an hour.")
     recruiter_participant_id = models.CharField(max_length=100, blank=True)
     submission_id = models.CharField(max_length=100, blank=True)
+    recruiter_study_id = models.CharField(max_length=100, blank=True)
+    recruiter_parent_id = models.CharField(max_length=100, blank=True, help_text="If that study is a child.")
+    trial = models.CharField(max_length=4, choices=Trial, default=Trial.NO, blank=True)
 
     language = models.CharField(max_length=35)
     stage = models.CharField(max_length=15, choices=Stage, default=Stage.TUTORIAL)
@@ -77,13 +88,17 @@ class Visit(models.Model):
 
     pay = models.DecimalField(max_digits=8, decimal_places=2)
     payment = models.CharField(max_length=10, choices=Payment, default=Payment.NOT_DUE)
+    marked_owed = models.BooleanField(default=False, help_text="By staff, whatever else is true of it.")
+    cut_short = models.BooleanField(default=False, help_text="It was under way when the study closed.")
+    owed_at = models.DateTimeField(null=True, help_text="When it last became owed, if that is known.")
     approval_wanted = models.BooleanField(default=False)
+    approval_sent_at = models.DateTimeField(null=True, help_text="Set while Prolific's reply is awaited.")
     payment_error = models.TextField(blank=True)
     remote_state = models.CharField(max_length=30, blank=True)
     keep_if_returned = models.BooleanField(default=False)
-    sidelined = models.BooleanField(default=False, help_text="Excluded or returned, so new answers are dropped.")
-    bonus = models.DecimalField(max_digits=8, decimal_places=2, default=Decimal(0))
-    bonus_batch = models.ForeignKey("BonusBatch", models.PROTECT, null=True, related_name="visits")
+    sidelined = models.BooleanField(
+        default=False, help_text="Excluded, returned or a trial, so new answers are dropped."
+    )
 
     class Meta:
         indexes = [
@@ -94,8 +109,12 @@ class Visit(models.Model):
         ]
         constraints = [
             models.UniqueConstraint(fields=["study", "entry"], name="one_visit_per_entry"),
-            models.CheckConstraint(condition=models.Q(pay__gte=0, bonus__gte=0), name="amounts_not_negative"),
+            models.CheckConstraint(condition=models.Q(pay__gte=0), name="visit_pay_not_negative"),
         ]
+
+    @property
+    def has_earned_pay(self) -> bool:
+        return self.completed_at is not None or self.cut_short
 
     @property
     def is_over(self) -> bool:

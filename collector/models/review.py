@@ -46,9 +46,3 @@ class Decision(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
     undone_at = models.DateTimeField(null=True)
     undone_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
-
-
-class BonusBatch(models.Model):
-    study = models.ForeignKey("Study", models.PROTECT, related_name="bonus_batches")
-    created_at = models.DateTimeField(auto_now_add=True)
-    paid_at = models.DateTimeField(null=True)

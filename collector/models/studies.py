@@ -119,9 +119,7 @@ class Study(models.Model):
         validators=between(1, 100_000),
         help_text="New visits from one network address in an hour.",
     )
-    recruiter_study_id = models.CharField(
-        "study id at the recruiter", max_length=100, blank=True, help_text="Links for any other are refused."
-    )
+    recruiter_study_ids = models.JSONField(default=list, blank=True)
     signed_links = models.BooleanField("require Prolific's signed token", default=False)
     workspace_id = models.CharField("Prolific workspace id", max_length=100, blank=True)
     id_parameter = models.SlugField(default="participant", help_text="Holds the person's id in the link.")

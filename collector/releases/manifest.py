@@ -12,7 +12,7 @@ from collector.balance.figures import dataset_figures
 from collector.balance.landscape import load_landscape
 from collector.collecting.studies import base_url
 from collector.crowd.pay import hourly_rate
-from collector.models import Assignment, Installation, Source, Study
+from collector.models import Assignment, Installation, Source, Study, Visit
 from collector.releases.dataset import NO_IMAGE, Dataset
 from collector.releases.options import LICENCES, Options
 from collector.releases.sets import SETS
@@ -83,11 +83,13 @@ def _left_out() -> dict[str, int]:
     dropped = Assignment.objects.filter(dropped=True, status__in=Assignment.ANSWERS)
     excluded = Q(review=Assignment.Review.EXCLUDED)
     returned = Q(visit__remote_state="RETURNED", visit__keep_if_returned=False)
+    trial = Q(visit__trial=Visit.Trial.HELD)
     withdrew = Study.objects.filter(visits__withdrawn_at__isnull=False).values("visits__participant").distinct()
     counts = dropped.aggregate(
         excluded=Count("pk", filter=excluded),
-        returned=Count("pk", filter=~excluded & returned),
-        repeated=Count("pk", filter=~excluded & ~returned),
+        returned=Count("pk", filter=~excluded & ~trial & returned),
+        trials=Count("pk", filter=~excluded & trial),
+        repeated=Count("pk", filter=~excluded & ~trial & ~returned),
     )
     return counts | {"participants_who_withdrew": withdrew.count()}
 

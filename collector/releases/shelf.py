@@ -11,7 +11,7 @@ from django.utils import timezone
 from collector import jobs
 from collector.collecting.tasks import unpack
 from collector.database import writing
-from collector.errors import InputError
+from collector.errors import Conflict, InputError
 from collector.models import ApiToken, Evaluation, Release, Visit
 from collector.releases.options import Options
 from collector.storage import delete_folder
@@ -25,15 +25,18 @@ def request_release(options: Options, request: str) -> None:
 
 def retract(release: Release, reason: str) -> None:
     """Its files are deleted. Its number, manifest and the reason stay, for those who cited it."""
-    if not reason.strip():
+    reason = reason.replace("\0", "").strip()
+    if not reason:
         raise InputError("Give a reason, which those who cited the release will see.")
     with writing():
-        Release.objects.filter(pk=release.pk, retracted_at=None).update(
-            retracted_at=timezone.now(), retracted_because=reason.replace("\0", "").strip()
+        retracted = Release.objects.filter(pk=release.pk, retracted_at=None).update(
+            retracted_at=timezone.now(), retracted_because=reason
         )
         # A speaker's captions can be its training texts, word for word.
         Evaluation.objects.filter(speaker__release=release).update(samples=[])
     delete_folder(release.folder)
+    if not retracted:
+        raise Conflict(f"{release} had been retracted already, and that reason stands. Yours was: “{reason}”")
 
 
 def withdrawn_in(releases: Iterable[Release]) -> dict[int, list[str]]:
@@ -53,11 +56,14 @@ def releases_with(visit: Visit) -> list[Release]:
     return [release for release in Release.objects.defer("manifest") if not visits.isdisjoint(unpack(release.visits))]
 
 
-def set_public(release: Release, public: bool) -> None:
+def set_public(release: Release, public: bool) -> bool:
+    """False if it was so already."""
     with writing():
+        if release.retracted_at:
+            raise Conflict(f"{release} has been retracted.")
         if public and not release.public and withdrawn_in([release]):
             raise InputError("This release holds answers that were withdrawn. Make a new release, and publish that.")
-        Release.objects.filter(pk=release.pk).update(public=public)
+        return bool(Release.objects.filter(pk=release.pk, public=not public).update(public=public))
 
 
 def issue_token(user: User, name: str) -> str:

@@ -10,7 +10,7 @@ from PIL import Image
 
 from collector import jobs
 from collector.catalog.renditions import LARGE
-from collector.database import batched, bulk_step
+from collector.database import Affects, batched, bulk_step
 from collector.errors import InputError
 from collector.models import Embedding, Job, Painting
 from collector.progress import Progress
@@ -95,7 +95,7 @@ def embed(paintings: QuerySet[Painting], progress: Progress) -> int:
 
     done = 0
     for batch, embeddings in encoder.in_batches(work, pending):
-        with bulk_step():
+        with bulk_step(Affects.NOTHING):
             Embedding.objects.bulk_create(
                 embeddings,
                 update_conflicts=True,

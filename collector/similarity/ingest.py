@@ -58,7 +58,6 @@ def _catch_up(progress: Progress) -> int:
         run_isolated("collector.similarity.indexing.update_neighbours", progress)
     if needs_tags:
         jobs.request(jobs.Kind.TAG_NEW_PAINTINGS)
-    jobs.request(jobs.Kind.STATISTICS)
     return embedded
 
 

@@ -61,6 +61,7 @@ def test_the_console_says_when_it_is_behind_and_when_no_runner_lives(gallery, ma
     study, someone = make_study(), person()
     run_jobs()
     assert admin.get(reverse("admin:live")).json()["text"].startswith("Up to date")
+    Runner.objects.all().delete()
     someone.join(study.link)
     someone.answer()
     state = admin.get(reverse("admin:live")).json()
@@ -104,7 +105,7 @@ def test_an_upload_is_previewed_imported_and_undone(admin, run_jobs):
     admin.post(reverse("admin:data"), {"form": "annotations", "file": file, "encoding": "utf-8", "dry_run": "on"})
     assert run_jobs() == []
     assert ("7 to add" in admin.get(reverse("admin:data")).text, Annotation.objects.count()) == (True, 0)
-    admin.post(reverse("admin:data-act"), {"confirm": Job.objects.get().pk})
+    admin.post(reverse("admin:data-act"), {"confirm": Job.objects.get(kind="import_annotations").pk})
     assert (run_jobs(), current_figures()["annotations"]) == ([], 7)
     admin.post(reverse("admin:data-act"), {"undo": Source.objects.get().pk})
     assert (run_jobs(), current_figures()["annotations"]) == ([], 0)
@@ -115,5 +116,5 @@ def test_a_failed_job_shows_its_error_and_can_be_retried(admin, run_jobs, tmp_pa
     run_jobs()
     assert "later is not a folder" in admin.get(reverse("admin:jobs")).text
     (tmp_path / "later").mkdir()
-    admin.post(reverse("admin:retry", args=[Job.objects.get().pk]))
+    admin.post(reverse("admin:retry", args=[Job.objects.get(state="failed").pk]))
     assert "holds no JPEG" in run_jobs()[0]

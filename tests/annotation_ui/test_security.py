@@ -80,7 +80,7 @@ def test_every_route_admits_only_whom_it_should(gallery, make_study, person, sig
         "name": "disagreement",
         "lesson_id": 1,
         "speaker_id": 1,
-        "job_id": Job.objects.first().pk,
+        "job_id": Job.objects.create(kind="tidy").pk,
         "digest": gallery[0].digest,
         "file_name": "small.webp",
         "id": admin.user.pk,

@@ -59,3 +59,10 @@ def test_accounts_get_one_role_and_the_last_admin_stays(admin):
     assert User.objects.get(username="new").get_all_permissions() == {"collector.review_answers"}
     own = reverse("admin:auth_user_change", args=[admin.user.pk])
     assert "only admin" in admin.post(own, {"username": "admin", "role": "reviewer", "is_active": "on"}).text
+
+
+def test_a_preview_with_no_anchors_says_why_it_cannot_start(gallery, make_study, admin):
+    study = make_study(draft=True, min_first_impressions=50)
+    tutorial = reverse("admin:preview", args=[study.pk, "tutorial", 1])
+    page = admin.post(tutorial, headers={"Referer": f"http://testserver{tutorial}"}, follow=True)
+    assert "The preview has no task to show. No painting is biased with at least 50" in page.text

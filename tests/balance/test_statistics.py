@@ -7,7 +7,7 @@ from django.db import transaction
 from hypothesis import given
 from hypothesis import strategies as st
 
-from collector.balance.statistics import current_figures, refresh_statistics
+from collector.balance.statistics import current_figures, follow_answers, refresh_statistics
 from collector.balance.survey import Survey
 from collector.catalog.tallies import recount
 from collector.emotions import LABELS
@@ -107,7 +107,7 @@ def test_a_studys_figures_and_the_timeline_follow_its_answers(gallery, make_stud
 
 def test_following_only_the_answers_gives_what_a_full_run_does(gallery, make_study, person, monkeypatch):
     def stored():
-        reports = {name: data | {"full_run": None} for name, data in Report.objects.values_list("name", "data")}
+        reports = dict(Report.objects.values_list("name", "data"))
         return reports, list(Anchor.objects.filter(free_places__gt=0).order_by("pk").values_list("turn", "stride"))
 
     studies, people = [make_study(), make_study(kind="first-impression")], []
@@ -120,7 +120,7 @@ def test_following_only_the_answers_gives_what_a_full_run_does(gallery, make_stu
             someone.answer(**[{}, {}, {"exit": "not-loaded"}][number % 3])
         with monkeypatch.context() as patch:
             patch.delattr(Survey, "of_everything")
-            refresh_statistics(only_answers=True)
+            follow_answers()
         followed = stored()
         refresh_statistics()
         assert followed == stored()

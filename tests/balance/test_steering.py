@@ -11,7 +11,8 @@ from collector.balance.landscape import load_landscape
 from collector.balance.progress import load_answers, picks_of
 from collector.balance.simulation import lease, tasks_to_reach
 from collector.balance.statistics import current_figures, refresh_statistics
-from collector.collecting.studies import change_settings, set_state
+from collector.collecting.studies import change_settings
+from collector.crowd.study_state import set_state
 from collector.models import Assignment, Neighbourhood, Study
 from tests.support.gallery import MIXED, POSITIVE, import_rows, make_gallery
 

@@ -169,6 +169,7 @@ def test_a_second_answer_on_one_painting_is_paid_and_enters_only_if_the_first_le
     assert freeze().manifest["left_out"] == {
         "excluded": 0,
         "returned": 0,
+        "trials": 0,
         "repeated": 1,
         "participants_who_withdrew": 0,
     }

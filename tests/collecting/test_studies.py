@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from collector.catalog.hiding import set_hidden
-from collector.collecting.studies import change_settings, set_state
+from collector.collecting.studies import change_settings
+from collector.crowd.study_state import set_state
 from collector.errors import InputError
 from collector.models import Assignment, Neighbourhood, Study
 from tests.support.audit import assert_consistent

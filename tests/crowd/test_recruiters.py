@@ -5,9 +5,13 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 from django.core.exceptions import ValidationError
 
 from collector.collecting.studies import change_settings
+from collector.crowd import syncing
 from collector.crowd.recruiters import participant_link
+from collector.crowd.study_state import set_state
 from collector.models import Assignment, Participant, Visit, Wording
-from tests.support.prolific import STUDY
+from tests.support.prolific import STUDY, TOKEN
+
+COPY, CHILD = "6" * 24, "c" * 24
 
 
 def test_the_prolific_link_has_its_placeholders(paid_study):
@@ -37,7 +41,6 @@ def test_two_people_at_one_browser_each_get_their_own_visit(recruit, prolific, p
     ("change", "status"),
     [
         ({"STUDY_ID": "6" * 24}, 403),
-        ({"SESSION_ID": "c" * 24}, 403),
         ({"PROLIFIC_PID": "c" * 24}, 403),
         ({"PROLIFIC_PID": "{{%PROLIFIC_PID%}}"}, 400),
         ({"SESSION_ID": "../studies"}, 400),
@@ -45,7 +48,8 @@ def test_two_people_at_one_browser_each_get_their_own_visit(recruit, prolific, p
     ],
 )
 def test_a_wrong_link_is_refused_before_any_work(paid_study, prolific, person, change, status):
-    assert person().open(f"{paid_study.link}?{urlencode(prolific.add() | change)}").status == status
+    page = person().open(f"{paid_study.link}?{urlencode(prolific.add() | change)}")
+    assert (page.status, f"cc={paid_study.declined_code}" in page.text) == (status, True)
     assert not Visit.objects.exists()
 
 
@@ -54,11 +58,76 @@ def test_a_submission_of_another_study_is_refused_whatever_the_link_says(paid_st
     assert "different study" in person().open(f"{paid_study.link}?{urlencode(forged)}").text
 
 
-def test_with_no_study_id_set_the_first_one_holds(paid_study, recruit, settings):
-    settings.PROLIFIC_TOKEN = ""
-    change_settings(paid_study, {"recruiter_study_id": ""})
-    recruit().send()
-    assert recruit(study="6" * 24).page.status == 403
+@pytest.mark.parametrize("token", [TOKEN, ""])
+def test_an_empty_list_admits_any_study_and_shows_which_came(paid_study, recruit, settings, tab, token):
+    settings.PROLIFIC_TOKEN = token
+    change_settings(paid_study, {"recruiter_study_ids": []})
+    for study in (STUDY, COPY, COPY):
+        recruit(study=study).send()
+    page = tab("study", paid_study.pk)
+    assert f"<code>{STUDY}</code> (1), <code>{COPY}</code> (2)" in page.text
+    tab("collector_study_change", paid_study.pk).press("Save", recruiter_study_ids=f"{STUDY}, {COPY}")
+    assert [recruit(study=study).page.status for study in (STUDY, COPY, "7" * 24)] == [200, 200, 403]
+
+
+@pytest.mark.parametrize("in_link", [STUDY, CHILD])
+def test_a_parents_id_admits_its_children_and_they_are_synced(paid_study, prolific, person, in_link):
+    ids = prolific.add(study=CHILD, parent=STUDY) | {"STUDY_ID": in_link}
+    assert person().join(f"{paid_study.link}?{urlencode(ids)}").is_task
+    prolific.submissions[ids["SESSION_ID"]]["status"] = "APPROVED"
+    syncing.sync_studies()
+    assert Visit.objects.values_list("payment", "recruiter_parent_id").get() == ("paid", STUDY)
+    stranger = prolific.add(study="8" * 24, parent="9" * 24)
+    assert person().open(f"{paid_study.link}?{urlencode(stranger)}").status == 403
+
+
+def test_in_an_outage_a_child_that_has_come_before_is_admitted(recruit, prolific):
+    prolific.failures = [503]
+    assert recruit(study=CHILD, parent=STUDY).page.status == 503
+    recruit(study=CHILD, parent=STUDY).send()
+    prolific.failures = [503, 503]
+    assert "/tutorial/" in recruit(study=CHILD, parent=STUDY).send().action
+
+
+@pytest.mark.parametrize("state", ["TIMED-OUT", "APPROVED", "PARTIALLY APPROVED", "RETURNED", "REJECTED"])
+def test_a_submission_that_has_ended_begins_no_visit(recruit, paid_study, state):
+    lingering = recruit()
+    lingering.remote["status"] = state
+    for page in (recruit(status=state).page, lingering.send()):
+        assert (page.status, "already ended" in page.text, paid_study.declined_code in page.text) == (403, True, True)
+    assert not Visit.objects.exists()
+
+
+def test_a_paused_study_sends_the_recruited_back_and_asks_others_to_try_later(recruit, paid_study, make_study, person):
+    plain = make_study()
+    for study in (paid_study, plain):
+        set_state(study, "paused")
+    pages = [recruit().page, person().open(plain.link)]
+    assert [("again later" in page.text, "Return to" in page.text) for page in pages] == [(False, True), (True, False)]
+
+
+def test_prolific_has_no_euros(gallery, make_study):
+    with pytest.raises(ValidationError, match="GBP or USD"):
+        make_study(recruiter="prolific", currency="EUR")
+    assert make_study(recruiter="generic", currency="EUR").state == "open"
+
+
+@pytest.mark.parametrize(
+    ("completion", "early_exit", "warning"),
+    [
+        ("https://x.sona-systems.com/webstudy_credit.aspx?survey_code={id}", "", None),
+        ("https://x.sona-systems.com/webstudy_credit.aspx?survey_code=XXXX", "", "has no {id}"),
+        ("https://connect.cloudresearch.com/done", "", None),
+        ("https://connect.cloudresearch.com/done", "https://connect.cloudresearch.com/partial", "would pay people"),
+        ("https://panel.example/?who={id}", "https://panel.example/?who={id}", "would pay people"),
+        ("https://panel.example/?who={id}&c={code}", "https://panel.example/?who={id}&c={code}", None),
+    ],
+)
+def test_a_return_address_that_misdirects_pay_is_warned_of(gallery, make_study, tab, completion, early_exit, warning):
+    study = make_study(recruiter="generic")
+    form = tab("collector_study_change", study.pk)
+    shown = form.press("Save", completion_url=completion, early_exit_url=early_exit).response.context["warnings"]
+    assert [warning in each for each in shown if "URL" in each.split()] == [True] * bool(warning)
 
 
 def test_somebody_elses_submission_id_does_not_open_their_visit(recruit, person, paid_study):

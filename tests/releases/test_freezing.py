@@ -42,7 +42,13 @@ def test_excluded_and_withdrawn_answers_are_out_and_earlier_releases_are_named(c
     review.decide(Assignment.objects.filter(status="answered").last(), "excluded", reviewer=admin.user, reason="x")
     second = freeze()
     assert (first.manifest["counts"]["collected"], second.manifest["counts"]["collected"]) == (33, 21)
-    assert second.manifest["left_out"] == {"excluded": 1, "returned": 0, "repeated": 0, "participants_who_withdrew": 1}
+    assert second.manifest["left_out"] == {
+        "excluded": 1,
+        "returned": 0,
+        "trials": 0,
+        "repeated": 0,
+        "participants_who_withdrew": 1,
+    }
     for name in ("admin:index", "admin:releases"):
         assert admin.get(reverse(name)).context["withdrawn"].keys() == {1}
     assert (

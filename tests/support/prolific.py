@@ -11,11 +11,14 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 
 TOKEN = "mock-api-token"
 STUDY = "5" * 24
+# What the Preview button sends: ids with no submission behind them.
+PREVIEW = {"PROLIFIC_PID": "d" * 24, "STUDY_ID": "e" * 24, "SESSION_ID": "0x7k2m9q1z3"}
 
 
 class MockProlific:
     def __init__(self):
         self.submissions, self.calls, self.failures = {}, [], []
+        self.sends_links, self.before_approval = True, lambda submission: None
         self.key = rsa.generate_private_key(65537, 2048)
         mock = self
 
@@ -41,11 +44,17 @@ class MockProlific:
         self.server.shutdown()
         self.server.server_close()
 
-    def add(self, status="ACTIVE", study=STUDY, person=None):
+    def add(self, status="ACTIVE", study=STUDY, person=None, parent=None):
         """A new submission; returns the parameters of its link."""
         number = len(self.submissions)
         submission, person = f"b{number:023x}", person or f"a{number:023x}"
-        self.submissions[submission] = {"participant": person, "study_id": study, "status": status}
+        self.submissions[submission] = {
+            "id": submission,
+            "participant": person,
+            "study_id": study,
+            "parent_study_id": parent,
+            "status": status,
+        }
         return {"PROLIFIC_PID": person, "STUDY_ID": study, "SESSION_ID": submission}
 
     def sign(self, link, parameters, *, age=0, key=None, **changes):
@@ -72,6 +81,7 @@ class MockProlific:
             case "GET", ["submissions", pk] if pk in self.submissions:
                 return 200, self.submissions[pk]
             case "POST", ["submissions", pk, "transition"] if pk in self.submissions:
+                self.before_approval(pk)
                 if self.submissions[pk]["status"] not in ("AWAITING REVIEW", "APPROVED"):
                     return 400, {"error": "This submission cannot be approved."}
                 self.submissions[pk]["status"] = "APPROVED"
@@ -88,7 +98,16 @@ class MockProlific:
         if page > 1 and (page - 1) * size >= len(rows):
             return 404, {}
         following = f"{self.url}/api/v1/submissions/?page={page + 1}" if page * size < len(rows) else None
-        return 200, {
-            "results": rows[(page - 1) * size : page * size],
-            "_links": {"next": {"href": following}},
-        }
+        links = {"_links": {"next": {"href": following}}} if self.sends_links else {}
+        return 200, {"results": rows[(page - 1) * size : page * size]} | links
+
+
+def enrol(study, prolific, status, *, person=None, **fields):
+    """A visit for a new submission, made without its pages."""
+    from collector.crowd.admission import begin_visit
+    from collector.crowd.recruiters import Entry
+
+    link = prolific.add(status, person=person)
+    visit = begin_visit(study, Entry(link["PROLIFIC_PID"], link["SESSION_ID"], link["STUDY_ID"]), language="en")
+    study.visits.filter(pk=visit.pk).update(**fields)
+    return visit

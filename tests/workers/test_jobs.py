@@ -3,6 +3,7 @@ from datetime import timedelta
 from django.utils import timezone
 
 from collector import jobs
+from collector.crowd import syncing
 from collector.jobs import Kind
 from collector.models import Job
 from workers import schedule
@@ -63,7 +64,7 @@ def test_the_schedule_asks_only_for_work_that_exists(gallery, make_study, person
     assert due() == {"tidy"}
     someone.join(study.link)
     someone.answer()
-    assert due() == {"tidy", "statistics", "screen", "screen_relevance"}
+    assert due() == {"tidy", "follow_answers", "screen", "screen_relevance"}
 
 
 def test_a_worker_goes_on_where_the_idle_class_is_refused(site):
@@ -71,3 +72,25 @@ def test_a_worker_goes_on_where_the_idle_class_is_refused(site):
 with mock.patch("os.sched_setscheduler", side_effect=PermissionError, create=True): give_way("heavy")
 print(os.nice(0))"""
     assert site.run_python("-c", code).stdout == "19\n"
+
+
+def test_one_studys_sync_postpones_no_other_and_a_failed_one_says_so(paid_study, make_study, prolific, run_jobs, tab):
+    other = make_study(recruiter="prolific")
+    prolific.failures = [503]
+    tab("pay", paid_study.pk).press("Sync now")
+    run_jobs()
+    page = tab("pay", paid_study.pk)
+    assert ("Sync failed" in page.text, "Synced" in page.text) == (True, False)
+    assert (syncing.due_for_sync(), schedule._has_rested(Kind.SYNC_PROLIFIC, timedelta(minutes=5))) == ([other], True)
+
+
+def test_jobs_that_finish_show_that_their_runner_lives(db, settings):
+    settings.REDIS_URL = "redis://127.0.0.1:1"
+    jobs.request(Kind.FORECAST)
+    jobs.run(Job.objects.get().pk, lambda progress: None)
+    assert jobs.silent_lanes() == ["quick"]
+
+
+def test_the_embedded_runner_vouches_for_its_heavy_process_during_a_long_quick_job(db):
+    jobs.mark_alive("quick")
+    assert jobs.silent_lanes() == []

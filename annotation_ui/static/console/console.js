@@ -2,15 +2,27 @@
 "use strict";
 const POLL_MS = 2000;
 const BUSY_POLL_MS = 300;
+const RESEND_MS = 5000;
 
 // Nothing is swapped from under somebody who has typed or ticked something.
 const isEdited = () =>
+  document.querySelector("#live [data-unsaved]") ||
   [...document.querySelectorAll("#live input:not([type=hidden])")].some(
     (input) => input === document.activeElement || input.checked !== input.defaultChecked || (input.type !== "checkbox" && input.value !== input.defaultValue),
   );
 
+class SignedOut extends Error {}
+
+async function get(address) {
+  const response = await fetch(address);
+  const signedOut = response.redirected || response.status === 403;
+  document.getElementById("signed-out").hidden = !signedOut;
+  if (signedOut) throw new SignedOut();
+  return response;
+}
+
 async function reloadLivePart() {
-  const response = await fetch(location.href);
+  const response = await get(location.href);
   const next = new DOMParser().parseFromString(await response.text(), "text/html").getElementById("live");
   const current = document.getElementById("live");
   if (!response.ok || !next || isEdited()) return;
@@ -26,28 +38,36 @@ async function reloadLivePart() {
 
 async function poll() {
   const fresh = document.getElementById("fresh");
-  const typing = isEdited();
+  let delay = fresh ? POLL_MS : BUSY_POLL_MS;
   try {
     if (document.hidden) return;
     if (fresh) {
-      const state = await (await fetch(fresh.dataset.url)).json();
+      const state = await (await get(fresh.dataset.url)).json();
       document.getElementById("no-runner").hidden = !state.silent;
-      if (state.version !== fresh.dataset.version) {
-        if (typing) return;
-        await reloadLivePart();
-      }
+      if (state.version !== fresh.dataset.version) await reloadLivePart();
       fresh.dataset.version = state.version;
       fresh.textContent = state.text;
-    } else if (document.querySelector("#live[data-busy]") && !typing) {
+    } else if (document.querySelector("#live[data-busy]") && !isEdited()) {
       await reloadLivePart();
     }
-  } catch {
-    if (fresh) fresh.textContent = "The server does not answer, so these figures may be old.";
+  } catch (error) {
+    delay = POLL_MS;
+    const cause = error instanceof SignedOut ? "You are signed out" : "The server does not answer";
+    if (fresh) fresh.textContent = `${cause}, so these figures may be old.`;
   } finally {
-    setTimeout(poll, fresh ? POLL_MS : BUSY_POLL_MS);
+    setTimeout(poll, delay);
   }
 }
 setTimeout(poll, BUSY_POLL_MS);
+
+// The server acts on a repeated form once. This keeps its first reply, which a second click would discard.
+let sentAt = -Infinity;
+document.addEventListener("submit", (event) => {
+  if (event.target.method !== "post") return;
+  if (event.timeStamp - sentAt < RESEND_MS) event.preventDefault();
+  else sentAt = event.timeStamp;
+});
+addEventListener("pageshow", () => (sentAt = -Infinity));
 
 document.addEventListener("click", async (event) => {
   const control = event.target.closest("button, input");
@@ -68,14 +88,22 @@ document.addEventListener("click", async (event) => {
 
 function askReason(button) {
   const { reason } = button.form;
+  const hint = document.getElementById("deciding-hint");
   const what = button.firstChild.textContent.trim().toLowerCase();
-  document.getElementById("deciding-hint").textContent = `Type a reason, then press Enter to ${what}. Escape cancels.`;
+  hint.dataset.resting ??= hint.textContent;
+  hint.textContent = `Type a reason, then press Enter to ${what}. Escape cancels.`;
   reason.onkeydown = (event) => {
-    if (event.key === "Escape") reason.blur();
-    if (event.key !== "Enter") return;
-    event.preventDefault();
-    button.click();
+    if (event.key === "Escape") {
+      reason.value = "";
+      reason.onkeydown = null;
+      reason.blur();
+      hint.textContent = hint.dataset.resting;
+    } else if (event.key === "Enter" && !event.isComposing) {
+      event.preventDefault();
+      button.click();
+    }
   };
+  reason.select();
   reason.focus();
 }
 
@@ -91,5 +119,7 @@ document.addEventListener("keydown", (event) => {
   const control = [...document.querySelectorAll("[data-key]")].find((each) => each.dataset.key === key);
   if (!control) return;
   event.preventDefault();
-  control.click();
+  // Even with a reason left in the field: what is typed next is meant as a reason, and not as shortcuts.
+  if (control.dataset.needsReason !== undefined) askReason(control);
+  else control.click();
 });

@@ -28,7 +28,10 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "--balance-target": {"type": float, "metavar": "BIAS", "help": "Close at this neighbourhood bias."},
     "--pay": {"metavar": "AMOUNT", "help": "For one visit."},
     "--currency": {"help": "GBP (default), USD or EUR."},
-    "--recruiter-study-id": {"metavar": "ID", "help": "Links for any other study are refused."},
+    "--recruiter-study-id": {
+        "dest": "recruiter_study_ids", "action": "append", "metavar": "ID",
+        "help": "Admit only links for these studies and their children (default: any).",
+    },
     "--completion-code": {"metavar": "CODE", "help": "Default: a random one."},
     "--id-parameter": {"metavar": "NAME", "help": "Generic recruiter: holds the person's id (default: participant)."},
     "--completion-url": {"metavar": "URL", "help": "Generic recruiter: {id} and {code} are filled in."},
@@ -46,6 +49,7 @@ class Command(DiptychCommand):
     def run(self, progress: Progress, **options: Any) -> Result:
         from collector.balance.statistics import refresh_statistics
         from collector.collecting.studies import create_study
+        from collector.crowd.launch import launch_warnings
         from collector.crowd.recruiters import participant_link
 
         if name := options["tag"]:
@@ -74,6 +78,7 @@ class Command(DiptychCommand):
             result["codes"] = codes
         if study.recruiter == Study.Recruiter.GENERIC:
             result["id_parameter"] = study.id_parameter
+        result["warnings"] = launch_warnings(study)
         return result
 
     def describe(self, result: Result) -> list[str]:
@@ -85,4 +90,4 @@ class Command(DiptychCommand):
         lines += [f"Code for {exit}: {code}" for exit, code in result.get("codes", {}).items()]
         if "id_parameter" in result:
             lines.append(f"The recruiter must add ?{result['id_parameter']}=ID to the link.")
-        return [*lines, "Start `diptych serve`, and send participants to:", result["link"]]
+        return [*lines, *result["warnings"], "Start `diptych serve`, and send participants to:", result["link"]]

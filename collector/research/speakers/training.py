@@ -10,7 +10,7 @@ from django.utils import timezone
 from torch import Tensor
 from torch.nn import functional
 
-from collector.database import exclusive, writing
+from collector.database import Affects, exclusive, writing
 from collector.errors import InputError
 from collector.models import Speaker
 from collector.progress import Progress, silent
@@ -51,7 +51,7 @@ def train(speaker_id: int, *, progress: Progress = silent) -> Speaker:
                 f"speakers/{speaker.pk}-{secrets.token_hex(4)}.safetensors", model.state_dict()
             )
         speaker.captions, speaker.encoder, speaker.trained_at = rows.height, encoder_name(), timezone.now()
-        with writing():
+        with writing(Affects.NOTHING):
             speaker.save()
         if checkpoint:
             default_storage.delete(checkpoint)
@@ -105,7 +105,7 @@ def _fit(speaker: Speaker, rows: pl.DataFrame, progress: Progress) -> Captioner:
             speaker.weights,
             store_tensors(f"checkpoints/{speaker.pk}-{secrets.token_hex(4)}.safetensors", checkpoint),
         )
-        with writing():
+        with writing(Affects.NOTHING):
             speaker.save()
         if earlier:
             default_storage.delete(earlier)

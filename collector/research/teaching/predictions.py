@@ -8,7 +8,7 @@ import numpy as np
 from django.utils import timezone
 
 from collector.collecting.words import words
-from collector.database import writing
+from collector.database import Affects, writing
 from collector.models import Lesson
 
 PREDICTION = np.dtype([("painting", "<i4"), ("text", "<i4"), ("confidence", "<f4")])
@@ -55,7 +55,7 @@ def publish(
             [word, taught[word], seen[word]] for word in sorted(taught, key=lambda word: (-seen[word], word))[:listed]
         ],
     }
-    with writing():
+    with writing(Affects.NOTHING):
         current = Lesson.objects.filter(pk=lesson.pk, round=lesson.round)
         return bool(
             current.update(

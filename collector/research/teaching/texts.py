@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from collector.collecting.words import words
-from collector.database import writing
+from collector.database import Affects, writing
 from collector.emotions import Emotion
 from collector.errors import InputError
 from collector.jobs import Kind
@@ -68,7 +68,7 @@ def search(*, lesson_id: int, query: str, progress: Progress = silent) -> None:
         raise InputError("There are no paintings to search.")
     [wanted] = configured_encoder().texts([f"a painting of {query}"])
     found = ids[np.argsort(-(vectors @ wanted))[:SEARCH_RESULTS]].tolist()
-    with writing():
+    with writing(Affects.NOTHING):
         Lesson.objects.filter(pk=lesson_id).update(search={"query": query, "paintings": found})
 
 

@@ -1,0 +1,182 @@
+"""What staff do to visits in the ledger. Each visit is changed or left alone, with the reason."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone
+
+from collector import jobs
+from collector.collecting.answers import version_of
+from collector.crowd import pay, standing
+from collector.database import Affects, writing
+from collector.errors import Conflict, InputError
+from collector.models import Study, Visit
+
+Payment, Trial = Visit.Payment, Visit.Trial
+Changes = dict[str, Any]
+# Skipping is a right, but a visit that ended that way should be looked at before it is paid.
+MOSTLY_SKIPPED = (
+    Q(tasks_done__lt=F("tasks_due"))
+    & Q(tasks_skipped__gt=2)
+    & Q(tasks_skipped__gt=F("tasks_done"))
+    & Q(tasks_due__lt=2 * F("tasks_skipped"))
+)
+LONGEST_APPROVAL = timedelta(minutes=10)  # after which the process that sent it has died
+
+
+@dataclass
+class Outcome:
+    changed: int = 0
+    left_alone: dict[str, list[Visit]] = field(default_factory=lambda: defaultdict(list))  # by reason
+
+
+def for_each(study: Study, seen: Mapping[int, str | None], change: Callable[[Visit, str | None], bool]) -> Outcome:
+    """Call `change` with each visit, locked, and the version of it that the user's page showed."""
+    outcome = Outcome()
+    for listed in study.visits.filter(pk__in=seen).select_related("participant").order_by("pk"):
+        try:
+            with pay.locked(study, listed.pk) as visit:
+                outcome.changed += change(visit, seen[visit.pk])
+        except InputError as error:
+            outcome.left_alone[str(error)].append(listed)
+    return outcome
+
+
+def version(visit: Visit) -> str:
+    returned = visit.remote_state == "RETURNED"
+    return version_of([visit.payment, visit.marked_owed, visit.trial, returned, visit.keep_if_returned])
+
+
+def mark(study: Study, action: str, seen: Mapping[int, str | None]) -> Outcome:
+    """Apply one of MARKS to the visits whose ids are the keys of `seen`."""
+
+    def change(visit: Visit, shown: str | None) -> bool:
+        wanted = MARKS[action](visit)
+        if all(getattr(visit, name) == value for name, value in wanted.items()):
+            return False
+        if shown not in (None, version(visit)):
+            raise Conflict(f"Changed since your page showed it, and now {_condition(visit)}")
+        if visit.approval_sent_at and timezone.now() - visit.approval_sent_at < LONGEST_APPROVAL:
+            raise Conflict("Its approval is on its way to Prolific")
+        pay.update_visit(study, visit.pk, **wanted)
+        if wanted.get("approval_wanted"):
+            jobs.request(jobs.Kind.SYNC_PROLIFIC, study_id=study.pk)
+        return True
+
+    return for_each(study, seen, change)
+
+
+def _condition(visit: Visit) -> str:
+    payment = "not owed" if visit.payment == Payment.WAIVED else visit.get_payment_display().lower()
+    return f"returned and {payment}" if visit.remote_state == "RETURNED" else payment
+
+
+def _approve(visit: Visit) -> Changes:
+    if visit.payment != Payment.OWED:
+        raise InputError("Paid already" if visit.payment == Payment.PAID else "Not owed")
+    if visit.remote_state == pay.NOT_FOUND:
+        raise InputError("Prolific has no such submission")
+    return {"approval_wanted": True}
+
+
+def _paid(visit: Visit) -> Changes:
+    if visit.payment not in pay.DUE:
+        raise InputError("Not owed (to pay such a visit, first mark it as owed)")
+    return {"payment": Payment.PAID}
+
+
+def _owed(visit: Visit) -> Changes:
+    if visit.payment == Payment.PAID:
+        raise InputError("Paid already")
+    if visit.trial == Trial.HELD:
+        raise InputError("A trial (first keep it)")
+    return {} if visit.payment == Payment.OWED else {"payment": Payment.NOT_DUE, "marked_owed": True}
+
+
+def _waive(visit: Visit) -> Changes:
+    if visit.payment == Payment.PAID:
+        raise InputError("Paid already")
+    return {"payment": Payment.WAIVED, "marked_owed": False}
+
+
+def _unmark(visit: Visit) -> Changes:
+    """Takes back the last mark only, so a visit that was marked as owed and then as paid is owed again."""
+    if visit.remote_state == "APPROVED":
+        raise InputError("Approved at Prolific, and so paid")
+    return {"payment": Payment.NOT_DUE} if visit.payment in (Payment.PAID, Payment.WAIVED) else {"marked_owed": False}
+
+
+def _trial(wanted: Visit.Trial) -> Callable[[Visit], Changes]:
+    def changes(visit: Visit) -> Changes:
+        if visit.trial == Trial.NO:
+            raise InputError("Not a trial")
+        return {"trial": wanted}
+
+    return changes
+
+
+MARKS: dict[str, Callable[[Visit], Changes]] = {
+    "approve": _approve,
+    "paid": _paid,
+    "owed": _owed,
+    "waive": _waive,
+    "unmark": _unmark,
+    "returned": lambda visit: {"remote_state": "RETURNED"},
+    "not-returned": lambda visit: {"remote_state": ""} if visit.remote_state == "RETURNED" else {},
+    "keep": lambda visit: {"keep_if_returned": True},
+    "leave-out": lambda visit: {"keep_if_returned": False},
+    "keep-trial": _trial(Trial.KEPT),
+    "hold-trial": _trial(Trial.HELD),
+}
+
+
+def approvable(study: Study) -> QuerySet[Visit]:
+    """What “Approve all owed” takes."""
+    owed = study.visits.filter(payment=Payment.OWED, approval_wanted=False)
+    return owed.exclude(MOSTLY_SKIPPED).exclude(remote_state=pay.NOT_FOUND)
+
+
+def approve_all(study: Study, *, shown_at: datetime) -> int:
+    """Only what was owed when the user's page was shown, since they agreed to that sum."""
+    with writing(Affects.NOTHING):
+        shown = approvable(study).exclude(owed_at__gt=shown_at).select_for_update(no_key=True).order_by("pk")
+        if count := Visit.objects.filter(pk__in=list(shown.values_list("pk", flat=True))).update(approval_wanted=True):
+            jobs.request(jobs.Kind.SYNC_PROLIFIC, study_id=study.pk)
+    return count
+
+
+def remark(visit: Visit, *, mostly_skipped: bool = False) -> str:
+    """What a person should look into, where our record and the recruiter's differ."""
+    remote = visit.remote_state
+    if visit.trial == Trial.HELD:
+        return "No submission is behind it, as with Prolific's Preview. Its answers are out of the dataset."
+    if remote == pay.NOT_FOUND:
+        return "Prolific does not list this submission."
+    if visit.payment == Payment.PAID:
+        return "" if remote in ("", "APPROVED") else "Marked as paid here, but not approved at Prolific."
+    if remote == "PARTIALLY APPROVED":
+        return "Paid in part at Prolific. Settle the rest, then mark it as paid."
+    if visit.payment == Payment.OWED:
+        return _remark_on_owed(visit, mostly_skipped)
+    if remote == "AWAITING REVIEW" and not visit.completed_at:
+        return "Submitted at Prolific without finishing here."
+    return "Returned, so the answers are out of the dataset." if standing.is_returned(visit) else ""
+
+
+def _remark_on_owed(visit: Visit, mostly_skipped: bool) -> str:
+    remote = visit.remote_state
+    if mostly_skipped:
+        return "Ended early after skipping most of its tasks. Look at it before you pay."
+    if remote in ("RETURNED", "TIMED-OUT"):
+        return f"{remote.capitalize()} at Prolific. Approve it there by hand."
+    if remote in ("REJECTED", "SCREENED OUT"):
+        return f"Owed here, but {remote.lower()} at Prolific."
+    if visit.marked_owed:
+        return "Marked as owed by staff."
+    if not visit.completed_at:
+        return "Under way when the study closed."
+    return "Finished here, but has not submitted the code yet." if remote == "ACTIVE" else ""

@@ -1,0 +1,70 @@
+"""Opening, pausing and closing a study, and what that means for the visits under way."""
+
+from datetime import timedelta
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from collector.collecting.studies import open_study
+from collector.crowd import pay
+from collector.database import writing
+from collector.errors import Conflict, InputError
+from collector.models import Assignment, Study, Visit
+
+State = Study.State
+MOVES = {
+    State.OPEN: (State.PAUSED, State.CLOSED),
+    State.PAUSED: (State.OPEN,),
+    State.CLOSED: (State.OPEN, State.PAUSED),
+}
+IDLE_AFTER = timedelta(hours=1)
+
+
+def under_way(study: Study) -> QuerySet[Visit]:
+    """Unfinished paid visits that began, or held a task, in the last hour."""
+    since = timezone.now() - IDLE_AFTER
+    held_task = Exists(Assignment.objects.filter(visit=OuterRef("pk"), expires_at__gt=since))
+    paid = study.visits.all() if study.recruited else study.visits.filter(pay__gt=0)
+    working = paid.filter(Q(consented_at__gt=since) | held_task, stage__in=Visit.WORKING)
+    return working.exclude(remote_state__in=["RETURNED", "TIMED-OUT"]).exclude(trial=Visit.Trial.HELD)
+
+
+def set_state(study: Study, state: State, *, because: str = "", seen: str | None = None) -> bool:
+    """Pausing turns newcomers away. Closing also ends the visits under way, which are owed in full at once.
+
+    `seen` is the state that the user's page showed. Returns false if the study was in the wanted state already.
+    """
+    if study.state == State.DRAFT and state == State.OPEN:
+        open_study(study)
+        return True
+    with writing():
+        current = Study.objects.select_for_update(no_key=True).get(pk=study.pk)
+        moves = current.state != state
+        if moves:
+            _check_move(current, state, seen)
+            if current.closed_because and state == State.OPEN:
+                current.stop_at_target = False  # or it would close again at once
+            current.state, current.closed_because = state, because
+            current.save(update_fields=["state", "closed_because", "stop_at_target"])
+            _settle_unfinished(current)
+    study.refresh_from_db()
+    return moves
+
+
+def _check_move(study: Study, state: State, seen: str | None) -> None:
+    if seen not in (None, study.state):
+        raise Conflict(f"The study was {seen} when your page showed it, and is {study.state} now. It stays so.")
+    if study.ids_purged_at:
+        raise InputError("This study's ids have been purged, so it cannot reopen. Create a new one.")
+    if study.state not in MOVES.get(state, ()):
+        raise InputError(f"A study that is {study.state} cannot become {state}.")
+
+
+def _settle_unfinished(study: Study) -> None:
+    """When a closed study reopens, its visits go on, and are owed when they finish."""
+    closed = study.state == State.CLOSED
+    visits = under_way(study) if closed else study.visits.filter(cut_short=True, stage__in=Visit.WORKING)
+    for pk in visits.order_by("participant", "pk").values_list("pk", flat=True):
+        with pay.locked(study, pk) as visit:
+            if visit.stage in Visit.WORKING:
+                pay.update_visit(study, pk, cut_short=closed)
