@@ -12,6 +12,8 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
+import pytest
+
 from tests.support.people import Person
 from tests.support.services import wait_until
 from tests.support.site import ROOT
