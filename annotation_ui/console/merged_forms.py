@@ -1,6 +1,7 @@
 """Model forms that save only what their user changed, and name what somebody else changed differently."""
 
 import json
+from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
@@ -14,7 +15,7 @@ from unfold.admin import ModelAdmin
 
 from annotation_ui.console.posting import take_typed
 from collector.collecting.answers import version_of
-from collector.database import Affects, exclusive, writing
+from collector.database import Affects, writing
 from collector.edits import own_changes
 
 
@@ -76,10 +77,8 @@ class MergedAdmin(ModelAdmin):
     change_form_before_template = "console/parts/seen.html"
 
     def changeform_view(self, request: HttpRequest, *args: Any, **options: Any) -> HttpResponse:
-        if request.method != "POST":
-            return super().changeform_view(request, *args, **options)
-        # One editor at a time, from reading the row until their change is committed.
-        with exclusive(f"editing-{self.opts.model_name}"), writing(Affects.NOTHING):
+        # Django's own transaction would not queue for SQLite's write lock, and so could starve in a crowd.
+        with writing(Affects.NOTHING) if request.method == "POST" else nullcontext():
             return super().changeform_view(request, *args, **options)
 
     def get_form(self, request: HttpRequest, obj: Any = None, **options: Any) -> Any:

@@ -49,8 +49,8 @@ def guarded(view: View) -> View:
                 return send_back(request, str(error))
 
         user = str(request.user.pk)
-        digest = None if getattr(view, "stores_nothing", False) else _digest(request)
-        response = _once(request, digest, respond) if digest else respond()
+        acts = request.method == "POST" and not getattr(view, "stores_nothing", False)
+        response = _once(request, respond) if acts else respond()
         if response.status_code == 405 and request.method == "GET":  # a form's address, from the browser's history
             return HttpResponseRedirect(reverse("admin:index"))
         if request.get_signed_cookie(LAST_USER_COOKIE, default="") != user:
@@ -70,14 +70,17 @@ def _digest(request: HttpRequest) -> str | None:
     return salted_hmac("receipt", content, algorithm="sha256").hexdigest()
 
 
-def _once(request: HttpRequest, digest: str, respond: Callable[[], HttpResponseBase]) -> HttpResponseBase:
-    with exclusive(f"forms-of-{request.user.pk}"):  # the second click of a double click waits for the first
-        if location := receipts.location_of(digest):
+def _once(request: HttpRequest, respond: Callable[[], HttpResponseBase]) -> HttpResponseBase:
+    assert request.resolver_match
+    digest = _digest(request)
+    # One form of a kind at a time: a second click, or a second person, sees all that the first has done.
+    with exclusive(f"form-{request.resolver_match.url_name}"):
+        if digest and (location := receipts.location_of(digest)):
             messages.info(request, "This form had been sent before, so nothing was done a second time.")
             return HttpResponseRedirect(location)
         response = respond()
         # A form that is shown again with its errors has done nothing.
-        if response.status_code in (201, 302) and not isinstance(response, SentBack):
+        if digest and response.status_code in (201, 302) and not isinstance(response, SentBack):
             receipts.keep(digest, response.get("Location", request.path))
         return response
 

@@ -206,7 +206,7 @@ def test_a_retracted_release_keeps_its_first_reason_and_stays_private(answered, 
 
 def sign_in(page):
     assert page.path == reverse("admin:login")
-    return page.press("Log in arrow_forward", username="admin", password=PASSWORD)
+    return page.press("Log in", username="admin", password=PASSWORD)
 
 
 @pytest.fixture

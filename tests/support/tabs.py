@@ -12,12 +12,19 @@ class Form:
     values: dict = field(default_factory=dict)
     buttons: list = field(default_factory=list)
 
+    def sent_by(self, button):
+        return self.values | ({button["name"]: button.get("value", "")} if "name" in button else {})
+
 
 class Forms(HTMLParser):
     def __init__(self, text):
         super().__init__()
         self.found, self.open = [], {}
         self.feed(text)
+
+    def with_button(self, label):
+        pairs = [(form, button) for form in self.found for button in form.buttons]
+        return next(pair for pair in pairs if pair[1]["text"].replace("arrow_forward", "").split() == label.split())
 
     def handle_starttag(self, tag, pairs):
         attributes = self.open[tag] = dict(pairs) | {"text": ""}
@@ -52,7 +59,7 @@ class Tab:
         self.browser, self.response, self.text = browser, response, html.unescape(response.text)
         self.path = response.request["PATH_INFO"]
         self.address = f"http://testserver{response.wsgi_request.get_full_path()}"
-        self.forms = Forms(response.text).found
+        self.forms = Forms(response.text)
 
     @classmethod
     def at(cls, browser, address):
@@ -60,20 +67,15 @@ class Tab:
 
     def press(self, label, /, **typed):
         """The page that follows. This tab stays as it was, to be sent again."""
-        form, button = next(
-            (form, button)
-            for form in self.forms
-            for button in form.buttons
-            if " ".join(button["text"].split()) == label
-        )
-        data = form.values | ({button["name"]: button.get("value", "")} if "name" in button else {}) | typed
+        form, button = self.forms.with_button(label)
+        data = form.sent_by(button) | typed
         action = button.get("formaction") or form.attributes.get("action") or self.address
         send = self.browser.post if form.attributes.get("method") == "post" else self.browser.get
         address = urlsplit(action)._replace(scheme="", netloc="").geturl()
         return Tab(self.browser, send(address, data, headers={"Referer": self.address}, follow=True))
 
     def value(self, name):
-        return next((form.values[name][-1] for form in self.forms if name in form.values), None)
+        return next((form.values[name][-1] for form in self.forms.found if name in form.values), None)
 
     def said(self, level):
         return [str(message) for message in self.response.context["messages"] if message.level_tag == level]

@@ -62,3 +62,17 @@ def test_an_earlier_skip_still_keeps_its_paintings_away_and_a_negative_time_is_f
     kept_away = site.query("SELECT participant_id, painting_id FROM collector_upsettingpainting")
     assert set(kept_away) == {(person, anchor), (person, choice)}
     assert site.query("SELECT id FROM collector_assignment WHERE seconds IS NULL AND ended_at IS NOT NULL") == [(pk,)]
+
+
+def test_bonuses_their_batches_and_the_recruiters_study_id_are_carried_over(make_site):
+    site = make_site()
+    unpack("format-1", site.folder)
+    site.query("UPDATE collector_study SET recruiter = 'prolific', recruiter_study_id = 'theirs'")
+    site.query("INSERT INTO collector_bonusbatch VALUES (7, '2027-01-01', '2027-01-01', 1)")
+    site.query("UPDATE collector_visit SET bonus = id * 0.25, bonus_batch_id = NULLIF(id * 7, 14), payment = 'paid'")
+    shown = site.python(
+        "from collector.crowd import pay; from collector.models import Study; study = Study.objects.get()\n"
+        "print(study.recruiter_study_ids, *pay.totals(study).values())"
+    )
+    assert shown == "['theirs'] 0.00 2.50 0.50 0.25\n"
+    assert site.query("SELECT visit_id, batch_id FROM collector_bonus") == [(1, 7), (2, None)]

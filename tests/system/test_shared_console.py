@@ -1,0 +1,125 @@
+"""The console in a real browser, and two people on a real server at the same moment."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx
+from playwright.sync_api import expect
+
+from tests.support.browser import sign_in, violations
+from tests.support.people import Person
+from tests.support.prolific import STUDY, TOKEN, MockProlific
+from tests.support.services import wait_until
+from tests.support.tabs import Forms
+
+
+def work(site, link, people=1):
+    for number in range(people):
+        someone = Person(site.url)
+        someone.join(f"{link}?participant=p{number}")
+        someone.work()
+
+
+def test_review_keys_live_figures_double_clicks_and_a_lost_sign_in(site, new_page):
+    link = site.seed().study("--tasks-per-visit", 11, "--pay", "1.00")
+    site.serve()
+    work(site, link)
+    page = new_page()
+    sign_in(page, site)
+
+    page.goto(f"{site.url}/console/review/1/")
+    for leaving in (lambda: page.keyboard.press("Escape"), lambda: page.click("text=unreviewed, the most")):
+        page.keyboard.type("xOld reason")
+        leaving()
+    with page.expect_navigation():
+        page.keyboard.type("xa bad answer\n")
+    assert site.query("SELECT verdict, reason FROM collector_decision") == [("excluded", "a bad answer")]
+
+    page.goto(f"{site.url}/console/studies/1/")
+    page.fill("[name=pairs]", "12")
+    work(site, link)
+    expect(page.locator("main")).to_contain_text("2.00 GBP", timeout=30_000)
+    page.press("[name=pairs]", "Enter")
+    expect(page.locator("main")).to_contain_text("Pairs12")
+    assert violations(page, "main") == []
+    page.dblclick("button.primary")
+    expect(page.locator("body")).to_contain_text("The blind check is open")
+    assert site.query("SELECT COUNT(*) FROM collector_study") == [(2,)]
+
+    site.query("DELETE FROM django_session")
+    expect(page.locator("#fresh")).to_contain_text("You are signed out", timeout=10_000)
+    expect(page.get_by_role("link", name="Sign in again")).to_be_visible()
+
+
+class Admin:
+    def __init__(self, site, name):
+        self.client = httpx.Client(base_url=site.url, follow_redirects=True, timeout=60)
+        password = site.json("create_user", name)["password"]
+        self.form("/console/login/", "Log in", username=name, password=password)()
+
+    def form(self, address, label, **typed):
+        """Opens the page now, and returns a function that sends its form."""
+        page = self.client.get(address)
+        form, button = Forms(page.text).with_button(label)
+        data = form.sent_by(button) | typed
+        action = form.attributes.get("action") or page.url
+        return lambda: self.client.post(action, data=data, headers={"Referer": str(page.url)})
+
+
+def together(*sends):
+    start = threading.Barrier(len(sends))
+    with ThreadPoolExecutor(len(sends)) as pool:
+        replies = list(pool.map(lambda send: (start.wait(), send())[1], sends))
+    assert {reply.status_code for reply in replies} <= {200, 201}
+    return replies
+
+
+def test_two_admins_who_double_click_at_the_same_moment(any_site):
+    link = any_site.seed().study("--recruiter", "generic", "--tasks-per-visit", 4, "--pay", "1.00")
+    any_site.serve()
+    work(any_site, link, people=3)
+    admins = [Admin(any_site, name) for name in ("ana", "ben")]
+
+    def both(address, label, **typed):
+        return together(*[admin.form(address, label, **typed) for admin in admins] * 2)
+
+    def count(table):
+        return any_site.query(f"SELECT COUNT(*) FROM collector_{table}")[0][0]
+
+    both("/console/studies/1/blind-check/", "Open a blind check")
+    both("/console/releases/", "Make a token")
+    both("/console/teach/", "Start a lesson", name="Same")
+    both("/console/collector/study/add/", "Save", slug="same")
+    both("/console/studies/1/pay/", "Apply", action="another-bonus", amount="0.50", visit=[1, 2, 3])
+    both("/console/studies/1/pay/", "Batch the new bonuses")
+    tables = {"study": 3, "apitoken": 2, "lesson": 1, "bonus": 3, "bonusbatch": 1}
+    assert {table: count(table) for table in tables} == tables
+
+    settings = "/console/collector/study/1/change/"
+    replies = together(*(admin.form(settings, "Save", pay=pay) for admin, pay in zip(admins, "23", strict=True)))
+    assert sorted("somebody changed this" in reply.text for reply in replies) == [False, True]
+    queue = "/console/review/1/"
+    together(admins[0].form(queue, "Accept A"), admins[1].form(queue, "Exclude X", reason="Why"))
+    assert count("decision") == 1
+
+
+def test_a_sync_neither_waits_for_the_heavy_lane_nor_holds_up_the_quick_one(make_site, redis, request):
+    prolific, released = MockProlific(), threading.Event()
+    request.addfinalizer(prolific.close)
+    request.addfinalizer(released.set)
+    reply = prolific.reply
+    prolific.reply = lambda *call: (released.wait(), reply(*call))[1]
+    site = make_site(REDIS_URL=redis.url, DIPTYCH_PROLIFIC_URL=prolific.url, DIPTYCH_PROLIFIC_TOKEN=TOKEN).seed()
+    site.study("--recruiter", "prolific", "--recruiter-study-id", STUDY)
+    site.start("celery", "-A", "workers.app", "beat")
+    site.celery_worker("quick")
+
+    def states(kind):
+        return {state for (state,) in site.query(f"SELECT state FROM collector_job WHERE kind = '{kind}'")}
+
+    wait_until(lambda: states("sync_prolific") == {"running"})
+    site.python("from collector.catalog.hiding import set_hidden; set_hidden([1], hidden=True)")
+    wait_until(lambda: states("statistics") == {"done"})
+    assert states("sync_prolific") == {"running"}
+    released.set()
+    wait_until(lambda: states("sync_prolific") == {"done"})
