@@ -36,6 +36,9 @@ class MergedForm(forms.ModelForm):
         self.conflicts: list[tuple[str | None, str]] = []
         if not self.instance.pk:
             return
+        for field in self.fields.values():
+            # After Back, a browser would put old values beside the new `seen`, and they would count as changes.
+            field.widget.attrs["autocomplete"] = "off"
         current = {
             name: field.prepare_value(self.get_initial_for_field(field, name))
             for name, field in self.fields.items()

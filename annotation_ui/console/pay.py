@@ -73,7 +73,7 @@ def _actions(study: Study, can_sync: bool) -> list[tuple[str, str]]:
         (True, "paid", "Mark as paid"),
         (True, "owed", "Mark as owed"),
         (True, "waive", "Mark as not owed"),
-        (True, "unmark", "Take the last such mark back"),
+        (True, "unmark", "Take such a mark back"),
         (study.recruited, "bonus", "Set the bonus to the amount"),
         (study.recruited, "another-bonus", "Give another bonus of the amount"),
         (at_prolific and not can_sync, "returned", "Mark as returned"),
@@ -142,8 +142,8 @@ def _report_outcome(request: HttpRequest, action: str, outcome: ledger.Outcome) 
         names = [visit.recruiter_participant_id or visit.participant.pseudonym for visit in visits]
         more = f" and {len(names) - MOST_NAMED} more" if len(names) > MOST_NAMED else ""
         messages.warning(request, f"Left alone: {', '.join(names[:MOST_NAMED])}{more}. {reason}.")
-    if left := [str(visit.pk) for visits in outcome.left_alone.values() for visit in visits]:
-        keep_typed(request, origin(request), {"visit": left, "amount": request.POST.getlist("amount")})
+    if outcome.left_alone and not outcome.changed:
+        keep_typed(request, origin(request), dict(request.POST.lists()))
 
 
 def _csv_response(name: str, content: str = "") -> HttpResponse:

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.contrib import messages
-from django.contrib.auth.views import redirect_to_login
+from django.contrib.auth.views import LoginView, redirect_to_login
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect, QueryDict
 from django.middleware.csrf import CSRF_TOKEN_LENGTH
 from django.urls import reverse
@@ -23,6 +23,7 @@ from collector.errors import InputError
 View = Callable[..., HttpResponseBase]
 TOKEN = "csrfmiddlewaretoken"
 TYPED = "typed"  # in the session, until the form's page is shown again
+MOST_KEPT = 5
 LAST_USER_COOKIE = "console-user"
 NOT_SAVED = "so that was not saved. Check the page, and send it again."
 
@@ -92,7 +93,9 @@ def _own_referer(request: HttpRequest) -> str:
 
 
 def origin(request: HttpRequest, *, otherwise: str = "") -> str:
-    """The page that the form or link was on."""
+    """The page that the form or link was on. A form names it if that address may show something else next time."""
+    if (named := request.POST.get("page", "")).startswith("/") and url_has_allowed_host_and_scheme(named, None):
+        return named
     return _own_referer(request) or otherwise or reverse("admin:index")
 
 
@@ -115,19 +118,21 @@ def keep_typed(
 ) -> None:
     kept = {name: values for name, values in fields.items() if name != TOKEN and "password" not in name}
     if kept:
-        owner = user or str(request.user.pk)
-        request.session[TYPED] = {"path": urlsplit(address).path, "user": owner, "fields": kept, "notice": notice}
+        others = [each for each in request.session.get(TYPED, []) if each["path"] != urlsplit(address).path]
+        new = {"path": urlsplit(address).path, "user": user or str(request.user.pk), "fields": kept, "notice": notice}
+        request.session[TYPED] = [*others, new][-MOST_KEPT:]
 
 
 def take_typed(request: HttpRequest) -> QueryDict:
     """What was typed in this page's form before it was refused. It is given once."""
-    typed, kept = QueryDict(mutable=True), request.session.get(TYPED)
-    if kept and request.method == "GET" and (kept["path"], kept["user"]) == (request.path, str(request.user.pk)):
-        del request.session[TYPED]
-        for name, values in kept["fields"].items():
-            typed.setlist(name, values)
-        if kept["notice"]:
-            messages.warning(request, kept["notice"])
+    typed = QueryDict(mutable=True)
+    for kept in request.session.get(TYPED, []):
+        if request.method == "GET" and (kept["path"], kept["user"]) == (request.path, str(request.user.pk)):
+            request.session[TYPED] = [each for each in request.session[TYPED] if each is not kept]
+            for name, values in kept["fields"].items():
+                typed.setlist(name, values)
+            if kept["notice"]:
+                messages.warning(request, kept["notice"])
     return typed
 
 
@@ -142,13 +147,14 @@ def sign_in_first(request: HttpRequest) -> HttpResponse:
 
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
     """Signing in again changes the token, and so fails the forms in every tab that was open."""
-    console = reverse("admin:index")
-    if request.path.startswith(console) and urlsplit(_own_referer(request)).path.startswith(console):
-        if request.user.is_authenticated:
-            return send_back(request, f"This page was from an earlier sign-in, {NOT_SAVED}")
-        if request.path != reverse("admin:login"):
-            return sign_in_first(request)
-    return recovery.csrf_failure(request, reason)
+    signed_in, is_login = request.user.is_authenticated, request.path == reverse("admin:login")
+    if not (request.path.startswith(reverse("admin:index")) and _own_referer(request)) or (is_login and not signed_in):
+        return recovery.csrf_failure(request, reason)
+    if is_login:  # another tab has signed in
+        return HttpResponseRedirect(LoginView(request=request).get_success_url())
+    if signed_in:
+        return send_back(request, f"This page was from an earlier sign-in, {NOT_SAVED}")
+    return sign_in_first(request)
 
 
 def report(request: HttpRequest, changed: int | bool, done: str, unchanged: str) -> None:

@@ -63,7 +63,9 @@ def queue(request: HttpRequest, study_id: int) -> HttpResponse:
         latest = sorted(theirs.exclude(assignment=answer).values_list("pk", flat=True))[-12:]
         decisions = list(review.decisions_on(answer))
         context |= {
-            "seen": review.Seen(review.wording_of(answer), decisions[-1].pk if decisions else 0),
+            "seen": review.Seen(
+                review.wording_of(answer), decisions[-1].pk if decisions else 0, review.their_answers(answer)
+            ),
             "decisions": [review.describe(each) for each in decisions],
             "annotation": theirs.filter(assignment=answer).first(),
             "dissent": Dissent.objects.filter(assignment=answer).first(),
@@ -93,7 +95,7 @@ def decide(request: HttpRequest, assignment_id: int) -> HttpResponse:
             reviewer=staff(request),
             reason=posted.get("reason", ""),
             whole_participant=scope == "participant",
-            seen=review.Seen(wording, number_in(posted.get("seen_decision"))),
+            seen=review.Seen(wording, number_in(posted.get("seen_decision")), posted.get("seen_answers")),
         )
     except InputError as error:
         if Assignment.objects.filter(pk=answer.pk, status__in=Assignment.ANSWERS).exists():

@@ -14,6 +14,7 @@ from annotation_ui.console import live, study_charts
 from annotation_ui.console.posting import report, send_back
 from annotation_ui.console.site import ADMIN, needs, number_in, page
 from collector.balance.freshness import computed_at, forecast_report, study_report
+from collector.collecting.studies import settings_version
 from collector.crowd.launch import launch_warnings
 from collector.crowd.recruiters import ids_that_came, participant_link
 from collector.crowd.study_state import set_state
@@ -53,6 +54,7 @@ def study_page(request: HttpRequest, study_id: int) -> HttpResponse:
         link=participant_link(study),
         active=list(working.values_list("study", flat=True)).count(study.pk),
         warnings=launch_warnings(study),
+        settings_version=settings_version(study),
         trials=study.visits.filter(trial=Visit.Trial.HELD).count() if study.recruited else 0,
         came=ids_that_came(study) if study.recruited else [],
         **context,
@@ -81,6 +83,8 @@ def change_state(request: HttpRequest, study_id: int) -> HttpResponse:
     study = get_object_or_404(Study, pk=study_id)
     if request.POST.get("state") not in Study.State.values:
         raise InputError("A study can be opened, paused or closed.")
+    if study.state == Study.State.DRAFT and request.POST.get("seen_settings") not in (None, settings_version(study)):
+        raise Conflict("The settings have changed since your page showed them. Check them, and open the study again.")
     changed = set_state(study, Study.State(request.POST["state"]), seen=request.POST.get("seen"))
     report(request, changed, f"The study is {study.state}.", f"The study was {study.state} already.")
     return redirect("admin:study", study.pk)
@@ -99,10 +103,11 @@ def blind_check(request: HttpRequest, study_id: int) -> HttpResponse:
             context: dict[str, Any] = {
                 "estimate": estimate(study, number_in(asked)),
                 "checks": study.blind_checks.order_by("pk"),
+                "settings_version": settings_version(study),
             }
             return page(request, "blind_check", f"A blind check of {study}", study=study, **context)
-        if request.POST.get("seen_pay", str(study.pay)) != str(study.pay):
-            raise Conflict(f"The pay is now {study.pay} {study.currency} a visit, so no check was opened. Ask again.")
+        if request.POST.get("seen_settings") not in (None, settings_version(study)):
+            raise Conflict("The study's settings have changed since the cost was shown, so no check was opened.")
         check = open_blind_check(study, pairs=number_in(asked), seen=number_in(request.POST.get("seen_checks")))
     except InputError as error:
         return send_back(request, str(error), to=reverse("admin:study", args=[study.pk]), typed={"pairs": [asked]})

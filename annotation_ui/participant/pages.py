@@ -210,7 +210,7 @@ class Pages:
         """Somebody who finished before withdrawing still needs their code."""
         assert self.visit
         message = _("You have withdrawn, and your answers have been removed.")
-        code = self.study.completion_code if self.visit.has_earned_pay else self.study.declined_code
+        code = self.study.completion_code if self.visit.counts_as_finished else self.study.declined_code
         leaving = self._leaving(code, self.visit.recruiter_participant_id)
         return self.render("exit", message=message, releases=releases, **leaving)
 

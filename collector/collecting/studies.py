@@ -10,10 +10,12 @@ import polars as pl
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db.models import F
+from django.forms.models import model_to_dict
 from django.utils import timezone
 
 from collector import jobs
 from collector.collecting.anchors import FIRST_RESTING_TURN, plan_anchors
+from collector.collecting.answers import version_of
 from collector.database import exclusive, execute, execute_many, writing
 from collector.errors import InputError
 from collector.models import Assignment, Installation, Study
@@ -59,6 +61,10 @@ def settings_problems(study: Study) -> dict[str, str]:
     if {study.id_parameter, study.study_parameter} & {"entry", "lang", "resume", "again", "finished"}:
         problems["id_parameter"] = "Diptych's own links use this name. Choose another."
     return problems
+
+
+def settings_version(study: Study) -> str:
+    return version_of(str(model_to_dict(study)))
 
 
 def create_study(*, draft: bool = False, **fields: Any) -> Study:

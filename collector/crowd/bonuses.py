@@ -8,7 +8,7 @@ from django.db.models import Count, Q, QuerySet, Sum
 from django.utils import timezone
 
 from collector.collecting.answers import version_of
-from collector.crowd import ledger, pay
+from collector.crowd import ledger, pay, standing
 from collector.database import Affects, batched, writing
 from collector.errors import Conflict, InputError
 from collector.models import Bonus, BonusBatch, Study, Visit
@@ -40,6 +40,8 @@ def give(study: Study, amount: Decimal, seen: Mapping[int, str | None], *, anoth
             raise Conflict(f"Its bonuses changed since your page showed them, and now come to {now:.2f}")
         if amount and visit.payment not in pay.DUE:
             raise InputError("Neither owed nor paid, so it gets no bonus")
+        if amount and visit.remote_state == pay.NOT_FOUND:
+            raise InputError("Prolific has no such submission, and would refuse the whole file")
         replaced.delete()
         if amount:
             visit.bonuses.create(amount=amount)
@@ -50,27 +52,24 @@ def give(study: Study, amount: Decimal, seen: Mapping[int, str | None], *, anoth
 
 def make_batches(study: Study) -> list[BonusBatch]:
     """Put every bonus that is due and in no batch into one. The recruiter takes a file for one study only."""
-    waiting = Bonus.objects.filter(visit__study=study, batch=None)
-    due = study.visits.filter(payment__in=pay.DUE).exclude(recruiter_participant_id="")
+    waiting = Bonus.objects.filter(batch=None)
+    due = study.visits.filter(payment__in=pay.DUE, pk__in=waiting.values("visit")).exclude(recruiter_participant_id="")
     batches = []
     with writing(Affects.NOTHING):
         people: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-        for visit in due.filter(pk__in=waiting.values("visit")).select_for_update(no_key=True).order_by("pk"):
+        for visit in standing.lock_people(due).order_by("pk"):
             at_recruiter = visit.recruiter_parent_id or visit.recruiter_study_id
             people[at_recruiter][visit.recruiter_participant_id].append(visit.pk)
         for at_recruiter, visits_by_person in people.items():
             for group in batched(visits_by_person.values(), PEOPLE_PER_BATCH):
-                # Read again now that the visits are locked: somebody else may just have batched them.
-                chosen = Bonus.objects.filter(batch=None, visit__in=[pk for visits in group for pk in visits])
-                if chosen.exists():
-                    batches.append(BonusBatch.objects.create(study=study, recruiter_study_id=at_recruiter))
-                    chosen.update(batch=batches[-1])
+                batches.append(BonusBatch.objects.create(study=study, recruiter_study_id=at_recruiter))
+                waiting.filter(visit__in=[pk for visits in group for pk in visits]).update(batch=batches[-1])
     return batches
 
 
 def listed(study: Study) -> QuerySet[BonusBatch]:
     return study.bonus_batches.order_by("-pk").annotate(
-        people=Count("bonuses__visit__recruiter_participant_id", distinct=True),
+        people=Count("bonuses__visit__participant", distinct=True),
         amount=Sum("bonuses__amount"),
         not_due=Count("bonuses", filter=~Q(bonuses__visit__payment__in=pay.DUE)),
     )

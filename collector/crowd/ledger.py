@@ -86,6 +86,8 @@ def _approve(visit: Visit) -> Changes:
 def _paid(visit: Visit) -> Changes:
     if visit.payment not in pay.DUE:
         raise InputError("Not owed (to pay such a visit, first mark it as owed)")
+    if visit.approval_wanted and not visit.payment_error:
+        raise Conflict("Its approval is about to be sent, and will mark it as paid")
     return {"payment": Payment.PAID}
 
 
@@ -94,17 +96,19 @@ def _owed(visit: Visit) -> Changes:
         raise InputError("Paid already")
     if visit.trial == Trial.HELD:
         raise InputError("A trial (first keep it)")
-    return {} if visit.payment == Payment.OWED else {"payment": Payment.NOT_DUE, "marked_owed": True}
+    if visit.payment == Payment.OWED:
+        return {}
+    return {"payment": Payment.NOT_DUE, "marked_owed": not pay.has_earned(visit)}
 
 
 def _waive(visit: Visit) -> Changes:
     if visit.payment == Payment.PAID:
         raise InputError("Paid already")
-    return {"payment": Payment.WAIVED, "marked_owed": False}
+    return {"payment": Payment.WAIVED}
 
 
 def _unmark(visit: Visit) -> Changes:
-    """Takes back the last mark only, so a visit that was marked as owed and then as paid is owed again."""
+    """One mark at a time, so a visit that was marked as owed and then as paid is owed again."""
     if visit.remote_state == "APPROVED":
         raise InputError("Approved at Prolific, and so paid")
     return {"payment": Payment.NOT_DUE} if visit.payment in (Payment.PAID, Payment.WAIVED) else {"marked_owed": False}
@@ -136,15 +140,16 @@ MARKS: dict[str, Callable[[Visit], Changes]] = {
 
 def approvable(study: Study) -> QuerySet[Visit]:
     """What “Approve all owed” takes."""
+    judged = ("PARTIALLY APPROVED", "REJECTED", "SCREENED OUT")  # by somebody at Prolific, whom it must not overrule
     owed = study.visits.filter(payment=Payment.OWED, approval_wanted=False)
-    return owed.exclude(MOSTLY_SKIPPED).exclude(remote_state=pay.NOT_FOUND)
+    return owed.exclude(MOSTLY_SKIPPED).exclude(remote_state__in=[pay.NOT_FOUND, *judged])
 
 
 def approve_all(study: Study, *, shown_at: datetime) -> int:
     """Only what was owed when the user's page was shown, since they agreed to that sum."""
     with writing(Affects.NOTHING):
-        shown = approvable(study).exclude(owed_at__gt=shown_at).select_for_update(no_key=True).order_by("pk")
-        if count := Visit.objects.filter(pk__in=list(shown.values_list("pk", flat=True))).update(approval_wanted=True):
+        shown = standing.lock_people(approvable(study).exclude(owed_at__gt=shown_at))
+        if count := shown.update(approval_wanted=True):
             jobs.request(jobs.Kind.SYNC_PROLIFIC, study_id=study.pk)
     return count
 

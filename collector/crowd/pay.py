@@ -28,14 +28,17 @@ ABANDONED_AFTER = timedelta(days=1)
 NOT_FOUND = "NOT FOUND"
 
 
+def has_earned(visit: Visit) -> bool:
+    return visit.counts_as_finished and not standing.is_held_out(visit)
+
+
 def reconciled(visit: Visit) -> str:
     """The payment state that the work, the recruiter's state and staff's marks imply. Paid is never taken back."""
     if visit.payment == Payment.PAID or visit.remote_state == "APPROVED":
         return Payment.PAID
     if visit.payment == Payment.WAIVED:
         return Payment.WAIVED
-    earned = visit.has_earned_pay and not standing.is_held_out(visit)
-    return Payment.OWED if earned or visit.marked_owed else Payment.NOT_DUE
+    return Payment.OWED if has_earned(visit) or visit.marked_owed else Payment.NOT_DUE
 
 
 @contextmanager

@@ -66,6 +66,8 @@ def submissions(study_id: str) -> dict[str, Submission]:
             if error.status == 404 and page > 1:
                 break
             raise
+        if "results" not in listing:
+            raise ProlificError("Prolific's reply held no list of submissions.")
         new = [item for item in listing["results"] if item["id"] not in found]
         for item in new:
             found[item["id"]] = Submission(item["id"], str(item.get("participant_id")), _state(item), study_id)

@@ -12,7 +12,7 @@ from django.db.models import Count
 
 from collector.collecting.studies import VALID_ID, base_url
 from collector.crowd import prolific
-from collector.models import Installation, Study, Visit
+from collector.models import Installation, Participant, Study, Visit
 
 log = logging.getLogger("diptych.recruiters")
 
@@ -55,6 +55,13 @@ def identity(study: Study, entry: Entry) -> str:
     # Two generic recruiters may well give out the same numbers.
     namespace = study.id_parameter if study.recruiter == Study.Recruiter.GENERIC else ""
     return Installation.get().keyed_hash("person", study.recruiter, namespace, entry.person)
+
+
+def recognise(study: Study, visit: Visit) -> None:
+    """Give a trial that was real after all its person's identity, unless another participant has it already."""
+    real = identity(study, Entry(visit.recruiter_participant_id, visit.submission_id))
+    if not Participant.objects.filter(identity=real).exists():
+        Participant.objects.filter(pk=visit.participant_id).update(identity=real)
 
 
 def sitting_hash(sitting: str) -> str:

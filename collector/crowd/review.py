@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from django.contrib.auth.models import User
-from django.db.models import Q, QuerySet
+from django.db.models import Count, Max, Q, QuerySet
 from django.utils import timezone
 
 from collector.collecting.answers import version_of
@@ -34,6 +34,7 @@ class Seen:
 
     wording: str
     last_decision: int
+    their_answers: str | None = None
 
 
 def decisions_on(answer: Assignment) -> QuerySet[Decision]:
@@ -51,6 +52,12 @@ def describe(decision: Decision) -> str:
 def wording_of(answer: Assignment) -> str:
     """Changes when its author replaces it."""
     return version_of([answer.status, str(answer.ended_at)])
+
+
+def their_answers(answer: Assignment) -> str:
+    """Changes when its author gives or replaces any answer in the study."""
+    theirs = Assignment.objects.filter(participant=answer.participant_id, study=answer.study_id)
+    return version_of(str(theirs.filter(status__in=Assignment.ANSWERS).aggregate(Count("pk"), Max("ended_at"))))
 
 
 def decide(
@@ -76,7 +83,7 @@ def decide(
         if current.status not in Assignment.ANSWERS:
             raise Conflict("There is no such answer to review. Its author may have withdrawn it.")
         if seen:
-            _check_unchanged(current, verdict, seen)
+            _check_unchanged(current, verdict, seen, whole_participant)
         last = standing.decisions_about(answer.study, answer.participant_id).last()
         # A key pressed twice must not take two undos. Accepting a person again takes in their newer answers.
         asked = (subject, verdict, reason, reviewer)
@@ -94,13 +101,15 @@ def decide(
     return decision
 
 
-def _check_unchanged(answer: Assignment, verdict: str, seen: Seen) -> None:
+def _check_unchanged(answer: Assignment, verdict: str, seen: Seen, whole_participant: bool) -> None:
     if seen.wording != wording_of(answer):
         raise Conflict("Its author has replaced this answer since your page showed it. Read it, and decide again.")
     if opposed := decisions_on(answer).filter(pk__gt=seen.last_decision).exclude(verdict=verdict).last():
         raise Conflict(
             f"Meanwhile, {describe(opposed)}. Your decision was not saved. To overrule theirs, decide again."
         )
+    if whole_participant and verdict == Review.ACCEPTED and seen.their_answers not in (None, their_answers(answer)):
+        raise Conflict("This participant has answered since your page showed them. Read that, and decide again.")
 
 
 def undo(decision: Decision, *, reviewer: User) -> bool:

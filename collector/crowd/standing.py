@@ -40,6 +40,12 @@ def lock_person(study: Study, participant_id: int) -> list[Visit]:
     return list(visits.select_for_update(no_key=True).order_by("pk"))
 
 
+def lock_people(visits: QuerySet[Visit]) -> QuerySet[Visit]:
+    """Those of these visits that now stay as they are. Closing a study takes the same locks in the same order."""
+    people = Participant.objects.filter(pk__in=visits.values("participant")).order_by("pk")
+    return visits.filter(participant__in=list(people.select_for_update(no_key=True).values_list("pk", flat=True)))
+
+
 def settle(study: Study, participant_id: int) -> None:
     """Make reviews, places and tallies agree with the decisions that stand. Safe to repeat."""
     with writing(Affects.NOTHING):

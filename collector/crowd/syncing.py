@@ -88,23 +88,31 @@ def _going_on_if_refused(refusals: list[ProlificError]) -> Iterator[None]:
 
 
 def _follow(study: Study, visit: Visit, remote: Submission | None) -> None:
-    if remote is None and visit.remote_state in SETTLED:
-        return
-    changes = _changes_from(visit, remote) if remote else _look_up(study, visit)
+    # A trial is asked about again, since a token of the wrong account makes one of every visit.
+    unconfirmed = not visit.remote_state or visit.trial != Visit.Trial.NO
+    may_be_child = unconfirmed and visit.recruiter_study_id not in study.recruiter_study_ids
+    if may_be_child or (remote is None and (unconfirmed or visit.remote_state not in SETTLED)):
+        changes = _look_up(study, visit, unconfirmed=unconfirmed)
+    else:
+        changes = _changes_from(visit, remote) if remote else {}
     if any(getattr(visit, name) != value for name, value in changes.items()):
-        pay.update_visit(study, visit.pk, **changes)
+        with pay.locked(study, visit.pk):
+            pay.update_visit(study, visit.pk, **changes)
+            if visit.trial and changes.get("trial") == Visit.Trial.NO:
+                recruiters.recognise(study, visit)
 
 
-def _look_up(study: Study, visit: Visit) -> dict[str, Any]:
-    """For a visit that no listing has. One that was admitted unchecked may turn out to be a trial."""
+def _look_up(study: Study, visit: Visit, *, unconfirmed: bool) -> dict[str, Any]:
+    """A visit that was admitted unchecked may turn out to be a trial, and a trial to be real."""
     remote = prolific.submission(visit.submission_id)
-    if visit.remote_state:
-        return _changes_from(visit, remote) if remote else {}
     if remote is None:
+        if visit.remote_state:
+            return {}
         is_trial = visit.payment != Visit.Payment.PAID
         return {"remote_state": pay.NOT_FOUND, "trial": Visit.Trial.HELD if is_trial else Visit.Trial.NO}
-    claimed = visit.recruiter_study_id in (remote.study, remote.parent_study)
-    if not (claimed or recruiters.admits(study, remote.study, remote.parent_study)):
+    # The link's own id was checked at the entrance, unless it began a trial.
+    as_linked = not visit.trial and visit.recruiter_study_id in (remote.study, remote.parent_study)
+    if unconfirmed and not (as_linked or recruiters.admits(study, remote.study, remote.parent_study)):
         return {"remote_state": pay.NOT_FOUND}
     ids = {"recruiter_study_id": remote.study, "recruiter_parent_id": remote.parent_study}
     return _changes_from(visit, remote) | ids
@@ -136,5 +144,5 @@ def _send_approval(visit: Visit) -> dict[str, Any]:
     try:
         return {"remote_state": prolific.approve(visit.submission_id)}
     except ProlificError as error:
-        hopeless = visit.remote_state in prolific.UNPAID
+        hopeless = visit.remote_state in prolific.ENDED
         return {"approval_wanted": not hopeless, "payment_error": f"Approval failed. {error}"}

@@ -129,7 +129,7 @@ def finish_tasks(visit: Visit) -> None:
 
 def has_lapsed(visit: Visit) -> bool:
     """Closing a study completes the visits under way, but not those that were abandoned before."""
-    if visit.study.state != Study.State.CLOSED or visit.stage not in Visit.WORKING or visit.cut_short:
+    if visit.study.state != Study.State.CLOSED or visit.stage not in Visit.WORKING or visit.counts_as_finished:
         return False
     return visit.remote_state == "TIMED-OUT" or timezone.now() - visit.consented_at > pay.ABANDONED_AFTER
 

@@ -113,8 +113,8 @@ class Visit(models.Model):
         ]
 
     @property
-    def has_earned_pay(self) -> bool:
-        return self.completed_at is not None or self.cut_short
+    def counts_as_finished(self) -> bool:
+        return self.completed_at is not None or (self.cut_short and self.remote_state != "TIMED-OUT")
 
     @property
     def is_over(self) -> bool:

@@ -1,5 +1,7 @@
 """Two people, old tabs, double clicks and lost sign-ins, on every kind of staff form."""
 
+import re
+
 import pytest
 from django.contrib.auth.models import User
 from django.urls import reverse
@@ -12,6 +14,7 @@ from collector.releases.freezing import freeze
 from collector.research.teaching import lessons
 from tests.support.audit import collected
 from tests.support.prolific import STUDY
+from tests.support.site import ROOT
 from tests.support.tabs import Tab
 
 ACCEPT, EXCLUDE, ACCEPT_ALL = "Accept A", "Exclude X", "Accept participant ⇧A"
@@ -57,6 +60,24 @@ def test_a_replaced_or_withdrawn_answer_is_not_decided_unread(answered, tab):
     erasure.withdraw(answered.visits.get())
     assert "withdrawn" in page.press(ACCEPT).said("error")[0]
     assert not Decision.objects.exists()
+
+
+def test_accepting_a_participant_does_not_accept_an_answer_that_came_since(answered, tab):
+    older = tab("review", answered.pk)
+    answered.person.answer()
+    page = older.press(ACCEPT_ALL)
+    assert ("has answered since" in page.said("error")[0], Decision.objects.count()) == (True, 0)
+    assert "0</b> unreviewed" in page.press(ACCEPT_ALL).text
+
+
+def test_nothing_opens_on_settings_that_were_not_shown(answered, make_study, tab):
+    answered.person.work()
+    draft = make_study(draft=True)
+    pages = {"Open": tab("study", draft.pk), "Open a blind check": tab("blind-check", answered.pk)}
+    for study in (draft, answered):
+        change_settings(study, {"tasks_per_visit": 1})
+    assert all("settings have changed" in page.press(label).said("error")[0] for label, page in pages.items())
+    assert list(Study.objects.filter(state="open")) == [answered]
 
 
 def test_an_older_settings_tab_changes_only_what_its_user_changed(gallery, make_study, tab):
@@ -233,6 +254,24 @@ def test_signing_in_again_leads_back_to_the_form_with_what_was_typed(answered, w
     assert (Decision.objects.count(), Study.objects.get().consent_text) == (0, "")
     page.press(button)
     assert "Typed there" in (*Decision.objects.values_list("reason", flat=True), Study.objects.get().consent_text)
+
+
+def test_two_tabs_sent_while_signed_out_each_come_back_to_their_own_subject(answered, with_password, tab):
+    answered.person.answer()
+    queue, form = tab("review", answered.pk), tab("collector_study_change", answered.pk)
+    tab("review", answered.pk, role="reviewer").press(ACCEPT)
+    with_password.session.flush()
+    logins = [queue.press(EXCLUDE, reason="A name"), form.press("Save", debrief="Typed")]
+    back_in_queue, back_in_form = map(sign_in, logins)
+    assert back_in_queue.response.context["answer"] == queue.response.context["answer"]
+    assert (back_in_queue.value("reason"), back_in_form.value("debrief")) == ("A name", "Typed")
+
+
+def test_every_form_with_fields_keeps_the_browser_from_restoring_them():
+    for path in (ROOT / "annotation_ui/templates/console").rglob("*.html"):
+        for form in re.findall(r'<form method="post".*?</form>', path.read_text(), re.S):
+            if re.search(r'<select|<textarea|<input(?![^>]*type="hidden")|fields\.html', form):
+                assert form.startswith('<form method="post" autocomplete="off"'), path
 
 
 def test_a_forms_address_opened_by_itself_leads_to_the_console(answered, admin):

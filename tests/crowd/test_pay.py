@@ -203,7 +203,14 @@ def test_ticking_all_marks_as_paid_only_what_is_owed(paid_study, prolific, finis
 
 def test_a_visit_can_be_marked_as_owed_and_each_mark_taken_back(paid_study, prolific, tab):
     visit, page = enrol(paid_study, prolific, "ACTIVE", stage="failed-check"), tab("pay", paid_study.pk)
-    for action, payment in (("owed", "owed"), ("paid", "paid"), ("unmark", "owed"), ("unmark", "not-due")):
+    for action, payment in (
+        ("owed", "owed"),
+        ("waive", "waived"),
+        ("unmark", "owed"),
+        ("paid", "paid"),
+        ("unmark", "owed"),
+        ("unmark", "not-due"),
+    ):
         page = tab("pay", paid_study.pk).press("Apply", action=action, visit=visit.pk)
         syncing.sync_studies(study_id=paid_study.pk)
         assert (action, payments(visit), page.said("success")) == (action, [payment], ["Visits changed: 1."])
@@ -283,3 +290,26 @@ def test_only_a_prolific_study_has_its_pay_alarm(gallery, make_study, prolific, 
     enrol(study, prolific, "ACTIVE", tasks_done=10, completed_at=timezone.now() + timedelta(minutes=10))
     text = tab("pay", study.pk).text
     assert ("adjustment payment" in text, "Prolific" in text) == (alarm, alarm)
+
+
+def test_marking_as_paid_does_not_cancel_an_approval_that_is_about_to_be_sent(finished, paid_study, tab, run_jobs):
+    someone, older = finished(), tab("pay", paid_study.pk)
+    tab("pay", paid_study.pk).press("Approve all owed")
+    assert older.press("Apply", action="paid", visit=someone.visit.pk).said("success") == []
+    run_jobs()
+    assert someone.remote["status"] == "APPROVED"
+
+
+@pytest.mark.parametrize("state", ["REJECTED", "PARTIALLY APPROVED", "SCREENED OUT"])
+def test_approving_all_overrules_no_decision_at_prolific(paid_study, prolific, state):
+    enrol(paid_study, prolific, state, payment="owed", remote_state=state)
+    assert ledger.approve_all(paid_study, shown_at=timezone.now()) == 0
+
+
+def test_closing_owes_nothing_for_a_visit_that_turns_out_to_have_timed_out(recruit, paid_study):
+    someone = recruit()
+    someone.send()
+    someone.remote["status"] = "TIMED-OUT"
+    set_state(paid_study, Study.State.CLOSED)
+    syncing.sync_studies()
+    assert Visit.objects.get().payment == "not-due"

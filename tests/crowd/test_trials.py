@@ -7,10 +7,10 @@ import pytest
 from collector.collecting.studies import change_settings
 from collector.crowd import review, syncing
 from collector.errors import InputError
-from collector.models import Visit
+from collector.models import Participant, Visit
 from collector.releases.freezing import freeze
 from tests.support.audit import assert_consistent, collected
-from tests.support.prolific import PREVIEW, TOKEN
+from tests.support.prolific import PREVIEW, STUDY, TOKEN
 
 
 def state():
@@ -61,15 +61,27 @@ def test_an_outage_makes_no_trial_and_the_next_sync_shows_who_was_real(paid_stud
     assert state() == (("", "owed", 3) if real else ("held", "not-due", 0))
 
 
-def test_a_trial_that_prolific_lists_after_all_becomes_a_real_visit(recruit, prolific):
+@pytest.mark.parametrize(("listed", "parent"), [([STUDY], None), ([], None), (["6" * 24], "6" * 24)])
+def test_a_trial_that_prolific_knows_after_all_becomes_a_real_visit(recruit, paid_study, prolific, listed, parent):
+    change_settings(paid_study, {"recruiter_study_ids": listed})
     prolific.failures = [404]
-    someone = recruit()
+    someone = recruit(parent=parent)
     someone.send()
     someone.join(someone.link)
     someone.finish()
     assert state() == ("held", "not-due", 0)
     syncing.sync_studies()
     assert state() == ("", "owed", 3)
+    recruit(person=someone.parameters["PROLIFIC_PID"], parent=parent).send()
+    assert (Visit.objects.count(), Participant.objects.count()) == (2, 1)
+
+
+def test_a_child_that_came_in_an_outage_learns_its_parent(recruit, paid_study, prolific):
+    change_settings(paid_study, {"recruiter_study_ids": []})
+    prolific.failures = [503, 503]
+    recruit(study="c" * 24, parent=STUDY).send()
+    syncing.sync_studies()
+    assert Visit.objects.values_list("remote_state", "recruiter_parent_id").get() == ("ACTIVE", STUDY)
 
 
 def test_a_trial_in_a_real_persons_name_does_not_touch_their_answers(finished, paid_study, person):

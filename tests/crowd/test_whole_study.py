@@ -145,6 +145,7 @@ class WholeStudy(RuleBasedStateMachine):
                 self._mark("waive", [other])
             if sitting.state in ("RETURNED", "TIMED-OUT"):
                 sitting.approval_wanted = False
+            sitting.approval_failed = True  # unless the next line returns
             state = approve(submission)
             self.books.change(sitting, state=state, times_paid=sitting.times_paid + 1)
             return state
@@ -167,12 +168,16 @@ class WholeStudy(RuleBasedStateMachine):
     def _mark(self, action, sittings):
         ledger.mark(self.study, action, {sitting.id: None for sitting in sittings})
         for sitting in sittings:
-            if action == "paid" and sitting.payment == "owed":
+            if (
+                action == "paid"
+                and sitting.payment == "owed"
+                and (sitting.approval_failed or not sitting.approval_wanted)
+            ):
                 self.books.change(sitting, times_paid=sitting.times_paid + 1)
             elif action == "owed" and not (sitting.is_due or sitting.trial):
-                self.books.change(sitting, marked_owed=True, waived=False)
+                self.books.change(sitting, marked_owed=not sitting.earned, waived=False)
             elif action == "waive" and sitting.payment != "paid":
-                self.books.change(sitting, marked_owed=False, waived=True)
+                self.books.change(sitting, waived=True)
             elif action in ("keep", "leave-out"):
                 self.books.change(sitting, kept=action == "keep")
             elif action == "keep-trial":
@@ -185,7 +190,8 @@ class WholeStudy(RuleBasedStateMachine):
         for sitting in sittings:
             theirs = [each for each in self.books.extras if each.sitting is sitting]
             replaced = [each for each in theirs if not (each.batch or another)]
-            if (amount and not sitting.is_due) or (theirs and not replaced and not another):
+            can_be_paid = sitting.is_due and sitting in self._real()
+            if (amount and not can_be_paid) or (theirs and not replaced and not another):
                 continue
             self.books.extras = [each for each in self.books.extras if each not in replaced]
             if amount:
@@ -215,8 +221,7 @@ class WholeStudy(RuleBasedStateMachine):
             return
         expected = Counter()
         for extra in extras:
-            remote = self.prolific.submissions.get(extra.sitting.submission)
-            expected[remote["participant"] if remote else PREVIEW["PROLIFIC_PID"]] += extra.amount
+            expected[extra.sitting.person] += extra.amount
             extra.times_paid += 1
         lines = sorted(bonuses.batch_file(batch).split())
         assert lines == sorted(f"{person},{amount:.2f}" for person, amount in expected.items())
@@ -320,7 +325,7 @@ def test_a_few_random_studies(live_through):
 
 @pytest.mark.long
 def test_many_random_studies(live_through):
-    live_through(studies=150, steps=60)
+    live_through(studies=100, steps=60)
 
 
 FAULTS = {

@@ -18,6 +18,7 @@ class Sitting:
     marked_owed: bool = False
     waived: bool = False
     approval_wanted: bool = False
+    approval_failed: bool = False
     times_paid: int = 0
     texts: dict = field(default_factory=dict)  # by the answer's id
 
@@ -30,13 +31,16 @@ class Sitting:
         return not (self.finished or self.withdrawn)
 
     @property
+    def earned(self):
+        return (self.finished or (self.under_way_at_close and self.state != "TIMED-OUT")) and not self.held_out
+
+    @property
     def payment(self):
         if self.times_paid:
             return "paid"
         if self.waived:
             return "waived"
-        earned = (self.finished or self.under_way_at_close) and not self.held_out
-        return "owed" if earned or self.marked_owed else "not-due"
+        return "owed" if self.earned or self.marked_owed else "not-due"
 
     @property
     def is_due(self):
@@ -98,4 +102,4 @@ class Books:
         if sitting.held_out and not was_held_out:
             sitting.marked_owed = False
         if sitting.payment != "owed":
-            sitting.approval_wanted = False
+            sitting.approval_wanted = sitting.approval_failed = False

@@ -35,6 +35,15 @@ def test_review_keys_live_figures_double_clicks_and_a_lost_sign_in(site, new_pag
         page.keyboard.type("xa bad answer\n")
     assert site.query("SELECT verdict, reason FROM collector_decision") == [("excluded", "a bad answer")]
 
+    page.wait_for_load_state()
+    page.hover("[data-key=a]")
+    with page.expect_navigation():
+        page.mouse.down(), page.mouse.up()
+    page.hover("[data-key=a]")
+    page.mouse.down(click_count=2), page.mouse.up(click_count=2)
+    page.wait_for_timeout(300)
+    assert site.query("SELECT COUNT(*) FROM collector_decision") == [(2,)]
+
     page.goto(f"{site.url}/console/studies/1/")
     page.fill("[name=pairs]", "12")
     work(site, link)
@@ -49,6 +58,35 @@ def test_review_keys_live_figures_double_clicks_and_a_lost_sign_in(site, new_pag
     site.query("DELETE FROM django_session")
     expect(page.locator("#fresh")).to_contain_text("You are signed out", timeout=10_000)
     expect(page.get_by_role("link", name="Sign in again")).to_be_visible()
+
+
+def test_going_back_brings_no_old_value_into_a_newer_page(site, new_page):
+    link = site.seed().study("--tasks-per-visit", 1, "--pay", "1.00")
+    site.serve()
+    work(site, link, people=2)
+    page = new_page()
+    sign_in(page, site)
+
+    page.goto(f"{site.url}/console/studies/1/pay/")
+    page.check("[name=visit][value='2']")
+    page.goto(f"{site.url}/console/jobs/")
+    work(site, link)
+    page.go_back()
+    assert page.locator("[name=visit]").count() == 3
+    assert page.locator("[name=visit][value='3']:checked").count() == 0
+
+    page.goto(f"{site.url}/console/collector/study/1/change/")
+    page.fill("[name=pay]", "2.00")
+    page.check("[name=languages][value=es]")
+    with page.expect_navigation():
+        page.click("[name=_save]")
+    site.query("""UPDATE collector_study SET pay = 3, allow_returning = FALSE, languages = '["ar"]'""")
+    page.go_back()
+    page.fill("[name=title]", "Mine")
+    with page.expect_navigation():
+        page.click("[name=_save]")
+    saved = site.query("SELECT title, pay, allow_returning, languages FROM collector_study")
+    assert saved == [("Mine", 3, False, '["ar"]')]
 
 
 class Admin:

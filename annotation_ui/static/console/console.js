@@ -72,6 +72,8 @@ addEventListener("pageshow", () => (sentAt = -Infinity));
 document.addEventListener("click", async (event) => {
   const control = event.target.closest("button, input");
   if (!control) return;
+  // The second half of a double click can land on the next page, whose button acts on something else.
+  if (event.detail > 1 && control.type === "submit") return event.preventDefault();
   const { confirm: question, copy, tickAll, needsReason } = control.dataset;
   if (question && !confirm(question)) event.preventDefault();
   if (tickAll) for (const box of control.form.querySelectorAll(`[name=${tickAll}]`)) box.checked = control.checked;
