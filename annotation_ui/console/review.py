@@ -58,7 +58,9 @@ def queue(request: HttpRequest, study_id: int) -> HttpResponse:
         "last": study.decisions.filter(reviewer=staff(request), undone_at=None).order_by("pk").last(),
     }
     if answer:
-        theirs = Annotation.objects.filter(participant=answer.participant, assignment__study=study)
+        # By their visits: given the study, SQLite would walk through all its answers.
+        visits = list(answer.participant.visits.filter(study=study).values_list("pk", flat=True))
+        theirs = Annotation.objects.filter(participant=answer.participant, assignment__visit__in=visits)
         # Sorted here: given an order and a limit, PostgreSQL would walk back through everybody's annotations.
         latest = sorted(theirs.exclude(assignment=answer).values_list("pk", flat=True))[-12:]
         decisions = list(review.decisions_on(answer))

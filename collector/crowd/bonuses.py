@@ -27,27 +27,34 @@ def give(study: Study, amount: Decimal, seen: Mapping[int, str | None], *, anoth
         raise InputError(f"A bonus is an amount from 0 to {MAX_BONUS}, with at most two decimals, such as 0.50.")
     if study.ids_purged_at:
         raise InputError("This study's ids have been purged, so nobody can be paid a bonus.")
+    outcome = ledger.Outcome()
+    with writing(Affects.VISITS):
+        visits = standing.lock_people(study.visits.filter(pk__in=seen))
+        for visit in visits.select_related("participant").prefetch_related("bonuses").order_by("pk"):
+            with outcome.about(visit):
+                outcome.changed += _give_one(visit, amount, seen[visit.pk], another)
+    return outcome
 
-    def change(visit: Visit, shown: str | None) -> bool:
-        replaced = visit.bonuses.none() if another else visit.bonuses.filter(batch=None)
-        before = sum(each.amount for each in replaced)
-        if not (another or before) and visit.bonuses.exists():
-            raise InputError("Its bonus is in a batch (to pay more, give another bonus)")
-        if amount == before:
-            return False
-        if shown not in (None, version(visit)):
-            now = sum(each.amount for each in visit.bonuses.all())
-            raise Conflict(f"Its bonuses changed since your page showed them, and now come to {now:.2f}")
-        if amount and visit.payment not in pay.DUE:
-            raise InputError("Neither owed nor paid, so it gets no bonus")
-        if amount and visit.remote_state == pay.NOT_FOUND:
-            raise InputError("Prolific has no such submission, and would refuse the whole file")
-        replaced.delete()
-        if amount:
-            visit.bonuses.create(amount=amount)
-        return True
 
-    return ledger.for_each(study, seen, change)
+def _give_one(visit: Visit, amount: Decimal, seen: str | None, another: bool) -> bool:
+    held = list(visit.bonuses.all())
+    replaced = [] if another else [each for each in held if not each.batch_id]
+    if held and not (another or replaced):
+        raise InputError("Its bonus is in a batch (to pay more, give another bonus)")
+    if amount == sum(each.amount for each in replaced):
+        return False
+    if seen not in (None, version(visit)):
+        now = sum(each.amount for each in held)
+        raise Conflict(f"Its bonuses changed since your page showed them, and now come to {now:.2f}")
+    if amount and visit.payment not in pay.DUE:
+        raise InputError("Neither owed nor paid, so it gets no bonus")
+    if amount and visit.remote_state == pay.NOT_FOUND:
+        raise InputError("Prolific has no such submission, and would refuse the whole file")
+    for each in replaced:
+        each.delete()
+    if amount:
+        visit.bonuses.create(amount=amount)
+    return True
 
 
 def make_batches(study: Study) -> list[BonusBatch]:

@@ -1,7 +1,8 @@
 """What staff do to visits in the ledger. Each visit is changed or left alone, with the reason."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
@@ -33,17 +34,13 @@ class Outcome:
     changed: int = 0
     left_alone: dict[str, list[Visit]] = field(default_factory=lambda: defaultdict(list))  # by reason
 
-
-def for_each(study: Study, seen: Mapping[int, str | None], change: Callable[[Visit, str | None], bool]) -> Outcome:
-    """Call `change` with each visit, locked, and the version of it that the user's page showed."""
-    outcome = Outcome()
-    for listed in study.visits.filter(pk__in=seen).select_related("participant").order_by("pk"):
+    @contextmanager
+    def about(self, visit: Visit) -> Iterator[None]:
+        """An InputError leaves this visit alone, and the others go on."""
         try:
-            with pay.locked(study, listed.pk) as visit:
-                outcome.changed += change(visit, seen[visit.pk])
+            yield
         except InputError as error:
-            outcome.left_alone[str(error)].append(listed)
-    return outcome
+            self.left_alone[str(error)].append(visit)
 
 
 def version(visit: Visit) -> str:
@@ -52,22 +49,25 @@ def version(visit: Visit) -> str:
 
 
 def mark(study: Study, action: str, seen: Mapping[int, str | None]) -> Outcome:
-    """Apply one of MARKS to the visits whose ids are the keys of `seen`."""
+    """Apply one of MARKS. `seen` has each visit's id, with the version that the user's page showed."""
+    outcome = Outcome()
+    for listed in study.visits.filter(pk__in=seen).select_related("participant").order_by("pk"):
+        with outcome.about(listed), pay.locked(study, listed.pk) as visit:
+            outcome.changed += _mark_one(study, visit, MARKS[action](visit), seen[visit.pk])
+    return outcome
 
-    def change(visit: Visit, shown: str | None) -> bool:
-        wanted = MARKS[action](visit)
-        if all(getattr(visit, name) == value for name, value in wanted.items()):
-            return False
-        if shown not in (None, version(visit)):
-            raise Conflict(f"Changed since your page showed it, and now {_condition(visit)}")
-        if visit.approval_sent_at and timezone.now() - visit.approval_sent_at < LONGEST_APPROVAL:
-            raise Conflict("Its approval is on its way to Prolific")
-        pay.update_visit(study, visit.pk, **wanted)
-        if wanted.get("approval_wanted"):
-            jobs.request(jobs.Kind.SYNC_PROLIFIC, study_id=study.pk)
-        return True
 
-    return for_each(study, seen, change)
+def _mark_one(study: Study, visit: Visit, wanted: Changes, seen: str | None) -> bool:
+    if all(getattr(visit, name) == value for name, value in wanted.items()):
+        return False
+    if seen not in (None, version(visit)):
+        raise Conflict(f"Changed since your page showed it, and now {_condition(visit)}")
+    if visit.approval_sent_at and timezone.now() - visit.approval_sent_at < LONGEST_APPROVAL:
+        raise Conflict("Its approval is on its way to Prolific")
+    pay.update_locked(study, visit, **wanted)
+    if wanted.get("approval_wanted"):
+        jobs.request(jobs.Kind.SYNC_PROLIFIC, study_id=study.pk)
+    return True
 
 
 def _condition(visit: Visit) -> str:

@@ -52,20 +52,24 @@ def locked(study: Study, visit_id: int) -> Iterator[Visit]:
 def update_visit(study: Study, visit_id: int, **changes: Any) -> None:
     """Change what is known of a visit, and let the payment and the dataset follow."""
     with locked(study, visit_id) as visit:
-        was_held_out, was_owed = standing.is_held_out(visit), visit.payment == Payment.OWED
-        for name, value in changes.items():
-            setattr(visit, name, value)
-        if standing.is_held_out(visit) and not was_held_out:
-            visit.marked_owed = False  # staff marked it without knowing of this
-        visit.payment = reconciled(visit)
-        if visit.payment != Payment.OWED:
-            visit.approval_wanted, visit.payment_error = False, ""
-        elif not was_owed:
-            visit.owed_at = timezone.now()
-        visit.save(update_fields={*changes, "payment", "marked_owed", "owed_at", "approval_wanted", "payment_error"})
-        if standing.is_held_out(visit) != was_held_out:
-            leases.end_leases(visit.assignments.all())
-            standing.settle(study, visit.participant_id)
+        update_locked(study, visit, **changes)
+
+
+def update_locked(study: Study, visit: Visit, **changes: Any) -> None:
+    was_held_out, was_owed = standing.is_held_out(visit), visit.payment == Payment.OWED
+    for name, value in changes.items():
+        setattr(visit, name, value)
+    if standing.is_held_out(visit) and not was_held_out:
+        visit.marked_owed = False  # staff marked it without knowing of this
+    visit.payment = reconciled(visit)
+    if visit.payment != Payment.OWED:
+        visit.approval_wanted, visit.payment_error = False, ""
+    elif not was_owed:
+        visit.owed_at = timezone.now()
+    visit.save(update_fields={*changes, "payment", "marked_owed", "owed_at", "approval_wanted", "payment_error"})
+    if standing.is_held_out(visit) != was_held_out:
+        leases.end_leases(visit.assignments.all())
+        standing.settle(study, visit.participant_id)
 
 
 def totals(study: Study) -> dict[str, Decimal]:

@@ -67,4 +67,4 @@ def _settle_unfinished(study: Study) -> None:
     for pk in visits.order_by("participant", "pk").values_list("pk", flat=True):
         with pay.locked(study, pk) as visit:
             if visit.stage in Visit.WORKING:
-                pay.update_visit(study, pk, cut_short=closed)
+                pay.update_locked(study, visit, cut_short=closed)

@@ -96,8 +96,8 @@ def _follow(study: Study, visit: Visit, remote: Submission | None) -> None:
     else:
         changes = _changes_from(visit, remote) if remote else {}
     if any(getattr(visit, name) != value for name, value in changes.items()):
-        with pay.locked(study, visit.pk):
-            pay.update_visit(study, visit.pk, **changes)
+        with pay.locked(study, visit.pk) as current:
+            pay.update_locked(study, current, **changes)
             if visit.trial and changes.get("trial") == Visit.Trial.NO:
                 recruiters.recognise(study, visit)
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from html.parser import HTMLParser
 from urllib.parse import urlsplit
 
+import httpx
+
 
 @dataclass
 class Form:
@@ -79,3 +81,20 @@ class Tab:
 
     def said(self, level):
         return [str(message) for message in self.response.context["messages"] if message.level_tag == level]
+
+
+class Admin:
+    """Signed in to a real server."""
+
+    def __init__(self, site, name):
+        self.client = httpx.Client(base_url=site.url, follow_redirects=True, timeout=60)
+        password = site.json("create_user", name)["password"]
+        self.form("/console/login/", "Log in", username=name, password=password)()
+
+    def form(self, address, label, **typed):
+        """Opens the page now, and returns a function that sends its form."""
+        page = self.client.get(address)
+        form, button = Forms(page.text).with_button(label)
+        data = form.sent_by(button) | typed
+        action = form.attributes.get("action") or page.url
+        return lambda: self.client.post(action, data=data, headers={"Referer": str(page.url)})

@@ -3,14 +3,13 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-import httpx
 from playwright.sync_api import expect
 
 from tests.support.browser import sign_in, violations
 from tests.support.people import Person
 from tests.support.prolific import STUDY, TOKEN, MockProlific
 from tests.support.services import wait_until
-from tests.support.tabs import Forms
+from tests.support.tabs import Admin
 
 
 def work(site, link, people=1):
@@ -89,21 +88,6 @@ def test_going_back_brings_no_old_value_into_a_newer_page(site, new_page):
     assert saved == [("Mine", 3, False, '["ar"]')]
 
 
-class Admin:
-    def __init__(self, site, name):
-        self.client = httpx.Client(base_url=site.url, follow_redirects=True, timeout=60)
-        password = site.json("create_user", name)["password"]
-        self.form("/console/login/", "Log in", username=name, password=password)()
-
-    def form(self, address, label, **typed):
-        """Opens the page now, and returns a function that sends its form."""
-        page = self.client.get(address)
-        form, button = Forms(page.text).with_button(label)
-        data = form.sent_by(button) | typed
-        action = form.attributes.get("action") or page.url
-        return lambda: self.client.post(action, data=data, headers={"Referer": str(page.url)})
-
-
 def together(*sends):
     start = threading.Barrier(len(sends))
     with ThreadPoolExecutor(len(sends)) as pool:
@@ -161,3 +145,32 @@ def test_a_sync_neither_waits_for_the_heavy_lane_nor_holds_up_the_quick_one(make
     assert states("sync_prolific") == {"running"}
     released.set()
     wait_until(lambda: states("sync_prolific") == {"done"})
+
+
+CLOSING_BESIDE_MONEY = """
+import time
+from concurrent.futures import ThreadPoolExecutor
+from decimal import Decimal
+from django.utils import timezone
+from collector.crowd import admission, bonuses, ledger, pay, recruiters, study_state
+from collector.models import Study
+
+study, update = Study.objects.get(), pay.update_locked
+entries = [recruiters.Entry(person, f"visit{number}") for number, person in enumerate("ababa")]
+visits = [admission.begin_visit(study, entry, language="en") for entry in entries]
+owed = {visit.pk: None for visit in visits[1:3]}  # the second person's visit comes first
+ledger.mark(study, "owed", owed), bonuses.give(study, Decimal(1), owed)
+pay.update_locked = lambda *visit, **changes: (update(*visit, **changes), time.sleep(0.1))
+with ThreadPoolExecutor() as pool:
+    closing = pool.submit(study_state.set_state, study, "closed")
+    time.sleep(0.1)
+    batching = pool.submit(bonuses.make_batches, study)
+    approving = pool.submit(ledger.approve_all, study, shown_at=timezone.now())
+print(closing.result(), len(batching.result()), approving.result() >= 2)
+"""
+
+
+def test_closing_does_not_deadlock_with_batching_and_approving(make_site, postgres):
+    site = make_site(DATABASE_URL=postgres.new_database()).seed()
+    site.study("--recruiter", "prolific", "--pay", "1")
+    assert site.python(CLOSING_BESIDE_MONEY) == "True 1 True\n"
