@@ -101,9 +101,9 @@ def run_diptych(site: Site, variant: str, scale: float, options: argparse.Namesp
     for someone in people:
         someone.join(link)
     # Steady state: the runners have started, and have read the data once.
+    wait_until(lambda: site.query("SELECT 1 FROM collector_report WHERE name = 'revisions'"), 600)
     people[0].answer(choice="none")
-    wait_until(lambda: len(site.query("SELECT 1 FROM collector_runner")) == 2, 600)
-    followed = "SELECT 1 FROM collector_job WHERE kind = 'statistics' AND state = 'done' AND arguments <> '{}'"
+    followed = "SELECT 1 FROM collector_job WHERE kind = 'follow_answers' AND state = 'done'"
     wait_until(lambda: site.query(followed), 600)
 
     def saved() -> int:
