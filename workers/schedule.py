@@ -29,6 +29,7 @@ PERIODIC: list[tuple[Kind, float, Callable[[], bool]]] = [
 ]
 # No periodic job takes more than a fifth of the time, however large the data.
 REST = 4
+AFTER_FAILURE = timedelta(seconds=10)
 
 _last_looked: dict[Kind, float] = {}
 
@@ -53,5 +54,7 @@ def _has_rested(kind: Kind, least: timedelta) -> bool:
         return True
     if last.finished_at is None or last.state not in (Job.State.DONE, Job.State.FAILED):
         return False
+    if last.state == Job.State.FAILED:
+        least = max(least, AFTER_FAILURE)
     took = last.finished_at - (last.started_at or last.finished_at)
     return now - last.created_at >= least and now - last.finished_at >= REST * took
