@@ -29,13 +29,13 @@ def retract(release: Release, reason: str) -> None:
     if not reason:
         raise InputError("Give a reason, which those who cited the release will see.")
     with writing():
-        retracted = Release.objects.filter(pk=release.pk, retracted_at=None).update(
+        Release.objects.filter(pk=release.pk, retracted_at=None).update(
             retracted_at=timezone.now(), retracted_because=reason
         )
         # A speaker's captions can be its training texts, word for word.
         Evaluation.objects.filter(speaker__release=release).update(samples=[])
     delete_folder(release.folder)
-    if not retracted:
+    if not Release.objects.filter(pk=release.pk, retracted_because=reason).exists():
         raise Conflict(f"{release} had been retracted already, and that reason stands. Yours was: “{reason}”")
 
 

@@ -1,5 +1,6 @@
 """The full tables as Parquet and JSON Lines, with the files of each split and named set."""
 
+import io
 from pathlib import Path
 
 import numpy as np
@@ -89,7 +90,9 @@ def write_tables(dataset: Dataset, folder: Path, *, demo: bool) -> None:
 def _write_parquet(table: pl.DataFrame, path: Path) -> None:
     path.parent.mkdir(exist_ok=True)
     # In one piece, or the bytes would depend on how the database happened to deliver the rows.
-    table.rechunk().write_parquet(path, row_group_size=ROWS_PER_GROUP, compression_level=1)
+    data = io.BytesIO()
+    table.rechunk().write_parquet(data, row_group_size=ROWS_PER_GROUP, compression_level=1)
+    path.write_bytes(data.getbuffer())  # polars would report a full disk as "transport error"
 
 
 def _with_grids(dataset: Dataset) -> pl.DataFrame:

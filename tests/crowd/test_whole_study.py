@@ -340,7 +340,7 @@ FAULTS = {
 }
 
 
-@pytest.mark.slow
+@pytest.mark.long
 @pytest.mark.parametrize("fault", FAULTS)
 def test_it_catches_a_fault_that_is_put_back(live_through, monkeypatch, fault):
     *where, complaint = FAULTS[fault]
