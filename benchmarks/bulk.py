@@ -1,15 +1,13 @@
 """Whole commands and console pages, beside pandas reading, joining and writing the two ArtEmis CSVs."""
 
-import argparse
 import sys
 import time
-from collections import defaultdict
 from statistics import median
 from typing import Any
 
-from benchmarks.common import DIPTYCH, Usage, add_installation_options, generated, measure, print_table
-from tests.support.people import Person
+from benchmarks.common import DIPTYCH, Usage, measure, tabulate
 from tests.support.site import Site
+from tests.support.tabs import Admin
 
 PANDAS = """
 import sys, pandas as pd
@@ -68,13 +66,9 @@ def time_commands(site: Site) -> dict[str, Any]:
 
 
 def time_pages(site: Site) -> dict[str, Any]:
-    password = site.json("create_user", "timer")["password"]
     site.environment["REDIS_URL"] = site.environment.get("REDIS_URL", "redis://unused")  # so that no runner starts
     site.serve()
-    client = Person(site.url).client
-    client.get("/console/")
-    form = {"username": "timer", "password": password, "csrfmiddlewaretoken": client.cookies["csrftoken"]}
-    client.post("/console/login/", data=form)
+    client = Admin(site, "timer").client
     times = {}
     for page in PAGES:
         samples = []
@@ -86,19 +80,5 @@ def time_pages(site: Site) -> dict[str, Any]:
     return times
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    add_installation_options(parser)
-    options = parser.parse_args()
-    header, table = ["Work"], defaultdict(list)
-    for scale in options.scale:
-        for database in options.database:
-            header.append(f"{scale:g}×, {database}")
-            with generated(scale, database, options.cache) as site:
-                for work, result in (time_commands(site) | time_pages(site)).items():
-                    table[work].append(result)
-    print_table(header, ([work, *results] for work, results in table.items()))
-
-
 if __name__ == "__main__":
-    main()
+    tabulate(__doc__, "Work", lambda site: time_commands(site) | time_pages(site))

@@ -6,7 +6,8 @@ import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile, gettempdir
@@ -104,3 +105,18 @@ def measure(command: Sequence[Any], environment: dict[str, str] | None = None) -
         if status:
             raise RuntimeError(errors.read().decode()[-2000:])
     return Usage(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+
+
+def tabulate(description: str | None, heading: str, time_site: Callable[[Site], Mapping[str, Any]]) -> None:
+    """A whole benchmark: a row for each thing timed, and a column for each installation asked for."""
+    parser = argparse.ArgumentParser(description=description)
+    add_installation_options(parser)
+    options = parser.parse_args()
+    header, table = [heading], defaultdict(list)
+    for scale in options.scale:
+        for database in options.database:
+            header.append(f"{scale:g}×, {database}")
+            with generated(scale, database, options.cache) as site:
+                for name, result in time_site(site).items():
+                    table[name].append(result)
+    print_table(header, ([name, *results] for name, results in table.items()))

@@ -1,11 +1,10 @@
 """Times staff forms over HTTP, from sending one until the page that follows has loaded."""
 
-import argparse
 import time
 from collections import defaultdict
 from statistics import median
 
-from benchmarks.common import add_installation_options, generated, print_table
+from benchmarks.common import tabulate
 from tests.support.site import Site
 from tests.support.tabs import Admin
 
@@ -13,7 +12,7 @@ RUNS = 5
 LEDGER, QUEUE, SETTINGS = "/console/studies/1/pay/", "/console/review/1/", "/console/collector/study/1/change/"
 
 
-def time_forms(site: Site) -> dict[str, float]:
+def time_forms(site: Site) -> dict[str, str]:
     site.environment["REDIS_URL"] = "redis://unused"  # so that no runner starts
     site.run("stats")
     site.query("UPDATE collector_visit SET payment = 'owed'")
@@ -36,22 +35,8 @@ def time_forms(site: Site) -> dict[str, float]:
             samples[name].append(time.perf_counter() - started)
         for name, address in (("Open the ledger", LEDGER), ("Open the study's page", "/console/studies/1/")):
             samples[name].append(admin.client.get(address).raise_for_status().elapsed.total_seconds())
-    return {name: median(seconds) for name, seconds in samples.items()}
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    add_installation_options(parser)
-    options = parser.parse_args()
-    header, table = ["Form"], defaultdict(list)
-    for scale in options.scale:
-        for database in options.database:
-            header.append(f"{scale:g}×, {database}")
-            with generated(scale, database, options.cache) as site:
-                for name, seconds in time_forms(site).items():
-                    table[name].append(f"{1000 * seconds:.0f} ms")
-    print_table(header, ([name, *results] for name, results in table.items()))
+    return {name: f"{1000 * median(seconds):.0f} ms" for name, seconds in samples.items()}
 
 
 if __name__ == "__main__":
-    main()
+    tabulate(__doc__, "Form", time_forms)

@@ -16,7 +16,7 @@ from django.views.decorators.http import require_POST
 from annotation_ui.console import charts, live
 from annotation_ui.console.charts import Chart, Series
 from annotation_ui.console.posting import back, report
-from annotation_ui.console.site import ADMIN, by_id, needs, number_in, page
+from annotation_ui.console.site import ADMIN, by_id, needs, number_in, page, ticked_ids
 from annotation_ui.console.study_settings import style_choices
 from collector.balance.freshness import computed_at
 from collector.catalog.hiding import set_hidden
@@ -24,7 +24,6 @@ from collector.catalog.tags import tagged
 from collector.catalog.tallies import in_dataset
 from collector.edits import own_changes
 from collector.emotions import BIAS_THRESHOLD, COLUMNS, LABELS, NEGATIVE, POSITIVE
-from collector.errors import InputError
 from collector.models import Annotation, Neighbourhood, Painting, Tag, Tally
 from collector.similarity.stored import nearest
 
@@ -152,10 +151,8 @@ def pair_gallery(request: HttpRequest) -> HttpResponse:
 @needs(ADMIN)
 @require_POST
 def hide(request: HttpRequest) -> HttpResponse:
-    ticked = Painting.objects.filter(pk__in=[number_in(each) for each in request.POST.getlist("painting")])
+    ticked = Painting.objects.filter(pk__in=ticked_ids(request, "painting"))
     hidden = dict(ticked.values_list("pk", "hidden"))
-    if not hidden:
-        raise InputError("Tick at least one painting.")
     if request.POST.get("hidden") == "1":
         set_hidden(hidden, hidden=True)  # also those that a tag hides, which then stay hidden without it
         count = list(hidden.values()).count(False)

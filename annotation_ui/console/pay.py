@@ -14,7 +14,7 @@ from django.utils.dateparse import parse_datetime
 from django.views.decorators.http import require_POST
 
 from annotation_ui.console.posting import back, keep_typed, origin, report
-from annotation_ui.console.site import ADMIN, by_id, needs, number_in, page
+from annotation_ui.console.site import ADMIN, by_id, needs, number_in, page, ticked_ids
 from collector import jobs
 from collector.crowd import bonuses, ledger, pay, syncing
 from collector.errors import InputError
@@ -120,10 +120,8 @@ def act(request: HttpRequest, study_id: int) -> HttpResponse:
 
 def _for_ticked(request: HttpRequest, study: Study, action: str) -> ledger.Outcome:
     posted = request.POST
-    if not (ids := [number_in(each) for each in posted.getlist("visit")]):
-        raise InputError("Tick at least one visit.")
     shown = by_id(posted, "seen-" if action in ledger.MARKS else "bonuses-")
-    seen = {pk: shown.get(pk) for pk in ids}
+    seen = {pk: shown.get(pk) for pk in ticked_ids(request, "visit")}
     if action in ledger.MARKS:
         return ledger.mark(study, action, seen)
     if action not in ("bonus", "another-bonus"):

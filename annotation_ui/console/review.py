@@ -74,9 +74,7 @@ def queue(request: HttpRequest, study_id: int) -> HttpResponse:
             "flags": answer.flags.all(),
             "resembled": Annotation.objects.filter(pk=answer.resembles or 0).first(),
             "others": Annotation.objects.filter(pk__in=latest).select_related("painting", "assignment").order_by("-pk"),
-            "their_count": Assignment.objects.filter(
-                participant=answer.participant, study=study, status__in=Assignment.ANSWERS
-            ).count(),
+            "their_count": review.by_same_author(answer).count(),
             "attention": list(answer.visit.checks.filter(kind=Check.Kind.ATTENTION).values_list("passed", flat=True)),
         }
     return page(request, "review", f"Review {study}", **context)

@@ -15,6 +15,7 @@ from annotation_ui.console import posting
 from annotation_ui.console.posting import View
 from annotation_ui.pictures import grant_pass, revoke_pass
 from collector import jobs
+from collector.errors import InputError
 from collector.models import Installation
 from collector.releases import shelf
 
@@ -102,3 +103,9 @@ def number_in(text: str | None, default: int = 0) -> int:
 def by_id(fields: QueryDict, prefix: str) -> dict[int, str]:
     """The values of fields with names such as `seen-12`."""
     return {number_in(name.removeprefix(prefix)): fields.get(name, "") for name in fields if name.startswith(prefix)}
+
+
+def ticked_ids(request: HttpRequest, name: str) -> list[int]:
+    if ids := [number_in(each) for each in request.POST.getlist(name)]:
+        return ids
+    raise InputError(f"Tick at least one {name}.")

@@ -16,11 +16,11 @@ from django.views.decorators.http import require_POST
 
 from annotation_ui.console.job_list import described, is_busy
 from annotation_ui.console.posting import back, origin, report, send_back, take_typed
-from annotation_ui.console.site import ADMIN, by_id, needs, number_in, page
+from annotation_ui.console.site import ADMIN, by_id, needs, number_in, page, ticked_ids
 from collector import jobs
 from collector.catalog import tags
 from collector.collecting.words import words
-from collector.errors import Conflict, InputError
+from collector.errors import Conflict
 from collector.jobs import Kind
 from collector.models import Job, Lesson, Painting, Tag
 from collector.research.teaching import lessons, predictions
@@ -213,9 +213,7 @@ def change_tag(request: HttpRequest) -> HttpResponse:
         tags.delete(tag, seen_hiding=posted.get("seen_hiding") != "0")
         messages.success(request, "The tag is deleted.")
     else:
-        if not (ids := [number_in(each) for each in posted.getlist("painting")]):
-            raise InputError("Tick at least one painting.")
-        count = tags.correct(tag, ids, present=action == "add")
+        count = tags.correct(tag, ticked_ids(request, "painting"), present=action == "add")
         done = f"Paintings corrected: {count}. Training again does not change them."
         report(request, count, done, "Those paintings had been corrected so already.")
     return back(request)

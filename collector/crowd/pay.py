@@ -8,7 +8,7 @@ from decimal import Decimal
 from statistics import median
 from typing import Any
 
-from django.db.models import Count, Q
+from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
 from collector.collecting import leases
@@ -72,6 +72,12 @@ def update_locked(study: Study, visit: Visit, **changes: Any) -> None:
         standing.settle(study, visit.participant_id)
 
 
+def unfinished(study: Study) -> QuerySet[Visit]:
+    """Visits that would be owed if their participant went on to finish."""
+    working = study.visits.filter(stage__in=Visit.WORKING).exclude(trial=Visit.Trial.HELD)
+    return working.exclude(remote_state__in=["RETURNED", "TIMED-OUT"])
+
+
 def totals(study: Study) -> dict[str, Decimal]:
     """Summed here and not in SQL, because SQLite adds decimals as floats."""
     sums: dict[str, Decimal] = defaultdict(lambda: Decimal("0.00"))
@@ -116,10 +122,8 @@ def purge_ids(study: Study) -> bool:
         if current.state != Study.State.CLOSED:
             raise InputError("Close the study first.")
         # Somebody who was idle when the study closed is owed their visit if they come back.
-        idle = study.visits.filter(
-            stage__in=Visit.WORKING, consented_at__gt=timezone.now() - ABANDONED_AFTER, payment=Payment.NOT_DUE
-        )
-        if idle.exclude(remote_state__in=["RETURNED", "TIMED-OUT"]).exclude(trial=Visit.Trial.HELD).exists():
+        recent = unfinished(study).filter(consented_at__gt=timezone.now() - ABANDONED_AFTER)
+        if recent.filter(payment=Payment.NOT_DUE).exists():
             raise InputError("Some visits of the last day are unfinished and may yet be owed. Try again tomorrow.")
         unsent = Bonus.objects.filter(batch__paid_at=None).values("visit")
         if count := study.visits.filter(Q(payment=Payment.OWED) | Q(payment=Payment.PAID, pk__in=unsent)).count():

@@ -33,7 +33,6 @@ class ProlificError(Exception):
 
 @dataclass
 class Submission:
-    id: str
     participant: str
     state: str
     study: str
@@ -52,7 +51,7 @@ def submission(submission_id: str, *, hurried: bool = False) -> Submission | Non
             return None
         raise
     participant, study, parent = (str(reply.get(key) or "") for key in ("participant", "study_id", "parent_study_id"))
-    return Submission(submission_id, participant, _state(reply), study, parent)
+    return Submission(participant, _state(reply), study, parent)
 
 
 def submissions(study_id: str) -> dict[str, Submission]:
@@ -70,7 +69,7 @@ def submissions(study_id: str) -> dict[str, Submission]:
             raise ProlificError("Prolific's reply held no list of submissions.")
         new = [item for item in listing["results"] if item["id"] not in found]
         for item in new:
-            found[item["id"]] = Submission(item["id"], str(item.get("participant_id")), _state(item), study_id)
+            found[item["id"]] = Submission(str(item.get("participant_id")), _state(item), study_id)
         # The API does not promise `_links`. Without them, only a page with nothing new ends the listing.
         following = (listing.get("_links") or {}).get("next")
         if not new or (following and not following.get("href")):

@@ -54,10 +54,14 @@ def wording_of(answer: Assignment) -> str:
     return version_of([answer.status, str(answer.ended_at)])
 
 
+def by_same_author(answer: Assignment) -> QuerySet[Assignment]:
+    theirs = Assignment.objects.filter(participant=answer.participant_id, study=answer.study_id)
+    return theirs.filter(status__in=Assignment.ANSWERS)
+
+
 def their_answers(answer: Assignment) -> str:
     """Changes when its author gives or replaces any answer in the study."""
-    theirs = Assignment.objects.filter(participant=answer.participant_id, study=answer.study_id)
-    return version_of(str(theirs.filter(status__in=Assignment.ANSWERS).aggregate(Count("pk"), Max("ended_at"))))
+    return version_of(str(by_same_author(answer).aggregate(Count("pk"), Max("ended_at"))))
 
 
 def decide(

@@ -24,9 +24,8 @@ def under_way(study: Study) -> QuerySet[Visit]:
     """Unfinished paid visits that began, or held a task, in the last hour."""
     since = timezone.now() - IDLE_AFTER
     held_task = Exists(Assignment.objects.filter(visit=OuterRef("pk"), expires_at__gt=since))
-    paid = study.visits.all() if study.recruited else study.visits.filter(pay__gt=0)
-    working = paid.filter(Q(consented_at__gt=since) | held_task, stage__in=Visit.WORKING)
-    return working.exclude(remote_state__in=["RETURNED", "TIMED-OUT"]).exclude(trial=Visit.Trial.HELD)
+    active = pay.unfinished(study).filter(Q(consented_at__gt=since) | held_task)
+    return active if study.recruited else active.filter(pay__gt=0)
 
 
 def set_state(study: Study, state: State, *, because: str = "", seen: str | None = None) -> bool:
