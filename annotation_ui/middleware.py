@@ -1,17 +1,22 @@
+import ipaddress
 import logging
 import time
 from collections.abc import Callable
 
+from django.conf import settings
 from django.core.exceptions import MiddlewareNotUsed
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http.request import split_domain_port
 from django.middleware.gzip import GZipMiddleware
+from django.shortcuts import render
 
 log = logging.getLogger("diptych.requests")
 
 TEXT_TYPES = ("text/html", "text/css", "text/javascript", "application/json", "image/svg+xml")
 MAX_FORM_BYTES = 256 * 2**10
 MAX_UPLOAD_BYTES = 512 * 2**20
-UPLOAD_PATH = "/console/data/"
+CONSOLE_PATH, UPLOAD_PATH = "/console/", "/console/data/"
+OWN_NAMES = ("localhost", "127.0.0.1", "[::1]")
 
 
 class LogRequests:
@@ -43,6 +48,31 @@ class CompressText(GZipMiddleware):
         if is_page and not response.get("Content-Disposition", "").startswith("attachment"):
             return super().process_response(request, response)
         return response
+
+
+class ConsoleOnlyFromHere:
+    """With no public URL, other machines get the participants' pages and no sign-in."""
+
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponseBase:
+        if settings.SIGN_IN_FROM_ANYWHERE or is_from_this_machine(request):
+            return self.get_response(request)
+        if request.path.startswith(CONSOLE_PATH):
+            return render(request, "only_from_here.html", {"port": request.META.get("SERVER_PORT")}, status=403)
+        request.COOKIES.pop(settings.SESSION_COOKIE_NAME, None)
+        return self.get_response(request)
+
+
+def is_from_this_machine(request: HttpRequest) -> bool:
+    """The name counts too: a tunnel, or a page that points its own name here, also connects from this machine."""
+    try:
+        address = ipaddress.ip_address(request.META.get("REMOTE_ADDR", ""))
+    except ValueError:
+        return False
+    is_loopback = (getattr(address, "ipv4_mapped", None) or address).is_loopback
+    return is_loopback and split_domain_port(request.get_host())[0] in OWN_NAMES
 
 
 class RefuseEarly:

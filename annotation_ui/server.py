@@ -7,6 +7,7 @@ import struct
 import subprocess
 import sys
 import time
+import urllib.request
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -21,6 +22,7 @@ from collector.errors import InputError
 from collector.models import Installation
 
 SILENT_SECONDS = 15
+KEEP_ALIVE_SECONDS = 75  # a proxy must drop idle connections sooner, or it could send a form into a closing one
 # Restarts the runner if it dies, and ends with the server: both read the pipe that the server holds.
 SUPERVISOR = """
 import subprocess, sys
@@ -31,8 +33,21 @@ while not select([sys.stdin], [], [], 0)[0]:
 """
 
 
-def listen(host: str, port: int) -> tuple[socket.socket, str]:
-    """Bind before anything else, so that a busy port is one clear error. Returns the address for links."""
+def listen(host: str, port: int) -> list[socket.socket]:
+    """Bind before anything else, so that a busy port is one clear error."""
+    listeners = [_bind(host, port)]
+    bound, port = listeners[0].getsockname()[:2]
+    if not settings.PUBLIC_URL and bound not in ("0.0.0.0", "127.0.0.1"):
+        listeners.append(_bind("127.0.0.1", port))  # for the console
+    name = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+    if not settings.PUBLIC_URL and host not in settings.ALLOWED_HOSTS and name != "[::1]":
+        # Participants on the network may know this machine by any name or address.
+        settings.ALLOWED_HOSTS.append("*")
+    Installation.objects.filter(pk=Installation.get().pk).update(served_at=f"http://{name}:{port}")
+    return listeners
+
+
+def _bind(host: str, port: int) -> socket.socket:
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family, backlog=2048)
@@ -43,13 +58,13 @@ def listen(host: str, port: int) -> tuple[socket.socket, str]:
     # And these: a client that goes silent in mid-request or mid-download gives its thread back.
     for option, seconds in ((socket.SO_RCVTIMEO, SILENT_SECONDS), (socket.SO_SNDTIMEO, 3 * SILENT_SECONDS)):
         listener.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", seconds, 0))
-    name = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-    address = f"http://{name}:{listener.getsockname()[1]}"
-    if not settings.PUBLIC_URL and name not in settings.ALLOWED_HOSTS:
-        # Others on the network may know this machine by any name or address.
-        settings.ALLOWED_HOSTS.append("*")
-    Installation.objects.filter(pk=Installation.get().pk).update(served_at=address)
-    return listener, settings.PUBLIC_URL or address
+    return listener
+
+
+def take_proxies_only_from_environment() -> None:
+    """With none set there, urllib and httpx ask macOS for its settings, which can crash a forked process."""
+    if not urllib.request.getproxies_environment():
+        os.environ["no_proxy"] = "*"
 
 
 class EvenlyLoaded(ThreadWorker):
@@ -98,15 +113,15 @@ def _job_runner() -> Iterator[None]:
             runner.communicate()
 
 
-def serve(listener: socket.socket, *, processes: int | None = None) -> None:
+def serve(listeners: list[socket.socket], *, processes: int | None = None) -> None:
     options = {
-        "bind": f"fd://{listener.detach()}",
+        "bind": [f"fd://{listener.detach()}" for listener in listeners],
         # One a core: more would serve about as many, but less evenly.
         "workers": processes or min(8, max(2, os.cpu_count() or 1)),
         # Threads, so that a slow phone or a long download holds up nobody else.
         "worker_class": "annotation_ui.server.EvenlyLoaded",
         "threads": 6,
-        "keepalive": 75,
+        "keepalive": KEEP_ALIVE_SECONDS,
         "graceful_timeout": 5,
         "preload_app": True,
         "sendfile": False,  # it would wait for a silent client for ever
@@ -116,4 +131,5 @@ def serve(listener: socket.socket, *, processes: int | None = None) -> None:
         "forwarded_allow_ips": "",
     }
     with _job_runner():
+        take_proxies_only_from_environment()
         Server(options).run()

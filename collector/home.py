@@ -2,8 +2,9 @@
 
 import fcntl
 import secrets
+import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
@@ -15,8 +16,23 @@ def lock(home: Path, name: str) -> Iterator[None]:
         yield
 
 
+def make_private(folder: Path) -> None:
+    """Create the folder, or close one that exists to other users."""
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    mode = stat.S_IMODE(folder.stat().st_mode)
+    if not mode & 0o077:
+        return
+    if not mode & stat.S_ISVTX:  # the mark of a folder that all users share, such as /tmp
+        with suppress(PermissionError):
+            return folder.chmod(mode & ~0o077)
+    raise PermissionError(
+        f"Other users can read {folder}, and it is not yours alone to close. Choose a new folder inside it, or "
+        "become its owner."
+    )
+
+
 def prepare(home: Path) -> None:
-    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    make_private(home)
     (home / "locks").mkdir(exist_ok=True)
 
 

@@ -26,7 +26,7 @@ def latest(name: str) -> Report | None:
 def publish(name: str, findings: dict[str, Any], table: "pl.DataFrame", **files: bytes) -> dict[str, Any]:
     """Each run's files have new names, so that a stored file never changes."""
     data = io.BytesIO()
-    table.with_columns(defused_columns()).write_csv(data, include_bom=True, float_precision=4)
+    defused_columns(table).write_csv(data, include_bom=True, float_precision=4)
     run = secrets.token_hex(8)
     stored = {
         role: default_storage.save(f"analyses/{name}-{run}-{role}", ContentFile(content))

@@ -21,8 +21,10 @@ home.prepare(HOME)
 DEBUG = False
 SECRET_KEY = env.str("DIPTYCH_SECRET_KEY", default="") or home.secret_key(HOME)
 REDIS_URL = env.str("REDIS_URL", default="")
-CLIP_MODEL = env.str("DIPTYCH_CLIP_MODEL", default="ViT-B-32-quickgelu")
-CLIP_WEIGHTS = env.str("DIPTYCH_CLIP_WEIGHTS", default="openai")
+DEFAULT_CLIP = ("ViT-B-32-quickgelu", "openai")
+CLIP_MODEL = env.str("DIPTYCH_CLIP_MODEL", default=DEFAULT_CLIP[0])
+CLIP_WEIGHTS = env.str("DIPTYCH_CLIP_WEIGHTS", default=DEFAULT_CLIP[1])
+DEVICE = env.str("DIPTYCH_DEVICE", default="").lower() or "auto"
 CLIP_INT8 = env.bool("DIPTYCH_CLIP_INT8", default=True)
 PROLIFIC_TOKEN = env.str("DIPTYCH_PROLIFIC_TOKEN", default="")
 PROLIFIC_URL = env.str("DIPTYCH_PROLIFIC_URL", default="https://api.prolific.com").rstrip("/")
@@ -35,6 +37,8 @@ if PUBLIC_URL:
         raise ImproperlyConfigured("DIPTYCH_PUBLIC_URL must look like https://study.example.org, with no path.")
     ALLOWED_HOSTS.append(_public.hostname)
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+# Without a public URL there is no HTTPS either, and a password must not cross the network in the clear.
+SIGN_IN_FROM_ANYWHERE = bool(PUBLIC_URL)
 
 HTTPS = PUBLIC_URL.startswith("https://")
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = HTTPS
@@ -55,9 +59,9 @@ else:
         "OPTIONS": {
             "transaction_mode": "IMMEDIATE",
             "timeout": 30,
-            # FULL makes an acknowledged answer survive a power cut.
+            # FULL makes an acknowledged answer survive a power cut. On macOS, so does only fullfsync.
             "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON; "
-            "PRAGMA cache_size=-32000",
+            "PRAGMA fullfsync=ON; PRAGMA cache_size=-32000",
         },
     }
 DATABASES = {"default": _database | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
@@ -74,7 +78,7 @@ if _bucket := env.str("DIPTYCH_S3_BUCKET", default=""):
     if not find_spec("storages"):
         raise ImproperlyConfigured("DIPTYCH_S3_BUCKET needs the s3 extra: pip install '.[s3]' in Diptych's source.")
     STORAGES["default"] = {
-        "BACKEND": "storages.backends.s3.S3Storage",
+        "BACKEND": "collector.s3.BucketStorage",
         "OPTIONS": {"bucket_name": _bucket, "endpoint_url": env.str("DIPTYCH_S3_ENDPOINT", default="") or None},
     }
 STATIC_URL = "/static/"
@@ -101,6 +105,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "annotation_ui.middleware.CompressText",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "annotation_ui.middleware.ConsoleOnlyFromHere",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "annotation_ui.participant.cookies.OwnCsrfCookie",

@@ -1,7 +1,7 @@
 """What Django's storage API lacks, for local files and S3 alike."""
 
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 
 from django.core.files.storage import default_storage
 
@@ -24,11 +24,11 @@ def delete_folder(folder: str) -> None:
 def read_range(name: str, start: int, length: int) -> Iterator[bytes]:
     if not length:
         return
+    if remote_body := getattr(default_storage, "body", None):
+        with closing(remote_body(name, Range=f"bytes={start}-{start + length - 1}")) as body:
+            yield from body.iter_chunks(CHUNK)
+        return
     with default_storage.open(name) as file:
-        if remote := getattr(file, "obj", None):
-            # Reading an S3 file the ordinary way downloads all of it first.
-            yield from remote.get(Range=f"bytes={start}-{start + length - 1}")["Body"].iter_chunks(CHUNK)
-            return
         file.seek(start)
         while length and (chunk := file.read(min(CHUNK, length))):
             length -= len(chunk)

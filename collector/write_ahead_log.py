@@ -34,6 +34,7 @@ def empty(*, progress: Progress = silent) -> None:
         return
     database = connection.settings_dict["NAME"]
     with home.lock(settings.HOME, "write"), closing(sqlite3.connect(database, timeout=PATIENCE_SECONDS)) as own:
+        own.execute("PRAGMA fullfsync=ON")
         busy, *_ = own.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
         if not busy:
             _marker().unlink(missing_ok=True)

@@ -59,6 +59,7 @@ services:
     healthcheck:
       test: pg_isready -h 127.0.0.1 -U diptych
       interval: 3s
+      start_period: 5m # creating the database, or recovering it after a crash
 
   # It holds nothing that the database lacks, so it keeps nothing.
   redis:
@@ -75,6 +76,10 @@ services:
     volumes:
       - ./Caddyfile:/etc/caddy/Caddyfile:ro
       - certificates:/data
+
+networks:
+  default:
+    enable_ipv6: true # or Docker would pass on every IPv6 visitor under its own one address
 
 volumes:
   data:

@@ -18,4 +18,5 @@ from collector.settings import DATABASES, HOME  # noqa: E402
 if not os.environ["DATABASE_URL"]:
     # A file and not memory, so that threads and child processes share it.
     DATABASES["default"]["TEST"] = {"NAME": HOME / "diptych.sqlite3"}
+SIGN_IN_FROM_ANYWHERE = True  # Django's test client calls the site "testserver"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

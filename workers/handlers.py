@@ -82,10 +82,10 @@ def import_folder(*, folder: str, upload: str = "", progress: Progress, **option
         return import_paintings(Path(folder), metadata=metadata, progress=progress, **options)
 
 
-def undo_import(*, source_id: int, progress: Progress) -> None:
+def undo_import(*, source_id: int, progress: Progress) -> dict[str, Any]:
     from collector.similarity import ingest
 
-    ingest.undo_import(source_id, progress=progress)
+    return ingest.undo_import(source_id, progress=progress)
 
 
 def release(**options: Any) -> int:

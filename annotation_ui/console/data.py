@@ -9,13 +9,14 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
 from annotation_ui.console.job_list import described, is_busy
-from annotation_ui.console.posting import report
+from annotation_ui.console.posting import back, report
 from annotation_ui.console.site import ADMIN, needs, number_in, page
 from collector import jobs
 from collector.catalog import uploads
 from collector.errors import InputError
 from collector.jobs import Kind
-from collector.models import Job, Painting, Source
+from collector.models import Job, Source
+from collector.releases import publishing
 
 ENCODINGS = [
     ("utf-8", "UTF-8"),
@@ -26,14 +27,18 @@ ENCODINGS = [
 
 
 class ImportForm(forms.Form):
-    field_order = ["folder", "file", "terms", "encoding", "skip_bad_rows"]
+    field_order = ["folder", "file", "terms", "language", "encoding", "shareable", "skip_bad_rows"]
     encoding = forms.ChoiceField(label="The file's encoding", choices=ENCODINGS)
     dry_run = forms.BooleanField(label="Only preview", required=False)
 
 
 class AnnotationsForm(ImportForm):
-    file = forms.FileField(label="An ArtEmis-family table: CSV, TSV, JSONL, .gz, .xlsx or Parquet")
+    file = forms.FileField(label="An ArtEmis-family table: CSV, TSV, JSON, Excel or Parquet, which may be zipped")
     terms = forms.CharField(label="Its terms of use, for datasheets (optional)", required=False, max_length=2000)
+    language = forms.CharField(label="The language of rows that name none", initial="en", required=False, max_length=35)
+    shareable = forms.BooleanField(
+        label="Its terms allow a public release to hold it (ArtEmis's do not)", required=False
+    )
     skip_bad_rows = forms.BooleanField(label="Skip bad rows, and take the rest", required=False)
 
 
@@ -99,18 +104,11 @@ def act(request: HttpRequest) -> HttpResponse:
 
 
 @needs(ADMIN)
-def names(request: HttpRequest) -> HttpResponse:
-    """Annotated names that match no picture, and the pictures that they probably mean."""
-    from collector.catalog import matching, merging
-
-    if request.method == "POST":
-        ticked = [pair.partition(":") for pair in request.POST.getlist("pair")]
-        pairs = [(number_in(named), number_in(pictured)) for named, _, pictured in ticked]
-        if not pairs:
-            raise InputError("Tick at least one pair.")
-        unjoined = Painting.objects.filter(digest="").in_bulk([named for named, _ in pairs])
-        count = merging.apply_pairs([pair for pair in pairs if pair[0] in unjoined])
-        report(request, count, f"Names joined to their pictures: {count}.", "Those names had been joined already.")
-        return redirect("admin:names")
-    found = matching.find_mismatches()
-    return page(request, "names", "Unmatched names", found=found, pairs=found.pairs[:500])
+@require_POST
+def mark_shareable(request: HttpRequest, source_id: int) -> HttpResponse:
+    source, shareable = get_object_or_404(Source, pk=source_id), request.POST.get("shareable") == "1"
+    closed = publishing.set_shareable(source, shareable)
+    mark = "shareable" if shareable else "not shareable"
+    done = " ".join([f"{source} is marked as {mark}.", *(f"{release} is private again." for release in closed or [])])
+    report(request, closed is not None, done, f"It was marked as {mark} already.")
+    return back(request)

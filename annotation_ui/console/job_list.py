@@ -15,8 +15,11 @@ from collector.catalog import reports, uploads
 from collector.jobs import Kind
 from collector.models import Job
 
-DESCRIBERS = {Kind.IMPORT_ANNOTATIONS: reports.describe_annotations, Kind.IMPORT_PAINTINGS: reports.describe_paintings}
-MOST_LINES = 200
+DESCRIBERS = {
+    Kind.IMPORT_ANNOTATIONS: reports.describe_annotations,
+    Kind.IMPORT_PAINTINGS: reports.describe_paintings,
+    Kind.UNDO_IMPORT: reports.describe_undo,
+}
 
 
 def described(listed: Iterable[Job]) -> list[dict[str, Any]]:
@@ -27,7 +30,7 @@ def described(listed: Iterable[Job]) -> list[dict[str, Any]]:
         subject = (
             job.arguments.get("folder") or job.arguments.get("name") or uploads.name_of(job.arguments.get("upload", ""))
         )
-        rows.append({"job": job, "name": job.kind.replace("_", " "), "subject": subject, "lines": lines[-MOST_LINES:]})
+        rows.append({"job": job, "name": job.kind.replace("_", " "), "subject": subject, "lines": lines})
     return rows
 
 

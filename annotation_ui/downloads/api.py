@@ -12,8 +12,8 @@ from ninja.errors import HttpError
 from ninja.openapi.docs import DocsBase
 from ninja.security import HttpBearer
 
+from annotation_ui.downloads.access import site_address
 from collector.balance.freshness import DATASET_REPORT
-from collector.collecting.studies import base_url
 from collector.models import Release, Report
 from collector.releases.shelf import token_owner
 
@@ -73,25 +73,25 @@ class Statistics(Schema):
     neighbourhood_entropy: float | None
 
 
-def _summary(release: Release) -> dict[str, Any]:
-    return release.manifest | vars(release) | {"url": base_url() + reverse("release", args=[release.number])}
+def _summary(request: HttpRequest, release: Release) -> dict[str, Any]:
+    return release.manifest | vars(release) | {"url": site_address(request) + reverse("release", args=[release.number])}
 
 
 @api.get("/releases", response=list[ReleaseSummary])
 def releases(request: HttpRequest) -> list[dict[str, Any]]:
     """Newest first, retracted ones too."""
-    return [_summary(release) for release in Release.objects.defer("visits").order_by("-number")]
+    return [_summary(request, release) for release in Release.objects.defer("visits").order_by("-number")]
 
 
 @api.get("/releases/{number}", response=ReleaseSummary)
 def release(request: HttpRequest, number: int = NUMBER) -> dict[str, Any]:
-    return _summary(get_object_or_404(Release, number=number))
+    return _summary(request, get_object_or_404(Release, number=number))
 
 
 @api.get("/releases/{number}/files", response=list[ReleaseFile])
 def files(request: HttpRequest, number: int = NUMBER) -> list[dict[str, Any]]:
     """Fetch each `url` with the same token. A retracted release answers 410."""
-    found, base = get_object_or_404(Release, number=number), base_url()
+    found, base = get_object_or_404(Release, number=number), site_address(request)
     if found.retracted_at:
         raise HttpError(410, f"Retracted: {found.retracted_because}")
     return [

@@ -49,8 +49,10 @@ def file(request: HttpRequest, release: Release, path: str) -> HttpResponseBase:
     if listed is None:
         raise Http404
     size = listed["bytes"]
-    start, stop = 0, size
-    if asked := re.fullmatch(r"bytes=(?=.*\d)(\d{0,15})-(\d{0,15})", request.headers.get("Range", "")):
+    start, stop, etag = 0, size, f'"{listed["sha256"]}"'
+    # After a restore, the same address can hold another file than the one that was begun.
+    wanted = request.headers.get("Range", "") if request.headers.get("If-Range", etag) == etag else ""
+    if asked := re.fullmatch(r"bytes=(?=.*\d)(\d{0,15})-(\d{0,15})", wanted):
         first, last = asked.groups()
         start = int(first) if first else max(0, size - int(last))
         stop = min(size, int(last) + 1) if first and last else size
@@ -60,11 +62,7 @@ def file(request: HttpRequest, release: Release, path: str) -> HttpResponseBase:
     response = _stream(
         request, read_range(f"{release.folder}/{path}", start, stop - start), path.rpartition("/")[2], content_type
     )
-    response["Content-Length"], response["Accept-Ranges"], response["ETag"] = (
-        stop - start,
-        "bytes",
-        f'"{listed["sha256"]}"',
-    )
+    response["Content-Length"], response["Accept-Ranges"], response["ETag"] = stop - start, "bytes", etag
     if asked:
         response.status_code, response["Content-Range"] = 206, f"bytes {start}-{stop - 1}/{size}"
     return response

@@ -17,11 +17,10 @@ from django.views.decorators.http import require_POST, require_safe
 from annotation_ui.console.job_list import described, is_busy
 from annotation_ui.console.posting import report
 from annotation_ui.console.site import ADMIN, RELEASES, needs, number_in, page, staff
-from annotation_ui.downloads.access import may_read
-from collector.collecting.studies import base_url
+from annotation_ui.downloads.access import may_read, site_address
 from collector.jobs import Kind
 from collector.models import ApiToken, Job, Release
-from collector.releases import shelf
+from collector.releases import publishing, shelf
 from collector.releases.citation import bibtex
 from collector.releases.options import LICENCES, Options
 
@@ -38,7 +37,7 @@ class ReleaseForm(forms.Form):
     collected_only = forms.BooleanField(
         label="Collected rows only (ArtEmis's terms restrict passing it on)", required=False
     )
-    pictures = forms.BooleanField(label="Include the pictures", required=False)
+    pictures = forms.BooleanField(label="Include the pictures that are not hidden", required=False)
 
 
 @needs(RELEASES)
@@ -65,6 +64,9 @@ def release_list(request: HttpRequest) -> HttpResponse:
             "jobs": described(building),
             "busy": is_busy(building),
             "withdrawn": shelf.withdrawn_in(releases),
+            "unmarked": Release.objects.filter(public=True, retracted_at=None, sources__shareable=False)
+            .values_list("number", flat=True)
+            .distinct(),
         } | context
     return page(
         request,
@@ -95,7 +97,10 @@ def change(request: HttpRequest, number: int) -> HttpResponse:
     if "public" in request.POST:
         public = request.POST["public"] == "1"
         access = "public" if public else "private"
-        report(request, shelf.set_public(release, public), f"{release} is {access}.", f"It was {access} already.")
+        report(request, publishing.set_public(release, public), f"{release} is {access}.", f"It was {access} already.")
+    elif "collected_only" in request.POST:
+        publishing.request_collected_only(release, secrets.token_hex(16))
+        return redirect("admin:releases")
     else:
         shelf.retract(release, request.POST.get("reason", ""))
     return redirect("release", number)
@@ -115,14 +120,14 @@ def release_page(request: HttpRequest, number: int) -> HttpResponse:
     if not release.retracted_at:
         with default_storage.open(f"{release.folder}/README.md") as file:
             text = file.read().decode().split("\n---\n", 1)[1]
-        context |= {"datasheet": text.split(CHART, 1), "lines": loading_lines(release)}
+        context |= {"datasheet": text.split(CHART, 1), "lines": loading_lines(request, release)}
     if request.user.has_perm(ADMIN):
-        context["withdrawn"] = shelf.withdrawn_in([release])
+        context |= {"withdrawn": shelf.withdrawn_in([release]), "unshareable": publishing.unshareable(release)}
     return page(request, "release", str(release), **context)
 
 
-def loading_lines(release: Release) -> dict[str, str]:
-    base = base_url() + reverse("release", args=[release.number])
+def loading_lines(request: HttpRequest, release: Release) -> dict[str, str]:
+    base = site_address(request) + reverse("release", args=[release.number])
     headers = '{"Authorization": "Bearer " + os.environ["DIPTYCH_TOKEN"]}'
     scheme = base.partition(":")[0]
     imports, for_pandas, for_datasets, for_curl = (

@@ -1,7 +1,9 @@
 """A backup is a folder: database.zip, and the stored files that it refers to."""
 
+import io
 import json
 import shutil
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -15,9 +17,11 @@ from django.core.files.storage import default_storage
 from django.db import connection
 from django.utils import timezone
 
-from collector import results
+from collector import home, results
+from collector.backups.soundness import checksum, let_imports_mend, looks_whole, release_checksums
 from collector.backups.tables import dump_tables, load_tables
 from collector.catalog.renditions import BY_FILE_NAME
+from collector.catalog.tallies import in_dataset
 from collector.database import batched, exclusive, snapshot
 from collector.errors import InputError
 from collector.models import Installation, Painting, PaintingChange, Release, Report, Speaker, Study
@@ -45,7 +49,7 @@ def back_up(folder: Path, progress: Progress) -> dict[str, Any]:
         copy = folder / "files" / release.folder / CHECKSUMS
         if copy.exists() and describe_file(copy.parent, copy) not in release.manifest["files"]:
             raise InputError(f"{folder} holds a different release {release.number}. Choose a new folder.")
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    home.make_private(folder)
     with exclusive("backup"):
         with suppress(FileNotFoundError):  # a retraction or an analysis deleted a file that the snapshot listed
             return _summary(_write(folder, progress))
@@ -66,21 +70,41 @@ def _write(folder: Path, progress: Progress) -> dict[str, Any]:
             "made_at": made_at.isoformat(),
             "installation": fingerprint,
             "secret_key": settings.SECRET_KEY,
+            "annotations": in_dataset().count(),
             "files": _files_in_use(),
             "releases_with_withdrawn_text": sorted(withdrawn_in(Release.objects.defer("manifest"))),
         }
+    earlier = _read_contents(folder).get("checksums", {}) if (folder / DATABASE).exists() else {}
+    expected = earlier | {
+        f"{release.folder}/{file['path']}": file["sha256"]
+        for release in Release.objects.filter(retracted_at=None)
+        for file in release.manifest["files"]
+    }
+
+    def fetch(name: str) -> str | None:
+        """Returns the copy's checksum, or nothing if the stored file itself is damaged."""
+        target = folder / "files" / name
+        # Stored files never change, so a copy that still has its checksum is right.
+        if name in expected and checksum(target) == expected[name]:
+            return expected[name]
+        target.parent.mkdir(parents=True, exist_ok=True)
+        draft = target.with_name(f"{target.name}{DRAFT}")
+        with default_storage.open(name) as source, draft.open("wb") as copy:
+            shutil.copyfileobj(source, copy)
+        found = checksum(draft)
+        # A mended picture may have been encoded differently, so only a release is held to its earlier checksum.
+        is_whole = found == expected.get(name) if name.startswith("releases/") else looks_whole(draft, name)
+        if not is_whole and name not in expected and looks_whole(target, name):
+            return checksum(target)  # from a backup that kept no checksums
+        draft.replace(target)
+        return found if is_whole else None
+
+    found = dict(zip(contents["files"], _for_each_file(contents["files"], fetch, progress), strict=True))
+    contents["checksums"] = {name: sha256 for name, sha256 in found.items() if sha256}
+    contents["damaged"] = sorted(found.keys() - contents["checksums"].keys())
+    let_imports_mend(contents["damaged"])
+    with ZipFile(folder / DRAFT, "a") as archive:
         archive.writestr(CONTENTS, json.dumps(contents))
-
-    def fetch(name: str) -> None:
-        # Stored files never change, so one that an earlier backup copied is still right.
-        if not (target := folder / "files" / name).exists():
-            target.parent.mkdir(parents=True, exist_ok=True)
-            draft = target.with_name(f"{target.name}{DRAFT}")
-            with default_storage.open(name) as source, draft.open("wb") as copy:
-                shutil.copyfileobj(source, copy)
-            draft.rename(target)
-
-    _for_each_file(contents["files"], fetch, progress)
     (folder / DRAFT).replace(folder / DATABASE)
     wanted = {folder / "files" / name for name in contents["files"]}
     for path in (folder / "files").rglob("*"):
@@ -89,8 +113,8 @@ def _write(folder: Path, progress: Progress) -> dict[str, Any]:
     return contents
 
 
-def restore(folder: Path, progress: Progress) -> dict[str, Any]:
-    """Only into an empty installation, so that nothing can be lost. Migrate afterwards."""
+def restore(folder: Path, progress: Progress, *, allow_damaged: bool = False) -> dict[str, Any]:
+    """Only into an empty installation, so that nothing can be lost. Migrate afterwards, then `let_imports_mend`."""
     contents = _read_contents(folder)
     if contents["format"] > FORMAT:
         raise InputError("This backup was made by a newer Diptych. Upgrade first.")
@@ -99,11 +123,16 @@ def restore(folder: Path, progress: Progress) -> dict[str, Any]:
         for name in contents["files"]
     ):
         raise InputError(f"{folder / DATABASE} lists files that no backup holds.")
-    if missing := [name for name in contents["files"] if not (folder / "files" / name).is_file()]:
-        raise InputError(f"The backup is incomplete: {len(missing):,} files are missing, such as files/{missing[0]}.")
+    contents["damaged"] = _damaged_files(folder / "files", contents, progress)
+    if (damaged := contents["damaged"]) and not allow_damaged:
+        raise InputError(
+            f"The backup is incomplete: {len(damaged):,} of its files are missing or damaged, such as "
+            f"files/{damaged[0]}. Nothing was restored. Use another copy, or restore the rest with --allow-damaged."
+        )
 
     def store(name: str) -> None:
-        with (folder / "files" / name).open("rb") as file:
+        path = folder / "files" / name
+        with path.open("rb") if path.is_file() else io.BytesIO() as file:
             default_storage.save(name, File(file))
 
     with exclusive("migrate"), ZipFile(folder / DATABASE) as archive:
@@ -120,6 +149,18 @@ def restore(folder: Path, progress: Progress) -> dict[str, Any]:
     (settings.HOME / "secret-key").touch(mode=0o600)
     (settings.HOME / "secret-key").write_text(contents["secret_key"])
     return _summary(contents)
+
+
+def _damaged_files(files: Path, contents: dict[str, Any], progress: Progress) -> list[str]:
+    """The first backups kept no checksums."""
+    expected = release_checksums(files) | contents.get("checksums", {})
+
+    def is_whole(name: str) -> bool:
+        return checksum(files / name) == expected[name] if name in expected else looks_whole(files / name, name)
+
+    verdicts = _for_each_file(contents["files"], is_whole, progress, "Checking files")
+    found = {name for name, whole in zip(contents["files"], verdicts, strict=True) if not whole}
+    return sorted(found.union(contents.get("damaged", [])))
 
 
 def _holds_data() -> bool:
@@ -152,18 +193,22 @@ def _files_in_use() -> list[str]:
     return sorted(names)
 
 
-def _for_each_file(names: list[str], action: Any, progress: Progress) -> None:
+def _for_each_file(
+    names: list[str], action: Callable[[str], Any], progress: Progress, step: str = "Copying files"
+) -> list[Any]:
+    outcomes: list[Any] = []
     with ThreadPoolExecutor(8) as pool:
-        done = 0
         for batch in batched(names, 500):
-            done += len(list(pool.map(action, batch)))
-            progress("Copying files", done, len(names))
+            outcomes += pool.map(action, batch)
+            progress(step, len(outcomes), len(names))
+    return outcomes
 
 
 def _summary(contents: dict[str, Any]) -> dict[str, Any]:
     return {
         "made_at": contents["made_at"],
-        "annotations": contents["rows"]["collector_annotation"],
+        "annotations": contents.get("annotations", contents["rows"]["collector_annotation"]),
         "files": len(contents["files"]),
+        "damaged": contents["damaged"],
         "releases_with_withdrawn_text": contents.get("releases_with_withdrawn_text", []),
     }

@@ -1,17 +1,27 @@
 """What the cells of an ArtEmis-family table mean, and which rows are bad."""
 
 import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 import polars as pl
-from django.conf.locale import LANG_INFO
 
 from collector.catalog.names import MAX_NAME_CHARACTERS, PICTURE_SUFFIXES
-from collector.catalog.tables import Layout, Table, read_table
 from collector.emotions import BY_LABEL, LABELS, Emotion
 from collector.errors import InputError
+from collector.languages import language_code
+from collector.tables.layout import Layout, Table
+from collector.tables.reading import read_table
 
 MAX_UTTERANCE_BYTES = 100_000
+EMOTIONS = {label: int(emotion) for label, emotion in BY_LABEL.items()} | {"other": int(Emotion.SOMETHING_ELSE)}
+
+
+def _has_emotion(cells: Mapping[str, str]) -> bool:
+    return cells["emotion"].strip().lower() in EMOTIONS
+
+
 LAYOUT = Layout(
     columns={
         "art_style": ["art_style", "style"],
@@ -23,10 +33,11 @@ LAYOUT = Layout(
         "version": ["version"],
         "language": ["language"],
         "split": ["split"],
+        "synthetic": ["synthetic"],
     },
-    required=["painting", "emotion", "utterance"],
+    required=["painting", "emotion"],
+    is_row=_has_emotion,
 )
-EMOTIONS = {label: int(emotion) for label, emotion in BY_LABEL.items()} | {"other": int(Emotion.SOMETHING_ELSE)}
 SPLITS = {
     "": "",
     "train": "train",
@@ -35,15 +46,20 @@ SPLITS = {
     "dev": "val",
     "test": "test",
     "rest": "rest",
+    "test_40": "rest",
 }
-# ArtELingo spells languages out; Django knows most of their codes.
-LANGUAGE_CODES = {
-    str(info["name"]).lower(): code for code, info in LANG_INFO.items() if "name" in info and "-" not in code
-} | {"chinese": "zh"}
+# How pandas and R write a missing value. The ArtEmis authors' script gives every old row the anchor "nan".
+MISSING = ["", "nan", "na", "<na>", "none", "null"]
 SUFFIX = f"(?i)({'|'.join(map(re.escape, PICTURE_SUFFIXES))})+$"
 
 
-def read_annotations(path: Path, *, encoding: str = "utf-8", language: str = "en") -> Table:
+@dataclass
+class AnnotationTable(Table):
+    has_texts: bool = True
+    synthetic: bool = False
+
+
+def read_annotations(path: Path, *, encoding: str = "utf-8", language: str = "") -> AnnotationTable:
     """The good rows, with painting keys and numbered emotions, and the cause of each bad one."""
     table = read_table(path, LAYOUT, encoding=encoding)
     present = set(table.rows.columns)
@@ -51,15 +67,27 @@ def read_annotations(path: Path, *, encoding: str = "utf-8", language: str = "en
         raise InputError(f"{path.name}: No column is called art_style. Add one, or write paintings as style/name.")
     rows = table.rows.with_columns(pl.lit("").alias(name) for name in LAYOUT.columns if name not in present)
 
-    def word(column: str) -> pl.Expr:
+    def word(column: str, meaning: Callable[[str], str] = str) -> pl.Expr:
         given = rows[column].unique()  # there are few, so each is tidied once
         tidy = given.str.normalize("NFKC").str.strip_chars().str.strip_chars_end(".").str.to_lowercase()
-        return pl.col(column).replace(given, tidy)
+        return pl.col(column).replace(given, [meaning(each) for each in tidy])
 
+    def is_missing(column: str) -> pl.Expr:
+        return pl.col(column).str.strip_chars().str.to_lowercase().is_in(MISSING)
+
+    def unless_missing(text: str) -> str:
+        return "" if text in MISSING else text
+
+    # With a style beside it, "nan" is a painting's name.
+    no_anchor = is_missing("anchor_painting") & is_missing("anchor_art_style")
+    rows = rows.with_columns(
+        pl.when(~no_anchor).then(pl.col("anchor_painting", "anchor_art_style")).fill_null(""),
+    )
+    language = language.strip() or _language_of_folder(path)
     rows = _with_keys(_with_keys(rows, ""), "anchor_").with_columns(
-        version=word("version"),
-        split_given=word("split"),
-        language=word("language").replace("", language.lower()).replace(LANGUAGE_CODES).str.replace_all("[ _]", "-"),
+        version=word("version", unless_missing),
+        split_given=word("split", unless_missing),
+        language=word("language", lambda name: language_code(name or language)),
         emotion_number=word("emotion").str.replace_all(r"[\s_-]+", " ").replace_strict(EMOTIONS, default=None),
     )
     rows = rows.with_columns(problem=_problem())
@@ -72,7 +100,20 @@ def read_annotations(path: Path, *, encoding: str = "utf-8", language: str = "en
         contrastive=has_anchor | (pl.col("version") == "new"),
         split=pl.col("split_given").replace(SPLITS),
     )  # fmt: skip
-    return Table(good, sorted(table.problems + bad))
+    return AnnotationTable(
+        good,
+        sorted(table.problems + bad),
+        [name for name in table.unused_columns if name.lower() != "repetition"],  # exports count it afresh
+        table.unused_sheets,
+        has_texts="utterance" in present,
+        synthetic=rows.select(word("synthetic").is_in(["true", "1"]).any()).item(),
+    )
+
+
+def _language_of_folder(path: Path) -> str:
+    """ArtEmis's layouts have no language column, so a release keeps other languages in languages/CODE/."""
+    folder = path.absolute().parent
+    return folder.name if folder.parent.name == "languages" else "en"
 
 
 def _with_keys(rows: pl.DataFrame, prefix: str) -> pl.DataFrame:
@@ -125,11 +166,11 @@ def _problem() -> pl.Expr:
         ),
         (
             ~pl.col("split_given").is_in(list(SPLITS)),
-            quoted('the split is "{}", not train, val, test or rest', "split"),
+            quoted('the split is "{}", not train, val, test, test_40 or rest', "split"),
         ),
         (
             ~pl.col("language").str.contains(r"^[a-z][a-z0-9-]{1,34}$"),
-            quoted('"{}" is not a language code or an English language name', "language"),
+            quoted('"{}" is not a language code or a language\'s name', "language"),
         ),
         (
             pl.any_horizontal(pl.col([*names, "utterance"]).str.contains("\0", literal=True)),

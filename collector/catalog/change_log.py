@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from collector.catalog.hiding import set_hidden, with_twins
+from collector.catalog.merging import undo_joins
 from collector.database import batched, bulk_step, writing
 from collector.errors import InputError
 from collector.models import Alias, Anchor, Assignment, Embedding, Neighbourhood, Painting, PaintingChange, Source
@@ -39,6 +40,7 @@ def revert(source: Source) -> None:
         or Assignment.objects.filter(leased_at__gte=source.created_at).exists()
     ):
         raise InputError("A study has run since these pictures came, and may have shown them. Hide them instead.")
+    undo_joins([change.before.pop("join") for change in changes if "join" in change.before])
     for batch in batched(changes, 200):
         with bulk_step():
             for change in batch:

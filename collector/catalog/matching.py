@@ -1,19 +1,13 @@
 """Finds annotated names that match no picture, and the pictures that they probably mean."""
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from collector.catalog.spellings import readings, without_accents
 from collector.database import execute
 from collector.emotions import COLUMNS
 
-# What an accented letter becomes when a name is garbled. Decomposed, it leaves its plain letter in front.
-DAMAGE = re.compile(r"[a-z]?[^\x00-\x3e\x40-\x7f]+")
-ANY_SPELLING = r"[a-z]{0,3}[^\x00-\x3e\x40-\x7f]*"
-FEWEST_INTACT_CHARACTERS = 6
-MOST_DAMAGED_SPOTS = 8
 _VOTES = f"(SELECT COALESCE(SUM({' + '.join(COLUMNS)}), 0) FROM collector_tally WHERE painting_id = p.id)"
 
 
@@ -51,27 +45,21 @@ def mismatch_summary() -> dict[str, int]:
 
 
 def likely_pairs(names: list[Named], pictures: list[Named]) -> list[tuple[Named, Named]]:
-    """Names that differ from exactly one picture's only in damage, case or separators."""
-    found = {*_alike(names, pictures), *((named, pictured) for pictured, named in _alike(pictures, names))}
-    matches = Counter(named for named, _ in found)
-    return sorted(pair for pair in found if matches[pair[0]] == 1)
-
-
-def _alike(these: list[Named], those: list[Named]) -> Iterator[tuple[Named, Named]]:
-    by_style: dict[str, dict[str, list[Named]]] = defaultdict(lambda: defaultdict(list))
-    for other in those:
-        style, name = _loosely(other.key)
-        by_style[style][name].append(other)
-    listings = {style: "\n" + "\n".join(names) + "\n" for style, names in by_style.items()}
-    for each in these:
-        style, name = _loosely(each.key)
-        intact, spellings = DAMAGE.split(name), [name]
-        if 1 < len(intact) <= MOST_DAMAGED_SPOTS and len("".join(intact)) >= FEWEST_INTACT_CHARACTERS:
-            pattern = ANY_SPELLING.join(map(re.escape, intact))
-            spellings = re.findall(f"\n({pattern})(?=\n)", listings.get(style, ""))
-        yield from ((each, other) for spelling in spellings for other in by_style[style].get(spelling, ()))
-
-
-def _loosely(key: str) -> tuple[str, str]:
-    style, _, name = re.sub(r"[ \t\n_-]+", "-", key.lower()).partition("/")
-    return style, name
+    """Names that differ from exactly one picture's only by garbling, lost accents, case or separators."""
+    by_reading: dict[str, set[Named]] = defaultdict(set)
+    by_bare_form: dict[str, set[Named]] = defaultdict(set)
+    for pictured in pictures:
+        for reading in readings(pictured.key):
+            by_reading[reading].add(pictured)
+            for bare in without_accents(reading):
+                by_bare_form[bare].add(pictured)
+    pairs: list[tuple[Named, Named]] = []
+    for named in names:
+        found: set[Named] = set()
+        for reading in readings(named.key):
+            # One side only may have lost its accents: côte and côté are two words.
+            found.update(by_reading.get(reading, ()), by_bare_form.get(reading, ()))
+            found.update(*(by_reading.get(bare, ()) for bare in without_accents(reading)))
+        if len(found) == 1:
+            pairs.append((named, found.pop()))
+    return sorted(pairs)

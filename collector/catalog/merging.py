@@ -1,48 +1,69 @@
-"""Joins a name that only annotations know to the painting that has its picture."""
+"""Joins a name that only annotations know to the painting that has its picture, and parts them again."""
 
 from collections.abc import Sequence
 
-import polars as pl
 from django.db.models import Q
 
 from collector.catalog import tallies
-from collector.catalog.annotations import beyond, delete_imported, finish_interrupted, identified
-from collector.database import bulk_step, exclusive
-from collector.errors import InputError
-from collector.models import Alias, Annotation, Painting
+from collector.catalog.annotations import finish_interrupted
+from collector.catalog.hiding import set_hidden
+from collector.catalog.imported_rows import apply_changes, changes_for
+from collector.catalog.names import find_painting, keys_for
+from collector.catalog.shown_votes import refuse_if_shown
+from collector.catalog.votes import load_votes
+from collector.database import bulk_step, exclusive, writing
+from collector.errors import Conflict, InputError
+from collector.models import Alias, Annotation, Join, Painting
+
+NAME_FIELDS = ("key", "art_style", "name", "spelled_by_table")
+
+
+def check_pair(named: Painting, pictured: Painting) -> None:
+    if named.digest:
+        raise InputError(f"{named} has a picture already. A pair needs a name that has none, and then a picture.")
+    if not pictured.digest:
+        raise InputError(f"{pictured} has no picture. A pair needs a name that has none, and then a picture.")
 
 
 def apply_pairs(pairs: Sequence[tuple[int, int]]) -> int:
     """Each pair is the id of a name with no picture, and the id of a picture."""
     with exclusive("catalog"):
         finish_interrupted()
-        for named_id, pictured_id in pairs:
-            named = Painting.objects.filter(pk=named_id, digest="").first()
-            pictured = Painting.objects.filter(pk=pictured_id).exclude(digest="").first()
-            if not named or not pictured:
-                raise InputError("A pair needs a name that has no picture, and then a picture.")
-            merge(named, pictured)
+        for pair in pairs:
+            found = Painting.objects.in_bulk(pair)
+            if not found.keys() >= set(pair):
+                raise Conflict("That name has been joined to a picture already.")
+            check_pair(found[pair[0]], found[pair[1]])
+            merge(found[pair[0]], found[pair[1]])
     return len(pairs)
 
 
-def merge(named: Painting, pictured: Painting, *, take_name: bool = False) -> None:
+def merge(named: Painting, pictured: Painting, *, take_name: bool = False) -> Join:
     """The picture's row stays, since neighbour lists and answers point to it. Call holding the catalog lock."""
     with bulk_step():
-        repeats = _held_under_both_names(named, pictured)
-        tallies.subtract_from_sources(Annotation.objects.filter(pk__in=repeats))
-        affected = [pictured.pk, *Annotation.objects.filter(pk__in=repeats).values_list("painting", flat=True)]
-        delete_imported(repeats)
-        Annotation.objects.filter(painting=named).update(painting=pictured)
-        Annotation.objects.filter(anchor=named).update(anchor=pictured)
+        before = {name: getattr(pictured, name) for name in NAME_FIELDS}
+        before |= {
+            "hidden": pictured.hidden,
+            "named_id": named.pk,
+            "aliases": list(named.aliases.values_list("key", flat=True)),
+        }
+        own = {name: getattr(named, name) for name in ("key", "art_style", "name", "split", "hidden")}
+        named.joins.all().delete()  # from when it had a picture of its own
+        join = Join.objects.create(painting=pictured, before=before, **own)
+        Annotation.objects.filter(painting=named).update(painting=pictured, painting_join=join.pk)
+        Annotation.objects.filter(anchor=named).update(anchor=pictured, anchor_join=join.pk)
         named.aliases.update(painting=pictured)
         Painting.objects.filter(pk=named.pk).delete()
-        # Annotations' spelling wins, as at import, and so does a split that a release gave them.
-        Painting.objects.filter(pk=pictured.pk).update(spelled_by_table=True, split=pictured.split or named.split)
+        # Annotations' spelling wins, as at import.
+        Painting.objects.filter(pk=pictured.pk).update(spelled_by_table=True)
         if take_name or not pictured.spelled_by_table:
             rename(pictured, named.art_style, named.name, named.key)
         else:
             Alias.objects.create(key=named.key, painting=pictured)
-        tallies.recount(affected)
+        if named.hidden:
+            set_hidden([pictured.pk], hidden=True)
+        _mark_again([pictured.pk])
+    return join
 
 
 def rename(painting: Painting, art_style: str, name: str, key: str) -> None:
@@ -51,21 +72,52 @@ def rename(painting: Painting, art_style: str, name: str, key: str) -> None:
     Painting.objects.filter(pk=painting.pk).update(key=key, art_style=art_style, name=name)
 
 
-def _held_under_both_names(named: Painting, pictured: Painting) -> list[int]:
-    """Rows that would not have been added had the two names been known as one."""
-    both = [named.pk, pictured.pk]
-    columns = {
-        "id": pl.Int32, "key": pl.Int32, "anchor_key": pl.Int32, "source": pl.Int32, "emotion": pl.Int8,
-        "contrastive": pl.Boolean, "language": pl.String, "utterance": pl.String,
-    }  # fmt: skip
-    found = Annotation.objects.filter(Q(painting__in=both) | Q(anchor__in=both)).order_by("pk")
-    rows = pl.DataFrame(list(found.values_list("pk", "painting", "anchor", *list(columns)[3:])), columns, orient="row")
-    rows = identified(rows).with_columns(
-        pl.col("key", "anchor_key").replace(named.pk, pictured.pk),
-        moves=(pl.col("key") == named.pk) | pl.col("anchor_key").eq_missing(named.pk),
-    )
-    repeats: list[int] = []
-    for (source,), moving in rows.filter("moves").group_by("source"):
-        kept = beyond(moving, rows.filter(~pl.col("moves") & pl.col("source").ne_missing(source)))
-        repeats += set(moving["id"]) - set(kept["id"]) if source else ()
-    return repeats
+def find_join(reference: str) -> Join:
+    joins = list(find_painting(reference).joins.all())
+    if named := [join for join in joins if join.key in keys_for(reference)] or (joins if len(joins) == 1 else []):
+        return named[0]
+    others = f" These have: {', '.join(join.key for join in joins)}." if joins else ""
+    raise InputError(f"{reference} has not been joined to a picture.{others}")
+
+
+def undo_joins(join_ids: Sequence[int]) -> int:
+    """Each name gets its rows back, with those imported under it since. Returns how many were still joined."""
+    with exclusive("catalog"), exclusive("opening"):
+        finish_interrupted()
+        with writing():
+            joins = list(Join.objects.filter(pk__in=join_ids).order_by("-pk").values_list("pk", "painting"))
+            paintings = [painting for _, painting in joins]
+            before = load_votes(paintings).first
+            for pk, _ in joins:
+                _part(Join.objects.select_related("painting").get(pk=pk))
+            refuse_if_shown(before, load_votes(paintings).first)
+    return len(joins)
+
+
+def _part(join: Join) -> None:
+    pictured, before = join.painting, join.before
+    Alias.objects.filter(key=join.key).delete()
+    if pictured.key == join.key:
+        Alias.objects.filter(key=before["key"]).delete()
+        Painting.objects.filter(pk=pictured.pk).update(**{name: before[name] for name in NAME_FIELDS})
+        # A later join of the same picture must not bring this name back.
+        for later in pictured.joins.filter(before__key=join.key):
+            later.before |= {name: before[name] for name in NAME_FIELDS}
+            later.save(update_fields=["before"])
+    own = {name: getattr(join, name) for name in ("key", "art_style", "name", "split", "hidden")}
+    named = Painting.objects.create(spelled_by_table=True, **own)
+    Alias.objects.filter(key__in=before["aliases"]).update(painting=named)
+    Annotation.objects.filter(painting=pictured, painting_join=join.pk).update(painting=named, painting_join=None)
+    Annotation.objects.filter(anchor=pictured, anchor_join=join.pk).update(anchor=named, anchor_join=None)
+    join.delete()
+    is_alone = pictured.twin_group is None and not pictured.joins.filter(hidden=True).exists()
+    if join.hidden and not before["hidden"] and is_alone:
+        set_hidden([pictured.pk], hidden=False)
+    _mark_again([pictured.pk, named.pk])
+
+
+def _mark_again(painting_ids: list[int]) -> None:
+    """Rows that were imported under both names are one answer while the names are one."""
+    involved = Annotation.objects.filter(Q(painting__in=painting_ids) | Q(anchor__in=painting_ids))
+    apply_changes(changes_for(set(involved.values_list("painting", flat=True))))
+    tallies.recount(painting_ids)

@@ -1,5 +1,6 @@
 """A museum's spreadsheet: titles, artists, styles, rights and what to hide."""
 
+import re
 import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass
@@ -10,12 +11,13 @@ from collector.catalog import merging
 from collector.catalog.annotations import describe_problems
 from collector.catalog.change_log import ChangeLog
 from collector.catalog.hiding import set_hidden, with_twins
-from collector.catalog.names import MAX_NAME_CHARACTERS, painting_key, without_suffix
+from collector.catalog.names import MAX_NAME_CHARACTERS, PICTURE_SUFFIXES, painting_key, without_suffix
 from collector.catalog.pictures import PictureFile
-from collector.catalog.tables import Layout, read_table
 from collector.database import batched, bulk_step, exclusive
 from collector.errors import InputError
 from collector.models import Alias, Painting
+from collector.tables.layout import Layout
+from collector.tables.reading import read_table
 
 LAYOUT = Layout(
     columns={
@@ -27,11 +29,13 @@ LAYOUT = Layout(
         "hidden": ["hidden", "hide"],
     },
     required=["file_name"],
+    is_row=lambda cells: cells["file_name"].strip().lower().endswith(PICTURE_SUFFIXES),
 )
 YES_OR_NO = dict.fromkeys(["yes", "y", "true", "1", "1.0", "x"], True) | dict.fromkeys(
     ["no", "n", "false", "0", "0.0"], False
 )
 MAX_CELL_CHARACTERS = 2000
+FROM_A_ROOT = re.compile(r"/|~|[A-Za-z]+:")  # a full path or an address
 
 
 @dataclass
@@ -39,52 +43,78 @@ class Sheet:
     rows: dict[str, dict[str, Any]]  # by the picture's key, with empty cells left out
     mismatches: list[tuple[int, str]]
     pictures_without_row: list[str]
+    unused_columns: list[str]
+    unused_sheets: list[str]
 
     def report(self) -> dict[str, Any]:
         return {
             "matched": len(self.rows),
             "mismatches": [{"line": line, "cause": cause} for line, cause in sorted(self.mismatches)],
             "pictures_without_row": self.pictures_without_row,
+            "unused_columns": self.unused_columns,
+            "unused_sheets": self.unused_sheets,
         }
+
+    def leave_out_skipped(self, pictures: list[PictureFile]) -> None:
+        """The painting of that name may be another picture."""
+        for picture in pictures:
+            if picture.problem and (row := self.rows.pop(picture.key, None)):
+                self.mismatches.append((row["line"], f"its picture, {picture.path.name}, was skipped"))
 
 
 def read_sheet(path: Path, pictures: list[PictureFile], *, encoding: str) -> Sheet:
-    """Bad cells refuse the file. Rows that match no picture are only reported."""
+    """A bad cell in a picture's row refuses the file. Rows that match no picture are only reported."""
     table = read_table(path, LAYOUT, encoding=encoding)
     by_name = defaultdict(list)
     for picture in pictures:
         by_name[_folded(picture.name)].append(picture)
-    sheet = Sheet({}, [], [])
+    sheet = Sheet({}, [], [], table.unused_columns, table.unused_sheets)
     for cells in table.rows.iter_rows(named=True):
         line = cells.pop("line")
         row: dict[str, Any] = {name: text.strip() for name, text in cells.items() if text.strip()}
-        if problem := _problem(row):
-            table.problems.append((line, problem))
-            continue
-        if "hidden" in row:
-            row["hidden"] = YES_OR_NO[row["hidden"].lower()]
-        given = row.pop("file_name")
-        *folders, name = given.replace("\\", "/").split("/")
-        found = by_name.get(_folded(without_suffix(name)), [])
-        if folder := folders[-1] if folders else row.get("style"):
-            found = [each for each in found if _folded(each.art_style) == _folded(folder)] or found
-        if len(found) > 1:
-            found = [each for each in found if each.name == without_suffix(name)] or found
+        given = row.pop("file_name", "")
+        found = _pictures_called(given, row.get("style", ""), by_name)
         if len(found) != 1:
-            cause = (
-                f"{len(found)} pictures are called {given}; write it as folder/name"
-                if found
-                else f"no picture is called {given}"
-            )
-            sheet.mismatches.append((line, cause))
-        elif earlier := sheet.rows.get(found[0].key):
-            table.problems.append((line, f"{given} is also on line {earlier['line']}"))
+            sheet.mismatches.append((line, _why_unmatched(given[:MAX_NAME_CHARACTERS], len(found))))
+        elif problem := _problem(row):
+            table.problems.append((line, problem))
         else:
-            sheet.rows[found[0].key] = row | {"line": line}
+            if "hidden" in row:
+                row["hidden"] = YES_OR_NO[row["hidden"].lower()]
+            earlier = sheet.rows.setdefault(found[0].key, row | {"line": line})
+            if earlier != row | {"line": earlier["line"]}:
+                table.problems.append((line, f"{given} is also on line {earlier['line']}"))
     if table.problems:
         raise InputError(f"{describe_problems(path, sorted(table.problems))}\nNothing was imported.")
     sheet.pictures_without_row = [picture.key for picture in pictures if picture.key not in sheet.rows]
     return sheet
+
+
+def _pictures_called(given: str, style: str, by_name: dict[str, list[PictureFile]]) -> list[PictureFile]:
+    path = given.replace("\\", "/")
+    *folders, file_name = [part.strip() for part in path.split("/") if part not in ("", ".", "..")] or [""]
+    name = without_suffix(file_name)
+    found = by_name.get(_folded(name), [])
+    if folders:
+        found = [each for each in found if _lies_in(each, folders, from_a_root=bool(FROM_A_ROOT.match(path)))]
+    elif style:  # which may be the picture's new style, and not its folder
+        found = [each for each in found if _folded(each.art_style) == _folded(style)] or found
+    if len(found) > 1:
+        found = [each for each in found if each.name == name] or found
+    return found
+
+
+def _lies_in(picture: PictureFile, folders: list[str], *, from_a_root: bool) -> bool:
+    """Every folder that a row names must agree. In a full path, only those that came along to this machine can."""
+    given = [_folded(name) for name in folders[-picture.depth if from_a_root else 0 :]]
+    real = [_folded(name.strip()) for name in picture.path.parent.parts[-len(given) :]]
+    return given in (real, [_folded(picture.key.partition("/")[0])])
+
+
+def _why_unmatched(given: str, matches: int) -> str:
+    if matches:
+        return f"{matches} pictures are called {given}; write it as folder/name"
+    return f"no picture is called {given}" if given else "the file name is empty"
 
 
 def _folded(name: str) -> str:
@@ -92,8 +122,6 @@ def _folded(name: str) -> str:
 
 
 def _problem(row: dict[str, str]) -> str:
-    if "file_name" not in row:
-        return "the file name is empty"
     if row.get("hidden", "no").lower() not in YES_OR_NO:
         return f'hidden is "{row["hidden"][:40]}", not yes or no'
     if "/" in row.get("style", "") or len(row.get("style", "")) > MAX_NAME_CHARACTERS:
@@ -132,7 +160,7 @@ def _apply_row(painting: Painting, sheet: Sheet, log: ChangeLog) -> None:
         if (other and other.digest) or Alias.objects.filter(key=key).exclude(painting=painting).exists():
             sheet.mismatches.append((row["line"], f"the style was not changed, since another picture is called {key}"))
         elif other:
-            merging.merge(other, painting, take_name=True)
+            before["join"] = merging.merge(other, painting, take_name=True).pk
         else:
             before |= {"key": painting.key, "art_style": painting.art_style}
             merging.rename(painting, row["style"], painting.name, key)

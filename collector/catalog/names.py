@@ -5,7 +5,9 @@ import unicodedata
 from collector.errors import InputError
 from collector.models import Alias, Painting
 
-PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".tif", ".tiff")
+COMMON_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".tif", ".tiff")
+OTHER_SUFFIXES = (".jfif", ".jpe", ".heic", ".heif", ".avif", ".gif", ".bmp", ".jp2", ".j2k", ".jpf", ".jpx")
+PICTURE_SUFFIXES = COMMON_SUFFIXES + OTHER_SUFFIXES
 MAX_NAME_CHARACTERS = 255
 
 
@@ -20,10 +22,14 @@ def without_suffix(name: str) -> str:
     return name.strip()
 
 
-def find_painting(reference: str) -> Painting:
+def keys_for(reference: str) -> list[str]:
+    """What a user may mean by STYLE/NAME, with or without a suffix."""
     art_style, _, name = reference.encode(errors="replace").decode().partition("/")
-    for spelling in (name, without_suffix(name)):
-        key = painting_key(art_style, spelling)
+    return [painting_key(art_style, spelling) for spelling in (name, without_suffix(name))]
+
+
+def find_painting(reference: str) -> Painting:
+    for key in keys_for(reference):
         if painting := Painting.objects.filter(key=key).first() or Painting.objects.filter(aliases__key=key).first():
             return painting
     raise InputError(f"No painting is called {reference}. Write it as STYLE/NAME.")

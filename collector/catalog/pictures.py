@@ -13,7 +13,9 @@ from django.core.files.storage import default_storage
 
 from collector.catalog import decoding
 from collector.catalog.change_log import ChangeLog
-from collector.catalog.names import PICTURE_SUFFIXES, aliases, painting_key, without_suffix
+from collector.catalog.names import COMMON_SUFFIXES, PICTURE_SUFFIXES, aliases, painting_key, without_suffix
+from collector.catalog.renditions import Rendition
+from collector.catalog.replacing import PaintingsInUse, differs_from_stored
 from collector.database import batched, bulk_step
 from collector.errors import InputError
 from collector.models import Embedding, Painting
@@ -23,6 +25,7 @@ from collector.progress import Progress
 SYSTEM_FOLDERS = {"__MACOSX", "@eaDir", "$RECYCLE.BIN"}
 SYSTEM_FILES = {"thumbs.db", "desktop.ini"}
 NO_PICTURE: dict[str, Any] = {"digest": "", "file_stamp": "", "width": 0, "height": 0}
+NO_DESCRIPTION = {"title": "", "artist": "", "rights": ""}
 
 
 @dataclass
@@ -31,10 +34,13 @@ class PictureFile:
     art_style: str
     name: str
     key: str
+    depth: int = 1  # how many of the folders above it are inside the imported one, or the style's alone
     stamp: str = ""
     digest: str = ""
     size: tuple[int, int] | None = None
     problem: str = ""
+    # Kept back if it shows something else than the stored picture, until it is known that nothing depends on that.
+    other_picture: dict[Rendition, bytes] | None = None
 
 
 @dataclass
@@ -54,8 +60,9 @@ def find_pictures(folder: Path, report: PictureReport) -> list[PictureFile]:
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder.")
     found: dict[str, PictureFile] = {}
-    known_as = aliases()
-    for path in _walk(Path(os.path.abspath(folder)), report, set()):  # noqa: PTH100 (resolve() would rename a link)
+    known_as, root = aliases(), Path(os.path.abspath(folder))  # noqa: PTH100 (resolve() would rename a link)
+    # Of a photograph's HEIC and JPEG, or a painting's GIF preview and its TIFF, the common format is taken.
+    for path in sorted(_walk(root, report, set()), key=lambda path: path.suffix.lower() not in COMMON_SUFFIXES):
         art_style, name = path.parent.name.strip(), without_suffix(path.name)
         spelled = painting_key(art_style, name)
         key = known_as.get(spelled, spelled)
@@ -66,9 +73,9 @@ def find_pictures(folder: Path, report: PictureReport) -> list[PictureFile]:
         elif key in found:
             report.skip(path, f"{_shown(found[key].path)} has the same style and name")
         else:
-            found[key] = PictureFile(path, art_style, name, key)
+            found[key] = PictureFile(path, art_style, name, key, depth=max(1, len(path.parts) - len(root.parts) - 1))
     if not found and not report.skipped:
-        raise InputError(f"{folder} holds no JPEG, PNG, WebP or TIFF files.")
+        raise InputError(f"{folder} holds no {decoding.FORMATS_IN_WORDS} files.")
     return list(found.values())
 
 
@@ -105,9 +112,10 @@ def store_pictures(
         for key, stamp, digest in Painting.objects.exclude(digest="").values_list("key", "file_stamp", "digest")
     }
     with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
-        done = 0
+        done, in_use = 0, PaintingsInUse()
         for batch in batched(pictures, 64):
             list(pool.map(lambda picture: _render(picture, *known.get(picture.key, ("", "")), keep=bool(log)), batch))
+            _vet_replacements([each for each in batch if each.other_picture], in_use, keep=bool(log))
             touched = []
             for picture in batch:
                 if picture.problem:
@@ -139,16 +147,39 @@ def _render(picture: PictureFile, known_stamp: str, known_digest: str, *, keep: 
             raise InputError(f"larger than the limit of {decoding.MAX_FILE_BYTES // 2**20} MB")
         with picture.path.open("rb") as file:
             picture.digest = hashlib.file_digest(file, "sha256").hexdigest()[:32]
-        if picture.digest == known_digest:
+        if picture.digest == known_digest and known_stamp:  # with no stamp, the stored copies need mending
             return
-        picture.size, renditions = decoding.render(picture.path)
+        size, renditions = decoding.render(picture.path)
+        if picture.digest != known_digest:
+            picture.size = size
+        if picture.size and known_digest and differs_from_stored(renditions, known_digest):
+            picture.other_picture = renditions
+            return
     except OSError as error:
         picture.problem = error.strerror or "cannot be read"
     except InputError as error:
         picture.problem = str(error)
     else:
-        for rendition, data in renditions.items() if keep else ():
-            default_storage.save(rendition.path(picture.digest), ContentFile(data))
+        if keep:
+            _save(picture, renditions)
+
+
+def _save(picture: PictureFile, renditions: dict[Rendition, bytes]) -> None:
+    for rendition, data in renditions.items():
+        default_storage.save(rendition.path(picture.digest), ContentFile(data))
+
+
+def _vet_replacements(pictures: list[PictureFile], in_use: PaintingsInUse, *, keep: bool) -> None:
+    taken = in_use.among([picture.key for picture in pictures])
+    for picture in pictures:
+        if picture.key in taken:
+            picture.problem = (
+                f"it shows a different picture than {picture.key}, which has been annotated or shown; "
+                "give the file or its folder another name"
+            )
+        elif keep:
+            _save(picture, picture.other_picture or {})
+        picture.other_picture = {}  # which frees the memory
 
 
 def _record(pictures: list[PictureFile], log: ChangeLog) -> None:
@@ -163,6 +194,11 @@ def _record(pictures: list[PictureFile], log: ChangeLog) -> None:
     with bulk_step():
         held = Painting.objects.filter(key__in=[painting.key for painting in rendered])
         before = {row.pop("key"): row for row in held.values("key", *NO_PICTURE)}
+        # The old picture's title would be wrong for the new one.
+        replaced = held.filter(key__in=[picture.key for picture in pictures if picture.other_picture is not None])
+        for row in replaced.values("key", *NO_DESCRIPTION):
+            before[row.pop("key")].update(row)
+        replaced.update(**NO_DESCRIPTION)
         Painting.objects.bulk_create(
             rendered,
             update_conflicts=True,

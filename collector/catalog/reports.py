@@ -1,26 +1,51 @@
 """Import reports in words, for the terminal and the console."""
 
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import PurePath
 from typing import Any
 
-LISTED = 5
+NAMES_LISTED, UNMATCHED_LISTED, SKIPPED_LISTED, COLUMNS_LISTED = 5, 10, 100, 60
 PREVIEW = "This was a preview: nothing changed."
+
+# The stored report of an older import lacks the keys that are read with get().
+
+
+def _first_lines(lines: Sequence[str], most: int) -> list[str]:
+    return [*lines[:most], f"  and {len(lines) - most:,} more"] if len(lines) > most else list(lines)
+
+
+def _first_names(names: Sequence[str], most: int) -> str:
+    return ", ".join(names[:most]) + ("…" if len(names) > most else "")
+
+
+def _unused(table: dict[str, Any]) -> list[str]:
+    lines = []
+    if columns := table.get("unused_columns"):
+        lines.append(f"  Columns that were not used: {_first_names(columns, COLUMNS_LISTED)}")
+    if sheets := table.get("unused_sheets"):
+        lines.append(f"  Sheets that were not read, since they lack the header: {_first_names(sheets, COLUMNS_LISTED)}")
+    return lines
 
 
 def describe_paintings(report: dict[str, Any]) -> list[str]:
-    lines = [f"Skipped {item['file']}: {item['reason']}" for item in report["skipped"]]
+    lines = _first_lines([f"Skipped {item['file']}: {item['reason']}" for item in report["skipped"]], SKIPPED_LISTED)
     if ignored := report["ignored"]:
-        lines.append(f"Files of other types left alone: {len(ignored):,}, such as {ignored[0]}")
+        types = Counter(PurePath(path).suffix.lower() or "with no suffix" for path in ignored).most_common()
+        counted = _first_names([f"{count:,} {suffix}" for suffix, count in types], UNMATCHED_LISTED)
+        lines.append(f"Files of other types left alone: {counted}, such as {ignored[0]}")
     lines.append(
         f"Pictures: {report['added']:,} added, {report['changed']:,} changed, {report['unchanged']:,} unchanged, "
         f"{len(report['skipped']):,} skipped."
     )
     if sheet := report["metadata"]:
-        lines += [f"Metadata line {row['line']}: {row['cause']}" for row in sheet["mismatches"]]
         lines.append(f"Metadata: {sheet['matched']:,} rows matched, {len(sheet['mismatches']):,} mismatched.")
+        lines += _first_lines(
+            [f"  Line {row['line']}: {row['cause']}" for row in sheet["mismatches"]], UNMATCHED_LISTED
+        )
         if bare := sheet["pictures_without_row"]:
-            lines.append(
-                f"  Pictures with no row: {len(bare):,} ({', '.join(bare[:LISTED])}{'…' * (len(bare) > LISTED)})"
-            )
+            lines.append(f"  Pictures with no row: {len(bare):,} ({_first_names(bare, NAMES_LISTED)})")
+        lines += _unused(sheet)
     if report["dry_run"]:
         return [*lines, PREVIEW]
     if report["source"]:
@@ -32,20 +57,43 @@ def describe_paintings(report: dict[str, Any]) -> list[str]:
 def describe_annotations(report: dict[str, Any]) -> list[str]:
     lines = []
     for file in report["files"]:
-        lines += [f"Skipped {file['file']} line {row['line']}: {row['cause']}" for row in file["skipped"]]
-        lines.append(
-            f"{file['file']}: {file['rows']:,} rows, {file['added']:,} {'to add' if report['dry_run'] else 'added'}, "
-            f"{file['already_held']:,} already held, {len(file['skipped']):,} skipped."
-        )
-        if file.get("withdrawn"):  # the stored report of an older import has no such count
-            lines.append(f"  Left out, because their authors withdrew or replaced them: {file['withdrawn']:,}.")
-        if file["without_text"]:
-            lines.append(f"  With no text, and so counted as votes: {file['without_text']:,}.")
-        if file["without_picture"]:
-            lines.append(f"  With no picture yet: {file['without_picture']:,}. They link to it when it arrives.")
-        if file["source"]:
-            lines.append(f"  To take them out again: diptych undo_import {file['source']}")
+        lines += _describe_file(file, preview=report["dry_run"])
     return [*lines, PREVIEW] if report["dry_run"] else lines + _mismatches(report)
+
+
+def _describe_file(file: dict[str, Any], *, preview: bool) -> list[str]:
+    skipped = [f"Skipped {file['file']} line {row['line']}: {row['cause']}" for row in file["skipped"]]
+    lines = _first_lines(skipped, SKIPPED_LISTED)
+    lines.append(
+        f"{file['file']}: {file['rows']:,} rows, {file['added']:,} {'to add' if preview else 'added'}, "
+        f"{file['already_held']:,} already held, {len(skipped):,} skipped."
+    )
+    if filled := file.get("filled_in"):
+        lines.append(
+            f"  Earlier votes that {'will get' if preview else 'got'} their text or anchor filled in: {filled:,}."
+        )
+    if file.get("withdrawn"):
+        lines.append(f"  Left out, because their authors withdrew or replaced them: {file['withdrawn']:,}.")
+    if not file.get("has_texts", True):
+        lines.append("  No column is called utterance, so the rows are votes with no text.")
+    elif file["without_text"]:
+        lines.append(f"  With no text, and so counted as votes: {file['without_text']:,}.")
+    if file["without_picture"]:
+        lines.append(f"  With no picture yet: {file['without_picture']:,}. They link to it when it arrives.")
+    if (languages := file.get("languages", {})).keys() - {"en"}:
+        counted = [f"{code} {count:,}" for code, count in languages.items()]
+        lines.append(f"  Rows by language: {_first_names(counted, COLUMNS_LISTED)}")
+    lines += _unused(file)
+    if file["source"]:
+        lines.append(f"  To take this back: diptych undo_import {file['source']}")
+    return lines
+
+
+def describe_undo(report: dict[str, Any]) -> list[str]:
+    lines = [f"Undid the import of {report['file']} ({report['removed']:,} rows)."]
+    if report["kept"]:
+        lines.append(f"  Answers that stay, as other imports have them: {report['kept']:,}.")
+    return lines
 
 
 def _mismatches(report: dict[str, Any]) -> list[str]:

@@ -1,5 +1,6 @@
 """Vote counts per painting. They are derived, and `recount` rebuilds them from the annotations."""
 
+import operator
 from collections.abc import Iterable
 
 from django.db.models import Q, QuerySet
@@ -8,9 +9,9 @@ from collector.database import batched, bulk_step, execute, id_list, on_postgres
 from collector.emotions import COLUMNS, Emotion
 from collector.models import Annotation, Painting, Source
 
-# In SQL, for `collector_annotation a`: the row belongs to the dataset.
-IN_DATASET = """NOT a.dropped AND (
-    a.source_id IS NULL OR a.source_id IN (SELECT id FROM collector_source WHERE state = 'published'))"""
+# In SQL, for `collector_annotation a`: the row was collected or its import stands, and it belongs to the dataset.
+PUBLISHED = "(a.source_id IS NULL OR a.source_id IN (SELECT id FROM collector_source WHERE state = 'published'))"
+IN_DATASET = f"NOT a.dropped AND {PUBLISHED}"
 TALLY_LOCK = 0x7A11
 
 
@@ -51,10 +52,18 @@ def recount(painting_ids: Iterable[int] | None = None) -> None:
             )
 
 
+def shift_source(source_id: int, shift: list[list[int]]) -> None:
+    """Correct an import's own counts. Call in the transaction in which its rows enter or leave the dataset."""
+    source = Source.objects.select_for_update(no_key=True).get(pk=source_id)
+    source.counts = [list(map(operator.add, *pair)) for pair in zip(source.counts, shift, strict=True)]
+    source.rows = sum(map(sum, source.counts))
+    source.save(update_fields=["rows", "counts"])
+
+
 def subtract_from_sources(leaving: QuerySet[Annotation]) -> None:
-    """Correct each import's own counts, before some of its rows are deleted."""
-    for source_id, contrastive, emotion in leaving.values_list("source", "contrastive", "emotion"):
-        source = Source.objects.get(pk=source_id)
-        source.rows -= 1
-        source.counts[contrastive][emotion] -= 1
-        source.save(update_fields=["rows", "counts"])
+    """Before imported rows are deleted."""
+    counted = leaving.filter(dropped=False).order_by("source")
+    for source_id, contrastive, emotion in counted.values_list("source", "contrastive", "emotion"):
+        shift = [[0] * len(COLUMNS), [0] * len(COLUMNS)]
+        shift[contrastive][emotion] = -1
+        shift_source(source_id, shift)

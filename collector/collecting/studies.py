@@ -3,8 +3,10 @@
 import math
 import re
 from collections.abc import Mapping
+from contextlib import nullcontext
 from datetime import timedelta
 from typing import Any
+from urllib.parse import urlsplit
 
 import polars as pl
 from django.conf import settings
@@ -19,6 +21,7 @@ from collector.collecting.answers import version_of
 from collector.database import exclusive, execute, execute_many, writing
 from collector.errors import InputError
 from collector.models import Assignment, Installation, Study
+from collector.similarity.model_change import refuse_opening_with_other_model
 from collector.similarity.stored import encoder_in_use
 
 # These decide what an answer means. Texts are versioned instead, and a visit keeps the length and pay
@@ -73,33 +76,44 @@ def create_study(*, draft: bool = False, **fields: Any) -> Study:
     study.full_clean()
     if problems := settings_problems(study):
         raise ValidationError(problems)
-    anchors = None if draft else plan_anchors(study)
-    with writing():
-        study.save()
-    if anchors is not None:
-        open_study(study, anchors)
+    with nullcontext() if draft else exclusive("opening"):
+        anchors = None if draft else _checked_anchors(study)
+        with writing():
+            study.save()
+        if anchors is not None:
+            _open(study, anchors)
     return study
 
 
-def open_study(study: Study, anchors: pl.DataFrame | None = None) -> None:
-    """Fix the anchors. They are written in batches, which the change of state publishes."""
+def open_study(study: Study) -> None:
     with exclusive("opening"):
         study.refresh_from_db()
         if study.state != Study.State.DRAFT:
             return
         if problems := settings_problems(study):
             raise InputError(" ".join(problems.values()))
-        anchors = plan_anchors(study) if anchors is None else anchors
-        turn = pl.int_range(pl.len()) + FIRST_RESTING_TURN
-        rows = anchors.with_columns(
-            study_id=study.pk, free_places=study.per_anchor, turn=turn, resting_turn=turn, stride=0.0
-        )
-        with writing():
-            execute("DELETE FROM collector_anchor WHERE study_id = %(study)s", study=study.pk)
-        execute_many(f"INSERT INTO collector_anchor ({', '.join(rows.columns)}) VALUES {{rows}}", rows.iter_rows())
-        study.state, study.opened_at, study.encoder = Study.State.OPEN, timezone.now(), encoder_in_use()
-        with writing():
-            study.save(update_fields=["state", "opened_at", "encoder"])
+        _open(study, _checked_anchors(study))
+
+
+def _checked_anchors(study: Study) -> pl.DataFrame:
+    anchors = plan_anchors(study)
+    refuse_opening_with_other_model(study)
+    return anchors
+
+
+def _open(study: Study, anchors: pl.DataFrame) -> None:
+    """Fix the anchors. They are written in batches, which the change of state publishes."""
+    turn = pl.int_range(pl.len()) + FIRST_RESTING_TURN
+    rows = anchors.with_columns(
+        study_id=study.pk, free_places=study.per_anchor, turn=turn, resting_turn=turn, stride=0.0
+    )
+    with writing():
+        execute("DELETE FROM collector_anchor WHERE study_id = %(study)s", study=study.pk)
+    execute_many(f"INSERT INTO collector_anchor ({', '.join(rows.columns)}) VALUES {{rows}}", rows.iter_rows())
+    study.state, study.opened_at, study.encoder = Study.State.OPEN, timezone.now(), encoder_in_use()
+    with writing():
+        study.save(update_fields=["state", "opened_at", "encoder"])
+    study.refresh_from_db()
 
 
 def change_settings(study: Study, changes: Mapping[str, Any]) -> None:
@@ -127,3 +141,9 @@ def change_settings(study: Study, changes: Mapping[str, Any]) -> None:
 
 def base_url() -> str:
     return settings.PUBLIC_URL or Installation.get().served_at
+
+
+def console_url() -> str:
+    """With no public URL, only this machine may sign in."""
+    base = settings.PUBLIC_URL or f"http://127.0.0.1:{urlsplit(Installation.get().served_at).port}"
+    return f"{base}/console/"

@@ -1,15 +1,18 @@
 """Opening, pausing and closing a study, and what that means for the visits under way."""
 
+from contextlib import nullcontext
 from datetime import timedelta
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from collector.catalog.shown_votes import refuse_reopening_without_votes
 from collector.collecting.studies import open_study
 from collector.crowd import pay
-from collector.database import writing
+from collector.database import exclusive, writing
 from collector.errors import Conflict, InputError
 from collector.models import Assignment, Study, Visit
+from collector.similarity.model_change import refuse_opening_with_other_model
 
 State = Study.State
 MOVES = {
@@ -36,7 +39,8 @@ def set_state(study: Study, state: State, *, because: str = "", seen: str | None
     if study.state == State.DRAFT and state == State.OPEN:
         open_study(study)
         return True
-    with writing():
+    # An undo or a change of model may go ahead while the study is closed.
+    with exclusive("opening") if state == State.OPEN else nullcontext(), writing():
         current = Study.objects.select_for_update(no_key=True).get(pk=study.pk)
         moves = current.state != state
         if moves:
@@ -57,6 +61,9 @@ def _check_move(study: Study, state: State, seen: str | None) -> None:
         raise InputError("This study's ids have been purged, so it cannot reopen. Create a new one.")
     if study.state not in MOVES.get(state, ()):
         raise InputError(f"A study that is {study.state} cannot become {state}.")
+    if study.state == State.CLOSED and study.contrastive:
+        refuse_opening_with_other_model(study)
+        refuse_reopening_without_votes(study)
 
 
 def _settle_unfinished(study: Study) -> None:

@@ -15,10 +15,11 @@ class Source(models.Model):
     of_pictures = models.BooleanField(default=False)
     sha256 = models.CharField(max_length=64)
     terms = models.TextField(blank=True)
+    shareable = models.BooleanField(db_default=False, help_text="An admin has said that it may be passed on.")
     synthetic = models.BooleanField(default=False)
     state = models.CharField(max_length=10, choices=State, default=State.LOADING)
     tallied = models.BooleanField(default=False, help_text="Whether the tallies reflect its state.")
-    rows = models.PositiveIntegerField(default=0)
+    rows = models.PositiveIntegerField(default=0, help_text="Those in the dataset, without repeats.")
     counts = models.JSONField(default=list, help_text="Nine counts of first impressions, and nine contrastive.")
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -32,6 +33,7 @@ class Annotation(models.Model):
     painting = models.ForeignKey("Painting", models.PROTECT, related_name="annotations")
     emotion = models.SmallIntegerField(choices=[(int(emotion), emotion.label) for emotion in Emotion])
     contrastive = models.BooleanField()
+    # An imported row is dropped while it repeats another file's.
     dropped = models.BooleanField(db_default=False, help_text="Kept for the record, but out of the dataset.")
     # Most rows leave these empty, so their indexes are partial.
     anchor = models.ForeignKey("Painting", models.PROTECT, null=True, related_name="+", db_index=False)
@@ -41,6 +43,9 @@ class Annotation(models.Model):
     language = models.CharField(max_length=35)
     split = models.CharField(max_length=5, db_default="", help_text="As the imported file gave it.")
     utterance = models.TextField()
+    # Plain ids, since a foreign key would need an index over millions of empty cells.
+    painting_join = models.IntegerField(null=True, help_text="The join by which it came to its painting.")
+    anchor_join = models.IntegerField(null=True, help_text="The join by which it came to its anchor.")
 
     class Meta:
         indexes = [

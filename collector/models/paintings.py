@@ -41,6 +41,19 @@ class Alias(models.Model):
     painting = models.ForeignKey(Painting, models.CASCADE, related_name="aliases")
 
 
+class Join(models.Model):
+    """A name that only annotations knew, given to a picture. It keeps what undoing that needs."""
+
+    painting = models.ForeignKey(Painting, models.CASCADE, related_name="joins")
+    key = models.TextField(unique=True)
+    art_style = models.TextField()
+    name = models.TextField()
+    split = models.CharField(max_length=7, help_text="Of the name, in the last release that held it.")
+    hidden = models.BooleanField()
+    before = models.JSONField(help_text="What it changed of the painting.")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+
 class PaintingChange(models.Model):
     """What a picture import overwrote, so that it can be undone."""
 

@@ -1,6 +1,8 @@
 from django.conf import settings
 from django.db import models
 
+from collector.models.annotations import Source
+
 
 class Release(models.Model):
     """A frozen, numbered dataset. The row is written last, so a release that exists is complete."""
@@ -10,6 +12,7 @@ class Release(models.Model):
     folder = models.CharField(max_length=100, help_text="In storage.")
     manifest = models.JSONField()
     visits = models.BinaryField(help_text="int32 ids of the visits whose answers it holds.")
+    sources = models.ManyToManyField(Source, related_name="releases", help_text="Whose rows or pictures it holds.")
     created_at = models.DateTimeField(auto_now_add=True)
     public = models.BooleanField(default=False)
     retracted_at = models.DateTimeField(null=True)

@@ -1,4 +1,4 @@
-"""The ArtEmis CSV files, with every text exactly as it is held, and one CSV that is safe in a spreadsheet."""
+"""The CSV files. An apostrophe goes before anything that could run as a formula, and importing takes it off."""
 
 from pathlib import Path
 
@@ -23,7 +23,7 @@ def _write(dataset: Dataset, folder: Path, name: str, columns: list[str], wanted
                 rows = dataset.named(part.filter(wanted, language=language), painting_id="", anchor_id="anchor_")
                 # An empty text is written as an empty cell, as in the published files, and not as "".
                 rows = rows.with_columns(VERSION, pl.when(pl.col("utterance") != "").then("utterance"))
-                rows.select(columns).write_csv(file, include_header=False)
+                defused_columns(rows.select(columns)).write_csv(file, include_header=False)
 
 
 def write_combined(dataset: Dataset, folder: Path) -> None:
@@ -33,13 +33,20 @@ def write_combined(dataset: Dataset, folder: Path) -> None:
 def write_versions(dataset: Dataset, folder: Path) -> None:
     _write(dataset, folder, "artemis_dataset_release_v0.csv", V1_COLUMNS, ~pl.col("contrastive"))
     _write(dataset, folder, "Contrastive.csv", V2_COLUMNS, pl.col("contrastive"))
-    dataset.named(dataset.answers_ending(*NO_IMAGE), anchor_id="anchor_", choice_id="considered_").select(
-        "anchor_art_style", "anchor_painting", "anchor_sign", pl.col("status").alias("reason"),
-        "considered_art_style", "considered_painting", "study", "participant",
-    ).write_csv(folder / "no_image_available.csv")  # fmt: skip
+    no_image = dataset.named(dataset.answers_ending(*NO_IMAGE), anchor_id="anchor_", choice_id="considered_").select(
+        "anchor_art_style",
+        "anchor_painting",
+        "anchor_sign",
+        pl.col("status").alias("reason"),
+        "considered_art_style",
+        "considered_painting",
+        "study",
+        "participant",
+    )
+    defused_columns(no_image).write_csv(folder / "no_image_available.csv")
 
 
 def write_spreadsheet(dataset: Dataset, folder: Path) -> None:
-    """An apostrophe goes before anything that could start a formula. The BOM tells Excel that it is UTF-8."""
-    rows = dataset.rows.lazy().select(*V2_COLUMNS, "version", "language", "split").with_columns(defused_columns())
-    rows.sink_csv(folder / "combined_for_spreadsheets.csv", include_bom=True, quote_style="non_numeric")
+    """Every language in one file. The BOM tells Excel that it is UTF-8."""
+    rows = defused_columns(dataset.rows.select(*V2_COLUMNS, "version", "language", "split"))
+    rows.write_csv(folder / "combined_for_spreadsheets.csv", include_bom=True, quote_style="non_numeric")

@@ -22,5 +22,5 @@ def bibtex(manifest: dict[str, Any]) -> str:
         "url": manifest["url"],
         "note": f"Collected with {manifest['software']}",
     }
-    body = ",\n".join(f"  {name} = {{{value}}}" for name, value in fields.items())
+    body = ",\n".join(f"  {name} = {{{value}}}" for name, value in fields.items() if value)
     return f"@misc{{diptych-{manifest['date'][:4]}-{manifest['number'] or 'export'},\n{body}\n}}\n"

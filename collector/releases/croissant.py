@@ -33,6 +33,10 @@ FORMATS = {".parquet": "application/x-parquet", ".jsonl": "application/jsonlines
 
 def croissant(manifest: dict[str, Any], files: list[dict[str, Any]], folder: Path) -> dict[str, Any]:
     studies = manifest["studies"]
+    encoders = sorted(
+        {study["encoder"] for study in studies if study["kind"] == "contrastive"} or {manifest["encoder"]}
+    )
+    models = " and ".join(encoders) or "none"
     summary = f"{manifest['counts']['annotations']:,} emotions for paintings, with explanations."
     return {
         "@context": CONTEXT,
@@ -42,7 +46,7 @@ def croissant(manifest: dict[str, Any], files: list[dict[str, Any]], folder: Pat
         "description": f"{summary} {datasheet.SYNTHETIC * manifest['synthetic']}".strip(),
         "license": [manifest["licence_url"] or manifest["licence_name"]]
         + ["Imported rows keep their sources' terms; see README.md."] * bool(manifest["counts"]["imported"]),
-        "url": manifest["url"],
+        **({"url": manifest["url"]} if manifest["url"] else {}),
         "creator": {"@type": "sc:Organization", "name": manifest["creator"]},
         "datePublished": manifest["date"],
         "version": f"{manifest['number'] or 0}.0.0",
@@ -59,9 +63,7 @@ def croissant(manifest: dict[str, Any], files: list[dict[str, Any]], folder: Pat
         )
         or "See the repetition column.",
         "rai:annotatorDemographics": "Not included.",
-        "rai:machineAnnotationTools": (
-            f"Candidates were found with the open_clip model {manifest['encoder'] or 'none'}."
-        ),
+        "rai:machineAnnotationTools": f"Candidates were found with the open_clip model {models}.",
         "rai:dataBiases": datasheet.BIASES,
         "rai:dataLimitations": list(datasheet.LIMITS),
         "rai:dataUseCases": "Training and evaluating affective image captioning.",

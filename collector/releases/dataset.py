@@ -4,11 +4,11 @@ from functools import cached_property
 
 import polars as pl
 
-from collector.catalog.tallies import IN_DATASET
+from collector.catalog.tallies import IN_DATASET, PUBLISHED
 from collector.database import execute
 from collector.emotions import LABELS
 from collector.frames import read_frame
-from collector.models import Assignment, Study
+from collector.models import Assignment, Join, Study
 from collector.releases.splits import assign_splits, named_sets
 
 IDS_PER_READ = 30_000
@@ -99,12 +99,13 @@ class Dataset:
             {
                 "painting_id": pl.Int32, "art_style": pl.String, "painting": pl.String, "key": pl.String,
                 "digest": pl.String, "width": pl.Int32, "height": pl.Int32, "twins": pl.Int32, "title": pl.String,
-                "artist": pl.String, "rights": pl.String, "hidden": pl.Boolean, "released": pl.String,
+                "artist": pl.String, "rights": pl.String, "hidden": pl.Boolean, "own_split": pl.String,
             },
         )  # fmt: skip
+        # A row that repeats an earlier file's still brings its split.
         counts = read_frame(
-            f"""SELECT painting_id, language, split, COUNT(*) FILTER (WHERE NOT contrastive)
-            FROM collector_annotation a WHERE {IN_DATASET} GROUP BY 1, 2, 3""",
+            f"""SELECT painting_id, language, split, COUNT(*) FILTER (WHERE NOT contrastive AND NOT dropped)
+            FROM collector_annotation a WHERE {PUBLISHED} GROUP BY 1, 2, 3""",
             {"painting_id": pl.Int32, "language": pl.String, "split": pl.String, "count": pl.Int32},
         )
         # ArtEmis calls the paintings that it sets aside "rest".
@@ -117,6 +118,15 @@ class Dataset:
             .agg(first_impressions=pl.max("count"))
         )
         paintings = paintings.join(imported, on="painting_id", how="left").join(most, on="painting_id", how="left")
+        joined = pl.DataFrame(
+            list(Join.objects.exclude(split="").values_list("painting", "split")),
+            {"painting_id": pl.Int32, "joined": pl.String},
+            orient="row",
+        )
+        # A painting has been released under its own name, and under each that has been joined to it.
+        released = pl.concat_list("own_split", pl.col("joined").fill_null([])).list.drop_nulls()
+        paintings = paintings.join(joined.group_by("painting_id").agg("joined"), on="painting_id", how="left")
+        paintings = paintings.with_columns(released=released).drop("joined")
         return assign_splits(paintings.with_columns(group=pl.col("key").min().over("twins")).sort("key"))
 
     @cached_property

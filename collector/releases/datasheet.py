@@ -89,7 +89,7 @@ def card(manifest: Manifest) -> str:
     fields = {
         "pretty_name": " ".join(full_title(manifest).split()),
         "license": "other" if mixed else manifest["licence"],
-        "language": [code for code in manifest["languages"] if len(code) <= 3],
+        "language": sorted({code for tag in manifest["languages"] if len(code := tag.partition("-")[0]) <= 3}),
         "task_categories": ["image-to-text"],
         "tags": ["art", "emotion", *["synthetic"] * manifest["synthetic"]],
     }
@@ -118,6 +118,8 @@ def datasheet(manifest: Manifest) -> str:
         "\n".join(f"- {limit}" for limit in (*LIMITS, BIASES, PRIVACY)),
         "## Columns of annotations.parquet",
         _table(["Column", "Meaning"], ANNOTATION_COLUMNS.items()),
+        "In the CSV files, an apostrophe stands before any text that a spreadsheet could run as a formula. The Parquet "
+        "and JSON files hold every text exactly.",
         "## Citation",
         f"~~~bibtex\n{bibtex(manifest)}~~~",
         'The method is from Mohamed, Khan, Haydarov and Elhoseiny, "It is Okay to Not Be Okay" (CVPR 2022), '
@@ -157,7 +159,8 @@ def _collection(manifest: Manifest) -> list[str]:
     parts = [
         "## Collection",
         PROTOCOL,
-        f"Neighbours are by cosine in the open_clip model {plain(manifest['encoder'] or 'none')}.",
+        "Neighbours are by cosine in an open_clip model. Each study names the one that drew its grids, and the balance "
+        f"figures use {plain(manifest['encoder'] or 'none')}.",
     ]
     for study in manifest["studies"]:
         settings = {
@@ -200,7 +203,13 @@ def _splits(manifest: Manifest) -> list[str]:
         _table(["Split", "Rows"], manifest["splits"].items()),
         f"Pairs whose anchor and choice are in different splits: {manifest['pairs_across_splits']:,}. Paintings whose "
         f"imported split gave way to a duplicate's or an earlier release's: {manifest['imported_splits_overruled']:,}. "
-        f"Paintings that moved to join a newly found duplicate: {manifest['paintings_that_changed_split']:,}.",
+        f"Paintings that moved to join a newly found duplicate, or another spelling of their name: "
+        f"{manifest['paintings_that_changed_split']:,}.",
+        "The sets have the names that the ArtEmis v2 authors gave theirs, but not the same members: a test painting "
+        "here may be one that their models were trained on. So compare no score with a published one, and test no "
+        "published model here, unless their split was imported. Paintings whose split was imported: "
+        f"{manifest['paintings_with_imported_split']:,}. To import theirs, give the `artemis_preprocessed.csv` that "
+        "their script writes to `diptych import_annotations` before the first release.",
         "The named sets hold only rows with text.",
         _table(
             ["Set", "Rows", "Meaning"], ((name, count, SET_MEANINGS[name]) for name, count in manifest["sets"].items())

@@ -15,11 +15,12 @@ from django.db.models import Max
 from collector.collecting.tasks import pack
 from collector.database import exclusive, execute, id_list, writing
 from collector.errors import InputError
-from collector.models import Release, Visit
+from collector.models import Join, PaintingChange, Release, Visit
 from collector.progress import Progress, silent
 from collector.releases.building import CHECKSUMS, MANIFEST, build, describe_file
 from collector.releases.dataset import Dataset
 from collector.releases.options import Options
+from collector.releases.pictures import PACKED
 from collector.releases.tables import referenced
 from collector.storage import delete_folder
 
@@ -39,11 +40,14 @@ def freeze(*, request: str = "", progress: Progress = silent, **chosen: Any) -> 
                 # Somebody who withdrew while it was being built must not be in it.
                 if visits.isdisjoint(Visit.objects.exclude(withdrawn_at=None).values_list("pk", flat=True)):
                     break
+            sources = _sources_of(dataset, pictures=manifest["pictures"])
             with writing():
                 _fix_splits(dataset)
-                return Release.objects.create(
+                release = Release.objects.create(
                     number=number, request=request, folder=folder, manifest=manifest, visits=pack(sorted(visits))
                 )
+                release.sources.set(sources)
+                return release
         except (OSError, pl.exceptions.ComputeError) as error:  # polars wraps some write errors
             delete_folder(folder)
             raise InputError(f"The release could not be written, and nothing of it is kept: {error}") from error
@@ -69,8 +73,23 @@ def _build_and_store(folder: str, options: Options, number: int, progress: Progr
     return manifest, dataset
 
 
+def _sources_of(dataset: Dataset, *, pictures: bool) -> set[int]:
+    sources = set(dataset.origins["source_id"].unique().drop_nulls())
+    if pictures:
+        packed = set(referenced(dataset).filter(PACKED)["painting_id"])
+        brought = PaintingChange.objects.filter(before__has_key="digest").order_by("pk")
+        sources |= {source for pk, source in dict(brought.values_list("painting", "source")).items() if pk in packed}
+    return sources
+
+
 def _fix_splits(dataset: Dataset) -> None:
-    moved = referenced(dataset).filter(pl.col("split").ne_missing(pl.col("released")))
+    released = referenced(dataset)
+    by_key, by_id = (dict(released.select(column, "split").rows()) for column in ("key", "painting_id"))
+    for join in Join.objects.all():
+        # By its key, if it was joined while this release was being built.
+        if (split := by_key.get(join.key) or by_id.get(join.painting_id)) and split != join.split:
+            Join.objects.filter(pk=join.pk).update(split=split)
+    moved = released.filter(pl.col("split").ne_missing(pl.col("own_split")))
     for (split,), paintings in moved.group_by("split"):
         execute(
             f"UPDATE collector_painting SET split = %(split)s WHERE id IN ({id_list(paintings['painting_id'])})",

@@ -2,15 +2,17 @@
 
 from dataclasses import asdict
 from importlib.metadata import version
+from pathlib import PurePosixPath
 from typing import Any
+from urllib.parse import urlsplit
 
 import polars as pl
+from django.conf import settings
 from django.db.models import Count, Q
 from django.utils import timezone
 
 from collector.balance.figures import dataset_figures
 from collector.balance.landscape import load_landscape
-from collector.collecting.studies import base_url
 from collector.crowd.pay import hourly_rate
 from collector.models import Assignment, Installation, Source, Study, Visit
 from collector.releases.dataset import NO_IMAGE, Dataset
@@ -23,7 +25,7 @@ from collector.similarity.stored import encoder_in_use
 FORMAT = 1
 SETTINGS = (
     "slug", "kind", "recruiter", "order", "candidates", "per_anchor", "tasks_per_visit", "min_first_impressions",
-    "min_words", "max_characters", "styles", "languages", "encoder", "currency", "has_checks",
+    "min_words", "max_characters", "styles", "languages", "currency", "has_checks",
 )  # fmt: skip
 BALANCE = (
     "annotations",
@@ -40,18 +42,19 @@ def describe(dataset: Dataset, options: Options, number: int | None) -> dict[str
     """Call inside the dataset's snapshot."""
     rows, answers, figures = dataset.rows, dataset.answers, dataset_figures(load_landscape())
     sources, demo = _sources(dataset), Installation.objects.filter(demo=True).exists()
+    hidden = referenced(dataset).filter("hidden", pl.col("digest") != "")
     name, url = LICENCES[options.licence]
     return asdict(options) | {
         "format": FORMAT,
         "number": number,
-        "url": f"{base_url()}/releases/{number}/" if number else base_url(),
+        "url": _public_address(number),
         "date": timezone.now().date().isoformat(),
         "software": f"Diptych {version('diptych')}",
         "licence_name": name,
         "licence_url": url,
         "demo": demo,
         "synthetic": demo or any(each["synthetic"] and each["rows"] for each in sources),
-        "encoder": encoder_in_use(),
+        "encoder": citable(encoder_in_use()),
         "counts": {
             "annotations": rows.height,
             "paintings": rows["painting_id"].n_unique(),
@@ -65,7 +68,7 @@ def describe(dataset: Dataset, options: Options, number: int | None) -> dict[str
             "unreviewed": answers.filter(~pl.col("status").is_in(NO_IMAGE), review="unreviewed").height,
             "surplus": int(answers["surplus"].sum()),
         },
-        "left_out": _left_out(),
+        "left_out": _left_out() | ({"hidden_pictures": hidden.height} if options.pictures else {}),
         "languages": dict(rows.group_by("language").len().sort("language").rows()),
         "splits": {split: rows.filter(split=split).height for split in SPLITS},
         "sets": {name: int(rows[name].sum()) for name in SETS},
@@ -98,12 +101,33 @@ def _split_caveats(dataset: Dataset) -> dict[str, int]:
     anchors = dataset.paintings.select(anchor_id="painting_id", anchor_split="split")
     pairs = dataset.rows.select("anchor_id", "split").join(anchors, on="anchor_id")
     paintings, split = referenced(dataset), pl.col("split")
-    overruled = pl.col("imported").list.len() > pl.col("imported").list.contains(split).cast(pl.UInt32)
+
+    def overruled(given: str) -> int:
+        splits = pl.col(given).list.unique()
+        return paintings.filter(splits.list.len() > splits.list.contains(split).cast(pl.UInt32)).height
+
     return {
         "pairs_across_splits": pairs.filter(split != pl.col("anchor_split")).height,
-        "imported_splits_overruled": paintings.filter(overruled).height,
-        "paintings_that_changed_split": paintings.filter(split != pl.col("released")).height,
+        "imported_splits_overruled": overruled("imported"),
+        "paintings_that_changed_split": overruled("released"),
+        "paintings_with_imported_split": paintings.filter(pl.col("imported").list.contains(split)).height,
     }
+
+
+def _public_address(number: int | None) -> str:
+    """Nothing where the only address is this machine's own, which means nothing to a reader."""
+    if urlsplit(settings.PUBLIC_URL).hostname in (None, "localhost", "127.0.0.1", "::1"):
+        return ""
+    return f"{settings.PUBLIC_URL}/releases/{number}/" if number else settings.PUBLIC_URL
+
+
+def citable(encoder: str) -> str:
+    """The model's name, with a checkpoint's file name and none of the folders that lead to it."""
+    parts = [part for part in encoder.split("/") if part]
+    if encoder.startswith("local-dir:"):
+        return f"local-dir:{PurePosixPath(encoder.removeprefix('local-dir:').rpartition('/')[0]).name}"
+    model = 2 if encoder.startswith("hf-hub:") else 1
+    return "/".join(parts[:model] + parts[model:][-1:])
 
 
 def _studies(answers: pl.DataFrame) -> list[dict[str, Any]]:
@@ -117,6 +141,7 @@ def _studies(answers: pl.DataFrame) -> list[dict[str, Any]]:
             {name: getattr(study, name) for name in SETTINGS}
             | counts[study.slug]
             | {
+                "encoder": citable(study.encoder),
                 "tag": study.tag and study.tag.name,
                 "blind_check": bool(study.checks_study_id),
                 "pay_per_visit": [f"{amount:.2f}" for amount in pay],
@@ -143,5 +168,5 @@ def _sources(dataset: Dataset) -> list[dict[str, Any]]:
             "synthetic": each.synthetic,
             "rows": held.get(each.pk, 0),
         }
-        for each in Source.objects.filter(state=Source.State.PUBLISHED, of_pictures=False).order_by("pk")
+        for each in Source.objects.filter(state=Source.State.PUBLISHED, of_pictures=False, rows__gt=0).order_by("pk")
     ]

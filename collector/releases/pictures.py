@@ -12,9 +12,11 @@ from collector.progress import Progress
 from collector.releases.dataset import Dataset
 from collector.releases.tables import painting_table, referenced
 
+PACKED = (pl.col("digest") != "") & ~pl.col("hidden")
+
 
 def write_pictures(dataset: Dataset, folder: Path, progress: Progress) -> None:
-    table = painting_table(dataset).with_columns(referenced(dataset)["digest"]).filter(pl.col("digest") != "")
+    table = painting_table(dataset).with_columns(referenced(dataset)["digest"]).filter(PACKED)
     # A bare ZipInfo has a fixed date, so the same pictures give the same archive.
     with ZipFile(folder / "pictures.zip", "w") as archive:
         archive.writestr(_entry("metadata.jsonl"), table.drop("digest").write_ndjson())

@@ -56,16 +56,6 @@ def releases_with(visit: Visit) -> list[Release]:
     return [release for release in Release.objects.defer("manifest") if not visits.isdisjoint(unpack(release.visits))]
 
 
-def set_public(release: Release, public: bool) -> bool:
-    """False if it was so already."""
-    with writing():
-        if release.retracted_at:
-            raise Conflict(f"{release} has been retracted.")
-        if public and not release.public and withdrawn_in([release]):
-            raise InputError("This release holds answers that were withdrawn. Make a new release, and publish that.")
-        return bool(Release.objects.filter(pk=release.pk, public=not public).update(public=public))
-
-
 def issue_token(user: User, name: str) -> str:
     token = f"dpt_{secrets.token_urlsafe(32)}"
     with writing():

@@ -19,13 +19,12 @@ def lots(names: pl.Series, purpose: str) -> pl.Series:
 
 
 def assign_splits(paintings: pl.DataFrame) -> pl.DataFrame:
-    """Adds `split`, from `group`, `released` (an earlier release's), `imported` (a list) and `first_impressions`."""
+    """Adds `split`, from `group`, `first_impressions`, and the lists `released` (earlier) and `imported`."""
     order = pl.Enum(SPLITS)
     lot = pl.lit(lots(paintings["group"], "split")) / 2.0**64
     drawn = pl.when(lot < 0.85).then(pl.lit("train")).when(lot < 0.9).then(pl.lit("val")).otherwise(pl.lit("test"))
     in_order = [
-        pl.col("released").cast(order),
-        pl.col("imported").cast(pl.List(order)).list.sort().list.last(),
+        *(pl.col(name).cast(pl.List(order)).list.sort().list.last() for name in ("released", "imported")),
         pl.when(pl.col("first_impressions") >= SET_ASIDE_FROM).then(pl.lit("test_40")).cast(order),
         drawn.cast(order),
     ]

@@ -42,6 +42,7 @@ ANNOTATION_COLUMNS = {
     "review": "accepted or unreviewed",
 }
 CAPTION_COLUMNS = ["id", "art_style", "painting", "emotion", "utterance", "language", "version"]
+CAPTION_COLUMNS += ["split", "anchor_art_style", "anchor_painting"]
 TASK_COLUMNS = list(ANNOTATION_COLUMNS)[list(ANNOTATION_COLUMNS).index("anchor_sign") :]
 ROWS_PER_GROUP = 50_000
 

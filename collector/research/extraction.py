@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -47,14 +47,12 @@ def load_features(
         if done % 500 == 0:
             progress("Reading stored features", done, len(places))
     if unseen:
-        encoder, done = configured_encoder(), 0
+        encoder, done = configured_encoder(for_patches=True), 0
 
-        def work(batch: list[str]) -> np.ndarray:
-            return encoder.patches(
-                [encoder.whole_picture(open_picture(digest, encoder.side)) for digest in batch], GRID_SIDE
-            )
+        def prepare(batch: list[str]) -> list[Any]:
+            return [encoder.whole_picture(open_picture(digest, encoder.side)) for digest in batch]
 
-        for part, grids in encoder.in_batches(work, unseen):
+        for part, grids in encoder.in_batches(prepare, lambda pixels: encoder.patches(pixels, GRID_SIDE), unseen):
             for digest, grid in zip(part, grids.astype(np.float16), strict=True):
                 store_grid(digest, grid)
                 cells[places[digest]] = reduce(grid)

@@ -1,7 +1,8 @@
 """Embeds stored pictures. Imports torch only when there is work."""
 
 import time
-from typing import TYPE_CHECKING
+from contextlib import nullcontext
+from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
 from django.core.files.storage import default_storage
@@ -10,10 +11,11 @@ from PIL import Image
 
 from collector import jobs
 from collector.catalog.renditions import LARGE
-from collector.database import Affects, batched, bulk_step
+from collector.database import Affects, batched, bulk_step, exclusive
 from collector.errors import InputError
 from collector.models import Embedding, Job, Painting
 from collector.progress import Progress
+from collector.similarity.model_change import refuse_model_change_under_study
 from collector.similarity.stored import encoder_name
 from collector.similarity.twins import sketch
 
@@ -23,10 +25,19 @@ if TYPE_CHECKING:
 PAINTINGS_PER_JOB = 128
 
 
-def configured_encoder() -> "Encoder":
-    from collector.similarity.encoder import load_encoder
+def configured_encoder(*, for_patches: bool = False) -> "Encoder":
+    from collector.similarity.encoder import check_patches, load_encoder
 
+    if for_patches:
+        check_patches(settings.CLIP_MODEL)
     return load_encoder(settings.CLIP_MODEL, settings.CLIP_WEIGHTS, settings.CLIP_INT8)
+
+
+def try_new_model() -> None:
+    """So that a model that does not work is refused at once, and not after hours of reading pictures."""
+    is_default = (settings.CLIP_MODEL, settings.CLIP_WEIGHTS) == settings.DEFAULT_CLIP
+    if not is_default and not Embedding.objects.filter(encoder=encoder_name()).exists():
+        configured_encoder().try_out()
 
 
 def unembedded() -> QuerySet[Painting]:
@@ -76,12 +87,12 @@ def embed(paintings: QuerySet[Painting], progress: Progress) -> int:
     progress("Embedding", 0, len(pending))
     encoder = configured_encoder()
 
-    def work(batch: list[tuple[int, str]]) -> list[Embedding]:
-        pixels, sketches = [], []
-        for _, digest in batch:
-            image = open_picture(digest, encoder.side)
-            pixels.append(encoder.pixels(image))
-            sketches.append(sketch(image))
+    def prepare(batch: list[tuple[int, str]]) -> list[tuple[int, Any, bytes]]:
+        images = ((pk, open_picture(digest, encoder.side)) for pk, digest in batch)
+        return [(pk, encoder.pixels(image), sketch(image)) for pk, image in images]
+
+    def compute(prepared: list[tuple[int, Any, bytes]]) -> list[Embedding]:
+        vectors = encoder.images([pixels for _, pixels, _ in prepared])
         return [
             Embedding(
                 painting_id=pk,
@@ -90,12 +101,15 @@ def embed(paintings: QuerySet[Painting], progress: Progress) -> int:
                 vector=vector.astype("<f4").tobytes(),
                 sketch=small,
             )
-            for (pk, _), vector, small in zip(batch, encoder.images(pixels), sketches, strict=True)
+            for (pk, _, small), vector in zip(prepared, vectors, strict=True)
         ]
 
     done = 0
-    for batch, embeddings in encoder.in_batches(work, pending):
-        with bulk_step(Affects.NOTHING):
+    for batch, embeddings in encoder.in_batches(prepare, compute, pending):
+        # Once one embedding of a new model is saved, no study opens until all are.
+        with exclusive("opening") if not done else nullcontext(), bulk_step(Affects.NOTHING):
+            if not done:
+                refuse_model_change_under_study()
             Embedding.objects.bulk_create(
                 embeddings,
                 update_conflicts=True,

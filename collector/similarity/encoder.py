@@ -4,32 +4,65 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, cached_property, reduce
-from typing import TYPE_CHECKING, TypeVar
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 import open_clip
 import torch
-from open_clip.transformer import VisionTransformer
 from PIL import Image
 from torch.nn import functional
 
 from collector.database import batched
+from collector.devices import chosen_device
 from collector.errors import InputError
 
 if TYPE_CHECKING:
     from collector.similarity.int8 import Int8Tower
 
 T = TypeVar("T")
+P = TypeVar("P")
 R = TypeVar("R")
 MEASURED_IN_INT8 = ("ViT-B-32-quickgelu", "openai")
 
 
+def check_model(model: str, weights: str) -> None:
+    """Refuses, from its description and before any download, a model that would fail later."""
+    if weights == "openai" and f"{model}-quickgelu" in open_clip.list_models():
+        raise InputError(f"The openai weights need the model {model}-quickgelu; {model} would misread them.")
+    description = _description(model)
+    if "vision_cfg" not in description:
+        raise InputError(f"{model} does not embed pictures. Choose another DIPTYCH_CLIP_MODEL.")
+    if description.get("text_cfg", {}).keys() & {"hf_model_name", "hf_tokenizer_name"} and not find_spec(
+        "transformers"
+    ):
+        raise InputError(f"The model {model} needs the research extra: pip install '.[research]' in Diptych's source.")
+
+
+def check_patches(model: str) -> None:
+    vision = _description(model).get("vision_cfg", {})
+    if not isinstance(vision.get("layers"), int) or vision.get("timm_model_name") or vision.get("attentional_pool"):
+        raise InputError(
+            f"Speakers, reporting bias and teaching by text need patch features, which {model} does not give. "
+            "Plain ViT models do, such as ViT-B-32-quickgelu, ViT-B-16 and ViT-L-14."
+        )
+
+
+def _description(model: str) -> dict[str, Any]:
+    try:
+        description = open_clip.get_model_config(model)
+    except Exception as error:  # that of an hf-hub: or local-dir: model is read from there
+        raise InputError(f"Cannot load the CLIP model {model}: {str(error).splitlines()[0][:300]}") from error
+    if not description:
+        raise InputError(f"Cannot load the CLIP model {model}: open_clip has none. Check DIPTYCH_CLIP_MODEL.")
+    return description
+
+
 class Encoder:
     def __init__(self, model: str, weights: str, allow_int8: bool) -> None:
-        self.device = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+        self.device = chosen_device(mps_by_default=True)
         self.model_name = model
-        if weights == "openai" and f"{model}-quickgelu" in open_clip.list_models():
-            raise InputError(f"The openai weights need the model {model}-quickgelu; {model} would misread them.")
+        check_model(model, weights)
         try:
             # Unlike create_model, this never falls back to random weights.
             self.model, self.preprocess = open_clip.create_model_from_pretrained(
@@ -44,22 +77,42 @@ class Encoder:
         self.side = int(np.max(self.model.visual.preprocess_cfg["size"]))
         self.in_int8 = allow_int8 and self.device == "cpu" and (model, weights) == MEASURED_IN_INT8
 
+    def try_out(self) -> None:
+        """open_clip has models that take other inputs, or give other outputs."""
+        try:
+            self.images([self.pixels(Image.new("RGB", (60, 40)))]) @ self.texts(["a painting"]).T
+        except Exception as error:
+            raise InputError(
+                f"The model {self.model_name} cannot compare a picture with a text: "
+                f"{' '.join(str(error).split())[:300]}\nChoose another DIPTYCH_CLIP_MODEL."
+            ) from error
+
     @cached_property
     def int8_tower(self) -> "Int8Tower":
         from collector.similarity.int8 import Int8Tower
 
         return Int8Tower(self.model.visual)
 
-    def in_batches(self, work: Callable[[list[T]], R], items: Sequence[T]) -> Iterator[tuple[list[T], R]]:
-        """On a CPU, a small batch on each core beats one large batch on all of them."""
+    def in_batches(
+        self, prepare: Callable[[list[T]], P], compute: Callable[[P], R], items: Sequence[T]
+    ) -> Iterator[tuple[list[T], R]]:
+        """On a CPU, a small batch on each core beats one large batch on all of them.
+
+        Any other device is called from this thread alone, since Apple's aborts the process otherwise.
+        """
+        on_cpu = self.device == "cpu"
         threads = torch.get_num_threads()
         if self.in_int8:
             self.int8_tower  # noqa: B018 (built once, before the threads need it)
         torch.set_num_threads(1)
         try:
             with ThreadPoolExecutor(max(threads, min(8, os.cpu_count() or 1))) as pool:
-                for some in batched(batched(items, 8 if self.device == "cpu" else 64), 4 * threads):
-                    yield from zip(some, pool.map(work, some), strict=True)
+                for some in batched(batched(items, 8 if on_cpu else 64), 4 * threads):
+                    if on_cpu:
+                        results = pool.map(lambda batch: compute(prepare(batch)), some)
+                    else:
+                        results = map(compute, pool.map(prepare, some))
+                    yield from zip(some, results, strict=True)
         finally:
             torch.set_num_threads(threads)
 
@@ -88,10 +141,6 @@ class Encoder:
         is never trained, and matches words poorly.
         """
         visual, batch = self.model.visual, torch.stack(list(pixels)).to(self.device)
-        if not isinstance(visual, VisionTransformer) or visual.attn_pool is not None:
-            raise InputError(
-                f"Patch features need one of open_clip's plain ViT models, which {self.model_name} is not."
-            )
         *blocks, last = visual.transformer.resblocks
         if self.in_int8:
             tokens = self.int8_tower.before_last_block(batch)

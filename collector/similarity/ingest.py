@@ -16,7 +16,8 @@ from collector.errors import InputError
 from collector.isolation import run_isolated
 from collector.models import Embedding, Painting, Source
 from collector.progress import Progress, silent
-from collector.similarity.embedding import embed_all
+from collector.similarity.embedding import embed_all, try_new_model
+from collector.similarity.model_change import refuse_model_change_under_study
 
 
 def import_paintings(
@@ -33,7 +34,12 @@ def import_paintings(
     with exclusive("pictures"):
         pictures = find_pictures(folder, report)
         sheet = read_sheet(metadata, pictures, encoding=encoding) if metadata else None
+        refuse_model_change_under_study()
+        if not dry_run:
+            try_new_model()
         store_pictures(pictures, report, log, progress)
+        if sheet:
+            sheet.leave_out_skipped(pictures)
         if not report.added + report.changed + report.unchanged:
             causes = [f"  {item['file']}: {item['reason']}" for item in report.skipped[:20]]
             raise InputError("\n".join([f"None of the pictures in {folder} can be used:", *causes]))
@@ -61,14 +67,15 @@ def _catch_up(progress: Progress) -> int:
     return embedded
 
 
-def undo_import(source_id: int, *, progress: Progress = silent) -> Source:
+def undo_import(source_id: int, *, progress: Progress = silent) -> dict[str, Any]:
     source = Source.objects.filter(pk=source_id, state=Source.State.PUBLISHED).first()
     if not source:
         raise InputError(f"There is no import number {source_id} to undo.")
-    if source.of_pictures:
-        with exclusive("pictures"):
-            revert(source)
-            _catch_up(progress)
-    else:
-        undo_annotations(source)
-    return source
+    if not source.of_pictures:
+        removed = undo_annotations(source)
+        return {"file": source.name, "removed": removed, "kept": source.rows - removed}
+    with exclusive("pictures"):
+        refuse_model_change_under_study()
+        revert(source)
+        _catch_up(progress)
+    return {"file": source.name, "removed": source.rows, "kept": 0}

@@ -40,6 +40,7 @@ ROUTES |= {
     f"admin:{name}": ADMIN_ONLY
     for name in """live download studies study study-state preview pay pay-act keys replies bonus-file blind-check
     paintings painting hide pairs data data-act names jobs retry change-release app_list auth_user_password_change
+    shareable
     analysis analysis-table lessons lesson lesson-act tag speakers speaker""".split()
 }
 ROUTES |= {

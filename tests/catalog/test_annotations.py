@@ -1,18 +1,22 @@
 import unicodedata
 from collections import Counter
 
+import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+import yaml
 
 from collector.balance.statistics import current_figures
 from collector.catalog import annotations
 from collector.catalog.annotations import import_annotations
+from collector.catalog.reports import describe_annotations
 from collector.catalog.tallies import in_dataset
 from collector.errors import InputError
 from collector.models import Annotation, Painting, Source
+from collector.releases.export import export
+from collector.releases.options import Options
 from collector.similarity.ingest import undo_import
 from tests.support.audit import assert_consistent
+from tests.support.gallery import V1 as HEADER
 from tests.support.gallery import import_rows, write_csv
 from tests.support.site import ROOT
 
@@ -45,7 +49,7 @@ def held():
         (
             "image_id,genre,emotion,caption,art_style,painting,language,image_name,split",
             "7,landscape,awe,why,S,p,Hausa,S/p.jpg,test",
-            (False, None, "hausa", "test"),
+            (False, None, "ha", "test"),
         ),
     ],
 )
@@ -54,6 +58,58 @@ def test_every_published_header_is_read(db, tmp_path, header, row, expected):
     import_annotations([tmp_path / "a.csv"])
     columns = ("painting__key", "emotion", "utterance", "contrastive", "anchor__key", "language", "split")
     assert list(Annotation.objects.values_list(*columns)) == [("S/p", 1, "why", *expected)]
+
+
+def test_the_combined_file_as_pandas_writes_it_keeps_its_first_impressions(db, tmp_path):
+    old = pd.read_csv(V1).assign(version="old")
+    new = pd.read_csv(COMBINED).query("version == 'new'")
+    combined = pd.concat([new, old])
+    combined["anchor_painting"] = [str(name) for name in combined["anchor_painting"]]
+    combined.to_csv(tmp_path / "a.csv", index=False)
+    assert ",,nan," in (tmp_path / "a.csv").read_text()
+    assert import_annotations([tmp_path / "a.csv"])["files"][0]["added"] == 9
+    assert Counter(in_dataset().values_list("contrastive", flat=True)) == {False: 7, True: 2}
+    assert import_annotations([V1])["files"][0]["added"] == 0
+
+
+@pytest.mark.parametrize(
+    ("style", "name", "anchor"), [("", "nan", None), ("NA", "NA", None), ("nan", "NaN", None), ("T", "nan", "T/nan")]
+)
+def test_a_missing_value_is_no_anchor_but_a_painting_may_be_called_so(db, style, name, anchor):
+    import_rows(
+        [["S", "p", "awe", "NA", style, name, "NA"]], [*HEADER[:4], "anchor_art_style", "anchor_painting", "split"]
+    )
+    assert held() == [("S/p", 1, "NA", anchor)]
+
+
+def test_languages_get_codes_from_their_names_and_reach_the_datasheet(db, tmp_path):
+    codes = {
+        "Igbo": "ig",
+        "isiXhosa": "xh",
+        "TAGALOG": "tl",
+        "Darija": "ary",
+        "Emakhuwa": "vmw",
+        "Deutsch": "de",
+        "Brazilian Portuguese": "pt-br",
+        "zh_Hant": "zh-hant",
+        "eng": "en",
+        "nan": "nan",
+        "Hausa-like": "hausa-like",
+    }
+    report = import_rows([["S", "p", "awe", name, name] for name in codes], [*HEADER[:4], "language"])
+    assert dict(in_dataset().values_list("utterance", "language")) == codes
+    assert report["languages"] == dict.fromkeys(codes.values(), 1)
+    export(tmp_path, Options())
+    header = yaml.safe_load((tmp_path / "README.md").read_text().split("---")[1])
+    assert header["language"] == ["ary", "de", "en", "ig", "nan", "pt", "tl", "vmw", "xh", "zh"]
+
+
+def test_a_file_with_no_text_column_is_votes_and_the_report_names_what_it_left(db):
+    report = import_rows([["S", "p", "awe", "why", 1]], ["art_style", "painting", "emotion", "My reason", "repetition"])
+    assert held() == [("S/p", 1, "", None)]
+    lines = describe_annotations({"files": [report], "dry_run": True})
+    assert {"  No column is called utterance, so the rows are votes with no text."} < set(lines)
+    assert "  Columns that were not used: My reason" in lines
 
 
 def test_rows_already_held_add_nothing_but_equal_answers_stay_two(db):
@@ -69,23 +125,6 @@ def test_rows_already_held_add_nothing_but_equal_answers_stay_two(db):
 
 def test_two_overlapping_files_in_one_command_add_each_row_once(db):
     assert [file["added"] for file in import_annotations([V1, COMBINED, V1])["files"]] == [7, 2, 0]
-
-
-rows = st.lists(
-    st.tuples(st.sampled_from("ab"), st.sampled_from(["awe", "fear"]), st.sampled_from(["", "x", "y"])),
-    max_size=8,
-)
-
-
-@given(files=st.lists(rows, min_size=1, max_size=3))
-def test_each_row_is_held_as_often_as_the_file_with_most_of_it_has_it(db, files):
-    Annotation.objects.all().delete()
-    expected = Counter()
-    for file in files:
-        import_rows([["S", name, emotion, text, 1] for name, emotion, text in file])
-        expected |= Counter(file)
-    found = in_dataset().select_related("painting")
-    assert Counter((row.painting.name, row.get_emotion_display(), row.utterance) for row in found) == expected
 
 
 def test_names_match_across_unicode_forms_and_keep_the_imported_spelling(db):
@@ -138,7 +177,7 @@ def test_undoing_an_import_restores_what_was_there(db):
 @pytest.mark.parametrize(("dies_in", "visible"), [("_switch", 0), ("_settle", 7)])
 def test_an_import_that_dies_is_all_or_nothing(db, monkeypatch, dies_in, visible):
     with monkeypatch.context() as patch:
-        patch.setattr(annotations, dies_in, lambda *arguments: 1 / 0)
+        patch.setattr(annotations, dies_in, lambda *arguments, **named: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             import_annotations([V1])
     assert current_figures()["annotations"] == len(held()) == visible

@@ -11,6 +11,8 @@ from collector.catalog.matching import Named, find_mismatches, likely_pairs
 from collector.catalog.merging import apply_pairs
 from collector.catalog.metadata import apply_sheet, read_sheet
 from collector.catalog.pictures import PictureReport, find_pictures
+from collector.catalog.reports import describe_paintings
+from collector.catalog.tallies import in_dataset
 from collector.errors import InputError
 from collector.models import Annotation, Painting, Source, Tag
 from tests.catalog.test_pictures import save, store
@@ -23,6 +25,8 @@ GARBLED = [
     CLEAN.encode().decode("cp437"),
     unicodedata.normalize("NFD", CLEAN).encode().decode("cp437"),
     CLEAN.encode().decode("latin-1").encode().decode("cp866"),
+    CLEAN.encode().decode("latin-1").lower().encode().decode("cp866").encode().decode("cp437"),
+    CLEAN.encode().decode("mac-roman"),
     CLEAN.encode("ascii", "replace").decode(),
     "Joaquin Example_Boats 1",
 ]
@@ -34,6 +38,26 @@ def test_a_garbled_name_is_paired_with_its_picture_and_no_other(name, picture):
     others = [f"S/{picture[:-1]}2", f"S/{picture.replace('oats', 'oat')}", f"T/{picture}"]
     pictures = [Named(n, key, 0) for n, key in enumerate([f"S/{picture}", *others])]
     assert [pair[1].id for pair in likely_pairs([Named(9, f"S/{name}", 1)], pictures)] == [0]
+
+
+@pytest.mark.parametrize(
+    ("name", "picture", "is_paired"),
+    [
+        ("repin_утро", "repin_вечер", False),
+        ("repin_мой", "repin_мои", False),
+        ("hokusai_富士", "hokusai_浪", False),
+        ("painter_côte", "painter_côté", False),
+        ("painter_study-é", "painter_study-ü", False),
+        ("repin_утро", "repin_", False),
+        ("repin_утро", "Repin Утро", True),
+        ("repin_утро", "repin_утро".encode().decode("cp437"), True),
+        ("hokusai_富士", "hokusai_富士".encode().decode("latin-1"), True),
+        ("müller_straße", "mueller_strasse", True),
+    ],
+)
+def test_another_word_is_not_damage(name, picture, is_paired):
+    for one, other in ((name, picture), (picture, name)):
+        assert len(likely_pairs([Named(9, f"S/{one}", 1)], [Named(0, f"S/{other}", 0)])) == is_paired
 
 
 def test_a_name_that_could_mean_two_pictures_is_left_alone():
@@ -63,7 +87,7 @@ def test_rows_imported_under_two_spellings_are_not_doubled_by_joining(db, tmp_pa
     import_rows([["S", GARBLED[0], "awe", "sun", 3]] * 2 + [["S", GARBLED[0], "fear", "sea", 3]])
     import_rows([["S", CLEAN, "awe", "sun", 2], ["S", CLEAN, "anger", "sky", 2]])
     join_all()
-    assert sorted(Annotation.objects.values_list("utterance", flat=True)) == ["sea", "sky", "sun", "sun"]
+    assert sorted(in_dataset().values_list("utterance", flat=True)) == ["sea", "sky", "sun", "sun"]
     assert sum(Source.objects.filter(of_pictures=False).values_list("rows", flat=True)) == 4
     assert_consistent()
 
@@ -143,9 +167,43 @@ def test_undoing_a_sheet_never_shows_a_duplicate_that_staff_hid(museum):
 
 def test_a_style_from_the_sheet_links_the_annotations_that_use_it(museum):
     import_rows([["Baroque", "inv-1", "awe", "", 1]])
-    museum([["inv-1", "", "", "Baroque", "", ""]])
+    _, log = museum([["inv-1", "", "", "Baroque", "", ""]])
     assert Annotation.objects.get().painting.width == 60
+    revert(log.source)
+    assert (Annotation.objects.get().painting.width, Painting.objects.get(key="Scans/inv-1").width) == (0, 60)
     assert_consistent()
+
+
+@pytest.mark.parametrize(
+    ("given", "matches"),
+    [
+        ("01.jpg", True),
+        ("./Rivers/01.JPG", True),
+        ("corot/rivers/01", True),
+        ("D:\\Old disk\\rivers\\01.tif", True),
+        ("bridges/01.jpg", False),
+        ("sisley/rivers/01.jpg", False),
+        ("https://example.org/bridges/01.jpg", False),
+        ("", False),
+    ],
+)
+def test_a_row_that_names_another_folder_is_another_picture(db, tmp_path, given, matches):
+    save(tmp_path / "corot/rivers/01.jpg")
+    path = write_csv(tmp_path / "sheet.csv", [[given, "Ford"]], ["file_name", "title"])
+    sheet = read_sheet(path, find_pictures(tmp_path / "corot", PictureReport()), encoding="utf-8")
+    assert (list(sheet.rows), len(sheet.mismatches)) == ((["rivers/01"], 0) if matches else ([], 1))
+
+
+def test_a_whole_catalogue_gives_a_short_report_that_names_its_unused_columns(museum, tmp_path):
+    rows = [["inv-1.jpg", "no", "Oil"], *([f"lent-{n}.jpg", "perhaps", "Ink"] for n in range(500)), ["", "", "Ink"]]
+    path = write_csv(tmp_path / "all.csv", rows, ["file_name", "hidden", "Medium"])
+    report = PictureReport()
+    sheet = read_sheet(path, find_pictures(museum.folder, report), encoding="utf-8")
+    lines = describe_paintings(vars(report) | {"metadata": sheet.report(), "dry_run": True})
+    assert len(lines) < 20
+    assert {"Metadata: 1 rows matched, 500 mismatched.", "  and 490 more", "  Columns that were not used: Medium"} < {
+        *lines
+    }
 
 
 def test_a_bad_cell_refuses_the_sheet(museum):

@@ -24,6 +24,12 @@ def save(path, image=None, **options):
     return path
 
 
+def scene(seed, size=(320, 240)):
+    """Patches of colour, which differ by seed."""
+    patches = np.random.default_rng(seed).integers(0, 256, (12, 16, 3), np.uint8)
+    return Image.fromarray(patches).resize(size, Image.Resampling.BICUBIC)
+
+
 def store(folder):
     report = PictureReport()
     store_pictures(find_pictures(folder, report), report, ChangeLog("test"), silent)
@@ -55,19 +61,23 @@ def png_claiming(width, height):
         ("a.png", Image.new("LA", (60, 40), (0, 128)), (127, 127, 127)),
         ("a.png", Image.new("RGB", (60, 40), (0, 0, 255)).convert("P"), (0, 0, 255)),
         ("a.WebP", Image.new("RGB", (60, 40), (20, 120, 220)), (20, 120, 220)),
+        *[
+            (f"a.{suffix}", Image.new("RGB", (60, 40), (20, 120, 220)), (20, 120, 220))
+            for suffix in ("HEIC", "avif", "jfif", "gif", "bmp", "jp2", "j2k")
+        ],
     ],
 )
 def test_every_kind_of_file_keeps_its_colour(tmp_path, name, image, colour):
     assert shown(save(tmp_path / name, image)).getpixel((30, 20)) == pytest.approx(colour, abs=4)
 
 
-@pytest.mark.parametrize("name", ["a.jpg", "a.tif", "a.png", "a.webp"])
+@pytest.mark.parametrize("name", ["a.jpg", "a.tif", "a.png", "a.webp", "a.heic", "a.avif"])
 def test_exif_rotation_is_applied_and_metadata_is_dropped(tmp_path, name):
     image = Image.new("RGB", (60, 40), "white")
     image.paste("black", (0, 0, 30, 40))
     exif = Image.Exif()
     exif[0x0112], exif[0x010E] = 6, "The secret title"
-    path = save(tmp_path / name, image, exif=exif)
+    path = save(tmp_path / name, image, exif=exif.tobytes() if name == "a.heic" else exif)
     upright = shown(path)
     assert upright.size == (40, 60)
     assert upright.getpixel((20, 5))[0] < 30 < 220 < upright.getpixel((20, 55))[0]
@@ -134,3 +144,45 @@ def test_rows_link_when_their_picture_arrives(db, tmp_path):
 def test_a_folder_without_pictures_is_refused(db, tmp_path):
     with pytest.raises(InputError, match="holds no JPEG"):
         store(tmp_path)
+
+
+def test_every_format_is_imported_and_the_common_one_wins_a_name(db, tmp_path):
+    for name in ("a.heic", "b.avif", "c.jfif", "d.gif", "e.bmp", "f.jp2", "g.HEIC"):
+        save(tmp_path / "S" / name)
+    save(tmp_path / "S" / "g.JPG", Image.new("RGB", (70, 40)))
+    (tmp_path / "S" / "g.xmp").touch()
+    report = store(tmp_path)
+    assert dict(Painting.objects.values_list("name", "width")) == dict.fromkeys("abcdef", 60) | {"g": 70}
+    assert ([each[-5:] for each in report.ignored], len(report.skipped)) == (["g.xmp"], 1)
+
+
+@pytest.mark.parametrize("options", [{}, {"progressive": True}, {"restart_marker_rows": 1}])
+def test_a_jpeg_without_its_end_marker_is_whole_and_one_cut_sooner_is_not(tmp_path, options):
+    path = save(tmp_path / "a.jpg", scene(1), **options)
+    data, whole = path.read_bytes(), render(path)
+    for lost in (1, 2):
+        path.write_bytes(data[:-lost])
+        assert render(path) == whole
+    restart = data.rfind(b"\xff\xd3")
+    for kept in (len(data) // 2, len(data) - 200, *[restart] * (restart > 0)):
+        path.write_bytes(data[:kept])
+        with pytest.raises(InputError, match="truncated"):
+            render(path)
+
+
+def exif_of(*fields):
+    entries = b"".join(struct.pack("<HHI4s", *field) for field in fields)
+    return b"Exif\0\0II*\0" + struct.pack("<IH", 8, len(fields)) + entries + bytes(4)
+
+
+@pytest.mark.parametrize(
+    ("exif", "size"),
+    [
+        (exif_of((0x0112, 3, 1, b"\x08"), (0x011A, 2, 4, b"big")), (40, 60)),  # the resolution as text
+        (exif_of((0x0112, 2, 3, b"up")), (60, 40)),
+        (b"Exif\0\0not a TIFF header", (60, 40)),
+    ],
+)
+@pytest.mark.parametrize("name", ["a.jpg", "a.png", "a.webp"])
+def test_odd_exif_stops_nothing(tmp_path, name, exif, size):
+    assert shown(save(tmp_path / name, exif=exif)).size == size

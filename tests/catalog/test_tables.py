@@ -4,13 +4,15 @@ import csv
 import gzip
 import io
 import json
+import zipfile
 
 import pandas as pd
 import pytest
+import xlwt
 
-from collector.catalog import tables
 from collector.catalog.annotation_rows import read_annotations
 from collector.errors import InputError
+from collector.tables import json_rows, limits
 from tests.support.site import ROOT
 
 with (ROOT / "fixtures/artemis_v1.csv").open(newline="", encoding="utf-8") as file:
@@ -40,6 +42,24 @@ def workbook(path):
         FRAME.assign(painting=[1650 if name == "1650" else name for name in FRAME.painting]).to_excel(book, startrow=2)
 
 
+def old_workbook(path):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("Rows")
+    for number, row in enumerate([["A title"], HEADER, *ROWS]):
+        for column, cell in enumerate(row):
+            sheet.write(number, column, int(cell) if cell.isdecimal() else cell or None)
+    book.save(path)
+
+
+def zipped(members):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return data.getvalue()
+
+
+RECORDS = [dict(zip(HEADER, row, strict=True)) for row in ROWS]
 SAVED = {
     "bom.csv": "\ufeff" + text(),
     "crlf.csv": text(lineterminator="\r\n"),
@@ -63,6 +83,17 @@ SAVED = {
     "zipped.csv.gz": lambda path: path.write_bytes(gzip.compress(text().encode())),
     "table.parquet": FRAME.replace("", None).to_parquet,
     "book.xlsx": workbook,
+    "old.xls": old_workbook,
+    "really-text.xls": text(delimiter="\t"),
+    "array.json": json.dumps(RECORDS),
+    "indented.json": "\ufeff\n" + json.dumps(RECORDS, indent=2, ensure_ascii=False),
+    "with-nan.json": json.dumps([row | {"utterance": row["utterance"] or float("nan")} for row in RECORDS]),
+    "lines.json": FRAME.to_json(orient="records", lines=True),
+    "lines.txt": FRAME.to_json(orient="records", lines=True),
+    "table.zip": zipped({"data/a.csv": text(), "__MACOSX/data/._a.csv": "x", "README.txt": "Read me"}),
+    "parquet.zip": zipped({"a.parquet": FRAME.to_parquet()}),
+    "packed.csv.bz2": FRAME.to_csv,
+    "packed.csv.xz": FRAME.to_csv,
 }
 
 
@@ -97,6 +128,17 @@ def test_another_encoding_is_named_and_read_when_given(tmp_path, encoding):
         ("a.csv", "art_style,painting,emotion,utterance,Emotion\n", "Two columns are called emotion"),
         ("a.csv", "painting,emotion,utterance\np,awe,x\n", "No column is called art_style"),
         ("a.csv.gz", gzip.compress(text().encode())[:-20], "cannot be read"),
+        ("a.json", FRAME.to_json(), "holds no list of rows"),
+        ("a.json", json.dumps({"data": RECORDS}, indent=1), "holds no list of rows"),
+        ("a.json", json.dumps(RECORDS)[:-40], "Item 10 of the array is cut short"),
+        ("a.json", json.dumps(RECORDS) * 2, "More text follows"),
+        ("a.json", '[{"painting": "S/p", "feeling": "awe"}]', "No column is called emotion"),
+        ("a.zip", zipped({"a.csv": text(), "b.csv": text()}), "holds 2 tables, such as a.csv, b.csv"),
+        ("a.zip", zipped({"a.jpg": "x"}), "holds no CSV"),
+        ("a.ods", zipped({"mimetype": "application/vnd.oasis.opendocument.spreadsheet"}), "OpenDocument"),
+        ("a.xls", "<html><table>", "a web page"),
+        ("a.xls", b"\xd0\xcf\x11\xe0" + bytes(600), "is damaged"),
+        ("a.7z", b"7z\xbc\xaf\x27\x1c", "Unpack it first"),
         ("a.xlsx", "not a workbook", "cannot be read"),
         ("a.parquet", "not parquet", "cannot be read"),
         ("a.csv.gz", gzip.compress(b"a" * 50_000_000), "longer than the limit"),
@@ -114,8 +156,44 @@ def test_an_unclosed_quote_is_a_bad_row_and_swallows_nothing_silently(tmp_path):
 
 
 @pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_ROWS"])
-@pytest.mark.parametrize("name", ["zipped.csv.gz", "table.parquet", "book.xlsx", "lines.jsonl"])
+@pytest.mark.parametrize(
+    "name", ["zipped.csv.gz", "table.parquet", "book.xlsx", "lines.jsonl", "array.json", "old.xls", "table.zip"]
+)
 def test_the_size_limits_hold_in_every_format(tmp_path, monkeypatch, limit, name):
-    monkeypatch.setattr(tables, limit, 5)
+    monkeypatch.setattr(limits, limit, 5)
     with pytest.raises(InputError, match="the limit of"):
         read(tmp_path, name, SAVED[name])
+
+
+QUOTES = ['"Still" is the word', '"Oh, I cannot say', "grey and cold", 'as if it said "stop"']
+
+
+@pytest.mark.parametrize("texts", [QUOTES, [*QUOTES[1:3], 'it says stop"'], ['"Oh', 'no"']])
+def test_in_a_tsv_without_quoting_a_quotation_mark_is_text(tmp_path, texts):
+    rows = [HEADER, *(["S", f"p{number}", "awe", each, "1"] for number, each in enumerate(texts))]
+    table = read(tmp_path, "a.tsv", "".join("\t".join(row) + "\n" for row in rows))
+    assert (table.problems, table.rows["utterance"].to_list()) == ([], texts)
+
+
+@pytest.mark.parametrize("delimiter", ",;|")
+def test_stray_quotes_never_fold_rows_into_one(tmp_path, delimiter):
+    lines = [",".join(HEADER), 'S,a,awe,"Oh,1', "S,b,fear,cold,1", 'S,c,awe,no",1']
+    [(line, cause)] = read(tmp_path, "a.csv", "\n".join(lines).replace(",", delimiter)).problems
+    assert (line, "quotation mark" in cause, "line 4" in cause) == (2, True, True)
+
+
+@pytest.mark.parametrize("delimiter", ",\t")
+def test_a_quoted_text_of_several_lines_stays_one_row(tmp_path, delimiter):
+    prose = "dark, cold\nwet, grey, sad, dim".replace(",", delimiter)
+    table = read(tmp_path, "a.csv", text([["S", "p", "awe", prose, "1"]], delimiter=delimiter))
+    assert (table.problems, table.rows["utterance"].to_list()) == ([], [prose])
+
+
+def test_a_sheet_that_is_not_read_is_named(tmp_path):
+    assert read(tmp_path, "book.xlsx", workbook).unused_sheets == ["About"]
+
+
+def test_a_long_array_is_read_in_pieces(tmp_path, monkeypatch):
+    monkeypatch.setattr(json_rows, "MAX_LINE_CHARACTERS", 300)
+    table = read(tmp_path, "a.json", json.dumps(RECORDS * 30, indent=1))
+    assert table.rows["utterance"].to_list() == [row[3] for row in ROWS] * 30

@@ -1,12 +1,22 @@
-import pytest
-from django.core.files.storage import default_storage
+import io
+import json
+import stat
+from zipfile import ZipFile
 
+import pytest
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.core.management import CommandError, call_command
+
+from collector import home
 from collector.backups import folder as backups
+from collector.catalog.renditions import LARGE
 from collector.errors import InputError
-from collector.models import Release
+from collector.models import Painting, Release
 from collector.progress import silent
 from collector.releases.freezing import freeze
 from collector.releases.shelf import retract
+from tests.catalog.test_pictures import save, scene, store
 from tests.support.gallery import import_rows
 
 
@@ -52,3 +62,54 @@ def test_a_backup_from_the_wrong_data_folder_says_so(gallery, tmp_path, monkeypa
     with pytest.raises(InputError, match="DIPTYCH_HOME"):
         backups.back_up(tmp_path, silent)
     assert not (tmp_path / backups.DATABASE).exists()
+
+
+def stored_picture(gallery):
+    return LARGE.path(gallery[3].digest)
+
+
+@pytest.mark.parametrize("has_checksums", [True, False])
+@pytest.mark.parametrize("damage", [lambda data: b"", lambda data: data[:-9], None], ids=["empty", "cut", "gone"])
+def test_a_damaged_copy_stops_a_restore_and_the_next_backup_mends_it(gallery, tmp_path, has_checksums, damage):
+    freeze()
+    backups.back_up(tmp_path, silent)
+    if not has_checksums:
+        contents = backups._read_contents(tmp_path)
+        with ZipFile(tmp_path / backups.DATABASE, "w") as archive:
+            archive.writestr(backups.CONTENTS, json.dumps({k: v for k, v in contents.items() if k != "checksums"}))
+    for name in (stored_picture(gallery), "releases/1/Contrastive.csv"):
+        copy = tmp_path / "files" / name
+        copy.write_bytes(damage(copy.read_bytes())) if damage else copy.unlink()
+    with pytest.raises(
+        InputError, match=f"2 of its files are missing or damaged, such as files/{stored_picture(gallery)}"
+    ):
+        backups.restore(tmp_path, silent)
+    assert backups.back_up(tmp_path, silent)["damaged"] == []
+    with pytest.raises(InputError, match="already holds data"):  # so the files have passed
+        backups.restore(tmp_path, silent)
+
+
+def test_a_picture_that_was_damaged_in_storage_is_named_and_an_import_mends_it(db, tmp_path):
+    save(tmp_path / "pictures/S/a.jpg", scene(77))
+    store(tmp_path / "pictures")
+    backups.back_up(tmp_path / "earlier", silent)
+    name = LARGE.path(Painting.objects.get().digest)
+    default_storage.save(name, ContentFile(b""))
+    assert backups.back_up(tmp_path / "earlier", silent)["damaged"] == []  # its sound copy stays
+    with pytest.raises(CommandError, match=f"Damaged files: 1, such as {name}"):
+        call_command("backup", tmp_path / "new", stderr=io.StringIO())
+    with pytest.raises(InputError, match="missing or damaged"):
+        backups.restore(tmp_path / "new", silent)
+    assert store(tmp_path / "pictures").unchanged == 1
+    assert backups.back_up(tmp_path / "new", silent)["damaged"] == []
+
+
+def test_folders_that_exist_are_closed_to_other_users_and_a_shared_one_is_refused(gallery, tmp_path):
+    for name, mode in (("backup", 0o755), ("data", 0o777), ("shared", 0o1777)):
+        (tmp_path / name).mkdir()
+        (tmp_path / name).chmod(mode)
+    backups.back_up(tmp_path / "backup", silent)
+    home.prepare(tmp_path / "data")
+    with pytest.raises(PermissionError, match="Choose a new folder inside it"):
+        home.prepare(tmp_path / "shared")
+    assert [stat.S_IMODE(path.stat().st_mode) for path in sorted(tmp_path.iterdir())] == [0o700, 0o700, 0o1777]

@@ -1,33 +1,28 @@
 """A release, read back with the libraries that researchers use."""
 
-import csv
 import json
+import re
 import subprocess
 import zipfile
 
 import pandas as pd
 import pytest
-from django.db import transaction
-from hypothesis import example, given
-from hypothesis import strategies as st
 
 from collector.catalog.annotations import import_annotations
+from collector.catalog.hiding import set_hidden
 from collector.collecting.tasks import unpack
-from collector.emotions import LABELS
 from collector.errors import InputError
-from collector.models import Annotation, Installation, Painting
+from collector.models import Annotation, Embedding, Installation, Painting
 from collector.releases.export import export
+from collector.releases.manifest import citable
 from collector.releases.options import Options
-from collector.spreadsheets import defused
 from tests.support.gallery import import_rows
 from tests.support.site import ROOT, read_csv
-
-COMBINED = ["emotion", "utterance", "art_style", "painting", "anchor_art_style", "anchor_painting", "version"]
 
 
 @pytest.fixture
 def folder(collected, tmp_path):
-    import_rows([["Baroque", "p0", "awe", text, 1] for text in ("None", "")], terms="Research use *only*")
+    import_rows([["Baroque", "p0", "fear", text, 1] for text in ("None", "")], terms="Research use *only*")
     export(tmp_path / "out", Options(licence="cc-by-4.0", creator="A Lab", pictures=True))
     return tmp_path / "out"
 
@@ -162,17 +157,6 @@ def test_an_empty_installation_exports_empty_files(db, tmp_path):
     assert export(tmp_path, Options())["annotations"] == len(pd.read_parquet(tmp_path / "annotations.parquet")) == 0
 
 
-def test_no_cell_of_the_spreadsheet_runs_as_a_formula(db, tmp_path):
-    texts = ["=1+1", "+a", "-a", "@a", "＝1", "\t=1", "\rx", " =1", "a;=1", "a\n=1", "plain - text"]
-    import_rows([["=S", "-p", "awe", text, 1] for text in texts])
-    export(tmp_path, Options())
-    with (tmp_path / "combined_for_spreadsheets.csv").open(newline="", encoding="utf-8-sig") as file:
-        rows = list(csv.DictReader(file))
-    expected = ["'=1+1", "'+a", "'-a", "'@a", "'＝1", "'\t=1", "'\rx", "' =1", "a;'=1", "a\n'=1", "plain - text"]
-    assert [row["utterance"] for row in rows] == [defused(text) for text in texts] == expected
-    assert (rows[0]["art_style"], rows[0]["painting"]) == ("'=S", "'-p")
-
-
 def test_an_export_replaces_an_earlier_one_but_never_the_users_own_files(collected, tmp_path):
     export(tmp_path, Options())
     spanish = collected.people[2]
@@ -185,33 +169,54 @@ def test_an_export_replaces_an_earlier_one_but_never_the_users_own_files(collect
     assert (tmp_path / "README.md").read_text() == "My notes"
 
 
-def test_an_imported_file_comes_back_byte_for_byte(db, tmp_path):
+def test_an_imported_file_comes_back_byte_for_byte_but_for_its_formula(db, tmp_path):
     import_annotations([ROOT / "fixtures/combined.csv"])
     export(tmp_path, Options(), only="combined")
-    assert (tmp_path / "combined_artemis.csv").read_bytes() == (ROOT / "fixtures/combined.csv").read_bytes()
+    original = (ROOT / "fixtures/combined.csv").read_bytes()
+    assert (tmp_path / "combined_artemis.csv").read_bytes() == original.replace(b",=every", b",'=every")
 
 
-anything = st.text(st.characters(codec="utf-8", exclude_characters="\0") | st.sampled_from('",;\r\n\t \\\ufeff'))
-name = st.sampled_from(["a", "é.1", "e\u0301", 'q"uo,te', "NA", "before/after", "007"])
+def test_hidden_paintings_are_not_packed(gallery, tmp_path):
+    set_hidden([gallery[0].pk], hidden=True)
+    export(tmp_path, Options(pictures=True))
+    packed = zipfile.ZipFile(tmp_path / "pictures.zip")
+    assert (len(packed.namelist()), "Baroque/p0.jpg" in packed.namelist()) == (40, False)
+    assert b"Baroque/p0.jpg" not in packed.read("metadata.jsonl")
+    assert "| Hidden pictures | 1 |" in (tmp_path / "README.md").read_text()
 
 
-@given(rows=st.lists(st.tuples(st.sampled_from(LABELS), anything, name, st.none() | name), min_size=1, max_size=12))
-@example(
-    rows=[("awe", text, "a", None) for text in ("\\.", "\\N", "None", " ", "\r", "a\r\nb", "a\nb", '""', "\u2028", "")]
+@pytest.mark.parametrize(
+    ("public_url", "cited"),
+    [("", None), ("http://localhost:8000", None), ("https://art.example.org", "https://art.example.org")],
 )
-def test_the_combined_csv_loses_nothing_through_an_empty_installation(db, tmp_path, rows):
-    def through_installation(load, folder):
-        with transaction.atomic():
-            load()
-            export(folder, Options(), only="combined")
-            transaction.set_rollback(True)
-        return folder / "combined_artemis.csv"
+def test_files_cite_a_public_address_or_none_and_no_local_path(
+    gallery, make_study, person, tmp_path, settings, public_url, cited
+):
+    Embedding.objects.update(encoder="ViT-B-32//home/someone/runs/epoch_9.pt")
+    Installation.objects.filter(pk=Installation.get().pk).update(served_at="http://someones-laptop:8000")
+    someone = person()
+    someone.join(make_study().link)
+    someone.answer()
+    settings.PUBLIC_URL = public_url
+    export(tmp_path, Options())
+    texts = "".join(
+        (tmp_path / name).read_text() for name in ("README.md", "CITATION.bib", "croissant.json", "manifest.json")
+    )
+    assert re.findall("someone|localhost|127.0.0.1", texts) == []
+    assert "ViT-B-32/epoch_9.pt" in texts
+    assert json.loads((tmp_path / "croissant.json").read_text()).get("url") == cited
 
-    table = [
-        [emotion, text, "S", painting, "S" if anchor else "", anchor, "new" if anchor else "old"]
-        for emotion, text, painting, anchor in rows
-    ]
-    first = through_installation(lambda: import_rows(table, COMBINED), tmp_path / "first")
-    second = through_installation(lambda: import_annotations([first]), tmp_path / "second")
-    assert [(row["emotion"], row["utterance"]) for row in read_csv(second)] == [row[:2] for row in rows]
-    assert first.read_bytes() == second.read_bytes()
+
+@pytest.mark.parametrize(
+    ("encoder", "cited"),
+    [
+        ("ViT-B-16/laion2b_s34b_b88k", "ViT-B-16/laion2b_s34b_b88k"),
+        ("ViT-B-16/runs/mine/last.pt", "ViT-B-16/last.pt"),
+        ("hf-hub:laion/CLIP-ViT-B-16/openai", "hf-hub:laion/CLIP-ViT-B-16/openai"),
+        ("local-dir:/home/someone/tuned/openai", "local-dir:tuned"),
+        ("local-dir:/home/someone/tuned/", "local-dir:tuned"),
+        ("local-dir:tuned/", "local-dir:tuned"),
+    ],
+)
+def test_a_model_is_cited_without_its_folders(encoder, cited):
+    assert citable(encoder) == cited

@@ -110,6 +110,11 @@ def test_downloads_stream_whole_in_part_and_as_one_archive(collected, admin):
     for asked, part in (("10-19", content[10:20]), ("-8", content[-8:]), ("100-", content[100:])):
         response = admin.get("/releases/1/files/annotations.parquet", headers={"Range": f"bytes={asked}"})
         assert (response.status_code, b"".join(response)) == (206, part)
+    for version, expected in ((whole["ETag"], (206, content[5:])), ('"another"', (200, content))):
+        response = admin.get(
+            "/releases/1/files/annotations.parquet", headers={"Range": "bytes=5-", "If-Range": version}
+        )
+        assert (response.status_code, b"".join(response)) == expected
     assert admin.get("/releases/1/files/../../secret-key").status_code == 404
     archive = zipfile.ZipFile(io.BytesIO(b"".join(admin.get("/releases/1/all.zip"))))
     for file in release.manifest["files"]:

@@ -4,7 +4,7 @@ from collections import Counter
 
 from collector.catalog.tallies import in_dataset
 from collector.emotions import COLUMNS
-from collector.models import Anchor, Assignment, Study, Tally
+from collector.models import Anchor, Assignment, Source, Study, Tally
 
 
 def assert_consistent():
@@ -21,6 +21,10 @@ def assert_consistent():
         if count
     }
     assert tallied == dict(counted)
+    for source in Source.objects.filter(state="published", of_pictures=False):
+        own = Counter(in_dataset().filter(source=source).values_list("contrastive", "emotion"))
+        assert source.counts == [[own[version, emotion] for emotion in range(9)] for version in (False, True)]
+        assert source.rows == own.total()
 
 
 def collected():

@@ -14,9 +14,12 @@ import boto3
 import httpx
 import pytest
 import yaml
+from django.core.files.base import ContentFile
 from moto.server import ThreadedMotoServer
 
+from annotation_ui.server import KEEP_ALIVE_SECONDS
 from collector.demo.collection import write_collection
+from collector.s3 import BucketStorage
 from tests.conftest import require
 from tests.support.people import Person, half_a_form
 from tests.support.services import free_port, is_listening, wait_until
@@ -36,6 +39,27 @@ def bucket():
     )
     yield keys | {"DIPTYCH_S3_BUCKET": "art", "DIPTYCH_S3_ENDPOINT": endpoint, "AWS_EC2_METADATA_DISABLED": "true"}
     server.stop()
+
+
+def test_a_file_in_the_bucket_costs_one_call_and_little_memory(bucket, monkeypatch):
+    for name, value in bucket.items():
+        monkeypatch.setenv(name, value)
+    storage, calls = BucketStorage(bucket_name="art", endpoint_url=bucket["DIPTYCH_S3_ENDPOINT"]), []
+    storage.connection.meta.client.meta.events.register("before-send.s3", lambda request, **_: calls.append(request))
+    storage.save("small", ContentFile(b"picture"))
+    assert not [name for name in calls.pop().headers if "checksum" in name.lower()]
+    with storage.open("small") as file:
+        assert (file.read(), file.size, [call.method for call in calls]) == (b"picture", 7, ["GET"])
+    storage.save("large", ContentFile(bytes(9 * 2**20)))
+    with storage.open("large") as file:
+        assert (file.size, file.file._rolled) == (9 * 2**20, True)
+    with pytest.raises(FileNotFoundError):
+        storage.open("none")
+
+
+def test_the_proxy_lets_go_of_an_idle_connection_first():
+    [seconds] = re.findall(r"keepalive (\d+)s", (ROOT / "deploy/Caddyfile").read_text())
+    assert int(seconds) < KEEP_ALIVE_SECONDS
 
 
 def start_service(site, name):

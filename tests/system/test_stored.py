@@ -76,3 +76,18 @@ def test_bonuses_their_batches_and_the_recruiters_study_id_are_carried_over(make
     )
     assert shown == "['theirs'] 0.00 2.50 0.50 0.25\n"
     assert site.query("SELECT visit_id, batch_id FROM collector_bonus") == [(1, 7), (2, None)]
+
+
+def test_stored_languages_names_terms_and_releases_get_what_later_imports_and_publishing_need(make_site):
+    site = make_site()
+    unpack("format-1", site.folder)
+    site.query("UPDATE collector_annotation SET language = 'yoruba' WHERE id = 1")
+    site.query("UPDATE collector_painting SET key = 'S/logo.gif' WHERE id = 1")
+    site.query("UPDATE collector_source SET name = 'my_votes.csv', terms = 'my votes.csv' WHERE NOT of_pictures")
+    site.run("stats")
+    assert site.query("SELECT language FROM collector_annotation WHERE id = 1") == [("yo",)]
+    assert site.query("SELECT key, painting_id FROM collector_alias") == [("S/logo", 1)]
+    assert site.query(
+        """SELECT release_id, terms, shareable FROM collector_release_sources
+        JOIN collector_source source ON source.id = source_id WHERE NOT of_pictures"""
+    ) == [(1, "", 0)]

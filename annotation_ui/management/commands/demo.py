@@ -41,12 +41,12 @@ class Command(serve.Command):
         from annotation_ui.server import listen
         from collector.demo.install import install_demo
 
-        self.listener, address = listen(options["host"], options["port"])
+        self.listeners = listen(options["host"], options["port"])
         if install_demo(options["paintings"], progress):
             # Web processes are forked, and polars hangs in the child of a process that has used it.
             start_afresh(settings.HOME)
         password = roles.issue_password("admin", roles.ADMIN)
-        return self.addresses(address) | {"password": password}
+        return self.addresses() | {"password": password}
 
     def may_print_links(self) -> bool:
         return True

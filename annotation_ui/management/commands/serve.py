@@ -19,15 +19,16 @@ class Command(DiptychCommand):
     def run(self, progress: Progress, **options: Any) -> Result:
         from annotation_ui.server import listen
 
-        self.listener, address = listen(options["host"], options["port"])
-        return self.addresses(address)
+        self.listeners = listen(options["host"], options["port"])
+        return self.addresses()
 
-    def addresses(self, address: str) -> Result:
+    def addresses(self) -> Result:
+        from collector.collecting.studies import console_url
         from collector.crowd.recruiters import participant_link
 
         studies = Study.objects.filter(state=Study.State.OPEN).order_by("pk")
         return {
-            "console": f"{address}/console/",
+            "console": console_url(),
             "has_admin": User.objects.filter(is_superuser=True).exists(),
             "studies": {study.slug: participant_link(study) for study in studies},
         }
@@ -49,4 +50,4 @@ class Command(DiptychCommand):
 
         super().handle(*args, **options)
         self.stdout.flush()
-        serve(self.listener, processes=options["processes"])
+        serve(self.listeners, processes=options["processes"])

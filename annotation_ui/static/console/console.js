@@ -88,6 +88,9 @@ document.addEventListener("click", async (event) => {
   }
 });
 
+// The theme's script would copy a chosen file's name into the nearest text field, as its own widgets need.
+document.addEventListener("change", (event) => event.target.matches(".dp input[type=file]") && event.stopPropagation(), true);
+
 function askReason(button) {
   const { reason } = button.form;
   const hint = document.getElementById("deciding-hint");

@@ -2,6 +2,8 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from collector.backups.soundness import describe_damage
+from collector.errors import InputError
 from collector.management.base import DiptychCommand, Result
 from collector.progress import Progress
 
@@ -15,7 +17,14 @@ class Command(DiptychCommand):
     def run(self, progress: Progress, **options: Any) -> Result:
         from collector.backups.folder import back_up
 
-        return back_up(options["folder"], progress)
+        result = back_up(options["folder"], progress)
+        if result["damaged"]:  # an error, so that a nightly job is noticed
+            lines = [
+                "The backup is written, but some files were damaged before it.",
+                *describe_damage(result["damaged"]),
+            ]
+            raise InputError("\n".join(lines))
+        return result
 
     def describe(self, result: Result) -> list[str]:
         summary = "Backed up {annotations:,} annotations and {files:,} files. Keep it private: it holds ids and keys."

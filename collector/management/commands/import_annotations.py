@@ -12,18 +12,22 @@ class Command(DiptychCommand):
 
     def arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
-            "files", nargs="+", type=Path, metavar="FILE", help="CSV, TSV, JSONL, .gz, .xlsx or Parquet."
+            "files", nargs="+", type=Path, metavar="FILE", help="CSV, TSV, JSON, Excel or Parquet, which may be zipped."
         )
         parser.add_argument("--skip-bad-rows", action="store_true", help="Take the good rows of a file with bad ones.")
         parser.add_argument("--dry-run", action="store_true", help="Report what would happen, and change nothing.")
         parser.add_argument("--encoding", default="utf-8", help="Of text files (default: utf-8).")
-        parser.add_argument("--language", default="en", help="Of rows that name none (default: en).")
+        parser.add_argument(
+            "--language", default="", help="Of rows that name none (default: en, or CODE in languages/CODE/)."
+        )
         parser.add_argument("--terms", default="", help="The source's terms of use, quoted in datasheets.")
+        parser.add_argument("--shareable", action="store_true", help="Its terms allow a public release to hold it.")
 
     def run(self, progress: Progress, **options: Any) -> Result:
         from collector.catalog.annotations import import_annotations
 
-        settings = {name: options[name] for name in ("skip_bad_rows", "dry_run", "encoding", "language", "terms")}
+        names = ("skip_bad_rows", "dry_run", "encoding", "language", "terms", "shareable")
+        settings = {name: options[name] for name in names}
         return import_annotations(options["files"], progress=progress, **settings)
 
     def describe(self, result: Result) -> list[str]:

@@ -3,6 +3,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from collector.backups.soundness import describe_damage, let_imports_mend
 from collector.management.base import DiptychCommand, Result, migrate_if_needed
 from collector.progress import Progress
 
@@ -13,12 +14,16 @@ class Command(DiptychCommand):
 
     def arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("folder", type=Path, metavar="DIR")
+        parser.add_argument(
+            "--allow-damaged", action="store_true", help="Go on if stored files are missing or damaged."
+        )
 
     def run(self, progress: Progress, **options: Any) -> Result:
         from collector.backups.folder import restore
 
-        restored = restore(options["folder"], progress)
+        restored = restore(options["folder"], progress, allow_damaged=options["allow_damaged"])
         migrate_if_needed()
+        let_imports_mend(restored["damaged"])
         return restored
 
     def describe(self, result: Result) -> list[str]:
@@ -27,4 +32,5 @@ class Command(DiptychCommand):
             "Restored {annotations:,} annotations and {files:,} files.".format(**result),
             f"Withdrawals after {made_at:%Y-%m-%d %H:%M} UTC, when this backup was made, are missing: whoever "
             "withdrew since then has their answers back in the dataset.",
+            *describe_damage(result["damaged"]),
         ]

@@ -1,6 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from collector.catalog.reports import describe_undo
 from collector.management.base import DiptychCommand, Result, positive
 from collector.models import Source
 from collector.progress import Progress
@@ -18,11 +19,10 @@ class Command(DiptychCommand):
         if options["number"] is None:
             published = Source.objects.filter(state=Source.State.PUBLISHED).order_by("pk")
             return {"imports": list(published.values("id", "name", "rows", "created_at"))}
-        source = undo_import(options["number"])
-        return {"file": source.name, "removed": source.rows}
+        return undo_import(options["number"], progress=progress)
 
     def describe(self, result: Result) -> list[str]:
         if "imports" not in result:
-            return [f"Undid the import of {result['file']} ({result['removed']:,} rows)."]
+            return describe_undo(result)
         lines = ["{id}\t{created_at:%Y-%m-%d %H:%M}\t{rows:,} rows\t{name}".format(**row) for row in result["imports"]]
         return lines or ["Nothing has been imported."]

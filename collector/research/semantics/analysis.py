@@ -8,6 +8,7 @@ import polars as pl
 from collector import results
 from collector.catalog.tallies import in_dataset
 from collector.database import batched, snapshot
+from collector.devices import chosen_device
 from collector.errors import InputError
 from collector.progress import Progress, silent
 from collector.research.semantics import DEFAULT_MODEL
@@ -39,7 +40,7 @@ def analyse(
             f"impressions and {len(texts['contrastive'])} contrastive ones."
         )
 
-    classifier = Classifier(model)
+    classifier = Classifier(model, chosen_device())
     scores = classifier.score([text for each in texts.values() for text in each], progress)
     kinds = np.repeat(list(texts), [len(each) for each in texts.values()])
     weights = np.array([sizes[kind] / len(texts[kind]) for kind in kinds])

@@ -13,7 +13,7 @@ BATCH, MOST_TOKENS = 32, 128
 
 
 class Classifier:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, device: str = "cpu") -> None:
         require_extra("transformers", "The semantic space")
         import transformers
 
@@ -36,7 +36,7 @@ class Classifier:
                 f"{name} is not a trained multi-label classifier (problem_type multi_label_classification)."
             )
         self.labels = [config.id2label[index] for index in range(config.num_labels)]
-        self.device = "cuda" if torch.cuda.is_available() else "cpu"
+        self.device = device
         self.model.to(self.device).eval()
 
     @torch.inference_mode()

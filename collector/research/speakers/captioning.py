@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
+from collector.devices import chosen_device
 from collector.errors import InputError
 from collector.models import Painting, Speaker
 from collector.progress import Progress, silent
-from collector.research.speakers.corpus import device, load_set, picture_features
+from collector.research.speakers.corpus import load_set, picture_features
 from collector.research.speakers.networks import Captioner, Shape
 from collector.research.speakers.search import beam_search
 from collector.research.speakers.training import training_rows
@@ -26,7 +27,7 @@ def load_captioner(speaker: Speaker) -> Captioner:
         raise InputError(f"{speaker} was trained on {speaker.encoder}, but the encoder is now {encoder_name()}.")
     model = Captioner(Shape(**speaker.shape))
     model.load_state_dict(load_tensors(speaker.weights))
-    return model.to(device()).eval()
+    return model.to(chosen_device()).eval()
 
 
 def paintings_of(speaker: Speaker, name: str) -> list[Painting]:
@@ -60,7 +61,7 @@ def generate(
     chances: list[float] = []
     for rows in torch.arange(len(items)).split(BATCH):
         tokens, probabilities = beam_search(
-            model, features[places[rows.numpy()]].to(device()), emotions[rows].to(device())
+            model, features[places[rows.numpy()]].to(chosen_device()), emotions[rows].to(chosen_device())
         )
         texts += map(vocabulary.decode, tokens)
         chances += probabilities

@@ -39,10 +39,6 @@ def load_set(release: Release, name: str, language: str) -> pl.DataFrame:
     return rows.filter(pl.col("text") != "").join(paintings, on="key", maintain_order="left").drop("key")
 
 
-def device() -> str:
-    return "cuda" if torch.cuda.is_available() else "cpu"
-
-
 def picture_features(painting_ids: list[int], progress: Progress = silent) -> torch.Tensor:
     """For each painting, its embedding and then its 4×4 cells."""
     whole, cells = load_features(painting_ids, coarse, progress)

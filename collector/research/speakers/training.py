@@ -11,10 +11,11 @@ from torch import Tensor
 from torch.nn import functional
 
 from collector.database import Affects, exclusive, writing
+from collector.devices import chosen_device
 from collector.errors import InputError
 from collector.models import Speaker
 from collector.progress import Progress, silent
-from collector.research.speakers.corpus import device, load_set, picture_features
+from collector.research.speakers.corpus import load_set, picture_features
 from collector.research.speakers.loop import Checkpoint, Loop
 from collector.research.speakers.networks import Captioner, Shape
 from collector.research.speakers.vocabulary import PAD, Vocabulary
@@ -84,12 +85,12 @@ def _fit(speaker: Speaker, rows: pl.DataFrame, progress: Progress) -> Captioner:
     torch.manual_seed(speaker.seed)
     model = Captioner(shape)
     model.standardise_on(features[pictures[: rows.height].unique()])
-    model.to(device())
+    model.to(chosen_device())
 
     def loss(chosen: Tensor) -> Tensor:
-        batch = tokens[chosen].long().to(device())
+        batch = tokens[chosen].long().to(chosen_device())
         batch = batch[:, : int((batch != PAD).sum(1).max())]
-        state = model.begin(features[pictures[chosen]].to(device()), emotions[chosen].to(device()))
+        state = model.begin(features[pictures[chosen]].to(chosen_device()), emotions[chosen].to(chosen_device()))
         activations, real = model.activations(batch[:, :-1], state)[0], batch[:, 1:] != PAD
         return functional.cross_entropy(model.last(activations[real]), batch[:, 1:][real])
 

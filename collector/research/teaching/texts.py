@@ -8,13 +8,14 @@ import torch
 
 from collector.collecting.words import words
 from collector.database import Affects, writing
+from collector.devices import chosen_device
 from collector.emotions import Emotion
 from collector.errors import InputError
 from collector.jobs import Kind
 from collector.models import Job, Lesson, Speaker
 from collector.progress import Progress, silent
 from collector.research.speakers.captioning import generate, load_captioner
-from collector.research.speakers.corpus import device, picture_features
+from collector.research.speakers.corpus import picture_features
 from collector.research.speakers.networks import Captioner
 from collector.research.speakers.vocabulary import Vocabulary
 from collector.research.teaching import predictions
@@ -106,11 +107,11 @@ def _tune_and_predict(
     lesson: Lesson, speaker: Speaker, paintings: list[int], texts: list[str], progress: Progress
 ) -> None:
     """Publishes the first page at once, then more, and the held-out check after the second."""
-    features, spelled = picture_features(paintings, progress).to(device()), [words(text) for text in texts]
+    features, spelled = picture_features(paintings, progress).to(chosen_device()), [words(text) for text in texts]
     base, known = _captioner(speaker.weights), Vocabulary(speaker.vocabulary)
 
     def tuned(rows: np.ndarray) -> tuple[Captioner, Vocabulary]:
-        emotions = torch.full((len(rows),), NEUTRAL, device=device())
+        emotions = torch.full((len(rows),), NEUTRAL, device=chosen_device())
         return tune(base, known, features[rows], emotions, [spelled[row] for row in rows])
 
     def held_out() -> float:

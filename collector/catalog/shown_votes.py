@@ -1,0 +1,42 @@
+"""A study shows each anchor's first impressions as they were when it opened, so those must stay."""
+
+import numpy as np
+
+from collector.catalog.votes import load_votes
+from collector.errors import InputError
+from collector.models import Source, Study
+
+RUNNING = (Study.State.OPEN, Study.State.PAUSED)
+
+
+def running_studies() -> list[Study]:
+    return list(Study.objects.filter(state__in=RUNNING, kind=Study.Kind.CONTRASTIVE).order_by("pk"))
+
+
+def refuse_if_shown(before: np.ndarray, after: np.ndarray) -> None:
+    """Given the first impressions before and after a change. Call holding the lock on opening."""
+    for study in running_studies():
+        ids, shown = _shown(study)
+        if lost := int((after[ids] < np.minimum(shown, before[ids])).any(1).sum()):
+            raise InputError(
+                f"The study {study.slug} shows participants votes that this would remove, on {lost:,} of its "
+                "paintings. Close the study first."
+            )
+
+
+def refuse_reopening_without_votes(study: Study) -> None:
+    """Only after an undo, since a withdrawal takes single votes from any study's anchors."""
+    undone = Source.objects.filter(state=Source.State.UNDONE, of_pictures=False, created_at__lt=study.opened_at)
+    ids, shown = _shown(study)
+    first = load_votes().first[ids]
+    if lost := int(((first < shown).any(1) if undone.exists() else first.sum(1) == 0).sum()):
+        raise InputError(
+            f"This study shows votes that have since been removed, on {lost:,} of its paintings. Import them again, "
+            "or create a new study."
+        )
+
+
+def _shown(study: Study) -> tuple[np.ndarray, np.ndarray]:
+    votes = dict(study.anchors.values_list("painting", "votes"))
+    counts = np.array([text.split(",") for text in votes.values()], int)
+    return np.array(list(votes), int), counts.reshape(len(votes), 9)

@@ -1,0 +1,52 @@
+"""What may be made public: no withdrawn text, and only imports that an admin has marked as shareable."""
+
+from dataclasses import fields, replace
+
+from django.db.models import QuerySet
+
+from collector.database import Affects, exclusive, writing
+from collector.errors import Conflict, InputError
+from collector.models import Release, Source
+from collector.releases.options import Options
+from collector.releases.shelf import request_release, withdrawn_in
+
+
+def unshareable(release: Release) -> QuerySet[Source]:
+    return release.sources.filter(shareable=False).order_by("pk")
+
+
+def set_public(release: Release, public: bool) -> bool:
+    """False if it was so already."""
+    with exclusive("publishing"), writing():
+        release.refresh_from_db()
+        if release.retracted_at:
+            raise Conflict(f"{release} has been retracted.")
+        if public and not release.public:
+            _check(release)
+        return bool(Release.objects.filter(pk=release.pk, public=not public).update(public=public))
+
+
+def _check(release: Release) -> None:
+    if withdrawn_in([release]):
+        raise InputError("This release holds answers that were withdrawn. Make a new release, and publish that.")
+    if names := [source.name for source in unshareable(release)]:
+        raise InputError(
+            f"This release holds imports that are not marked as shareable: {', '.join(names)}. Mark them if their "
+            "terms allow it, or publish a release of the collected rows only."
+        )
+
+
+def set_shareable(source: Source, shareable: bool) -> list[Release] | None:
+    """Taking the mark off makes its public releases private, and returns them. None if it was so already."""
+    with exclusive("publishing"), writing(Affects.NOTHING):
+        if not Source.objects.filter(pk=source.pk, shareable=not shareable).update(shareable=shareable):
+            return None
+        closed = [] if shareable else list(source.releases.filter(public=True, retracted_at=None).defer("manifest"))
+        Release.objects.filter(pk__in=[release.pk for release in closed]).update(public=False)
+    return closed
+
+
+def request_collected_only(release: Release, request: str) -> None:
+    """A new release like this one, with nothing that was imported."""
+    options = Options(**{field.name: release.manifest[field.name] for field in fields(Options)})
+    request_release(replace(options, collected_only=True, pictures=False), request)

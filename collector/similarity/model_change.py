@@ -1,0 +1,30 @@
+"""A study's grids come from one CLIP model, from its opening to its end."""
+
+from collector.catalog.shown_votes import running_studies
+from collector.errors import InputError
+from collector.models import Embedding, Study
+from collector.similarity.stored import encoder_in_use, encoder_name
+
+
+def refuse_model_change_under_study() -> None:
+    """Call before embedding."""
+    others = [study for study in running_studies() if study.encoder != encoder_name()]
+    if others and (held := Embedding.objects.exclude(encoder=encoder_name()).values_list("encoder", flat=True).first()):
+        raise InputError(
+            f"The study {others[0].slug} draws its grids with {held}, and the model is now set to {encoder_name()}. "
+            "Close that study first, or set DIPTYCH_CLIP_MODEL and DIPTYCH_CLIP_WEIGHTS back."
+        )
+
+
+def refuse_opening_with_other_model(study: Study) -> None:
+    """Call holding the lock on opening."""
+    if not study.contrastive:
+        return
+    in_use = encoder_in_use()
+    if Embedding.objects.exclude(encoder=in_use).exists():
+        raise InputError("The paintings' neighbours are still being found. Run import_paintings to its end.")
+    if study.encoder not in ("", in_use):
+        raise InputError(
+            f"This study drew its grids with {study.encoder}, and the neighbours now come from {in_use}. "
+            "Create a new study."
+        )

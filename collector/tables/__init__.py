@@ -1,0 +1,1 @@
+"""Any table file, however it was saved, as text columns."""

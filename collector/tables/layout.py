@@ -1,0 +1,121 @@
+"""Finds the wanted columns under a header, and gathers their cells."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from operator import itemgetter
+from typing import Any
+
+import polars as pl
+
+from collector.database import batched
+from collector.errors import InputError
+from collector.tables import limits
+
+HEADER_WITHIN = 50
+ROWS_PER_BATCH = 20_000
+
+Record = tuple[int, Sequence[Any]]  # line, cells
+
+
+class Problems(list[tuple[int, str]]):
+    """The line and cause of each row that cannot be read."""
+
+    def add(self, line: int, cause: str) -> None:
+        self.append((line, cause))
+        if len(self) > limits.MAX_BAD_ROWS:
+            line, cause = self[0]
+            raise InputError(f"More than {limits.MAX_BAD_ROWS:,} rows cannot be read. Line {line}: {cause}.")
+
+
+@dataclass
+class Table:
+    rows: pl.DataFrame  # `line`, and a text column for each of the layout's that the file has
+    problems: list[tuple[int, str]] = field(default_factory=list)
+    unused_columns: list[str] = field(default_factory=list)
+    unused_sheets: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The columns to look for. Each has the headings it may go by, the preferred one first."""
+
+    columns: Mapping[str, Sequence[str]]
+    required: Sequence[str]
+    is_row: Callable[[Mapping[str, str]], bool]  # tells a row from a line of prose with as many commas
+
+    def locate(self, header: Sequence[Any]) -> dict[str, int]:
+        headings = [plain(cell) for cell in header]
+        places = {}
+        for column, names in self.columns.items():
+            if name := next((name for name in map(plain, names) if name in headings), None):
+                places[column] = headings.index(name)
+        return places
+
+    def missing(self, header: Sequence[Any]) -> list[str]:
+        places = self.locate(header)
+        return [column for column in self.required if column not in places]
+
+    def unused(self, header: Sequence[Any]) -> list[str]:
+        used = set(self.locate(header).values())
+        return [str(cell).strip()[:60] for place, cell in enumerate(header) if place not in used and plain(cell)]
+
+
+def plain(heading: Any) -> str:
+    return re.sub(r"[\W_]+", "", str(heading).casefold()) if heading else ""
+
+
+def width_of(header: Sequence[Any]) -> int:
+    return max(place for place, cell in enumerate(header) if plain(cell)) + 1
+
+
+def best_header(rows: Sequence[Sequence[Any]], layout: Layout) -> int:
+    if not any(plain(cell) for row in rows for cell in row):
+        raise InputError("The file is empty.")
+    # A title can be the word "Painting": of the rows that would do, the header names the most columns.
+    best = min(range(len(rows)), key=lambda n: (len(layout.missing(rows[n])), -len(layout.locate(rows[n]))))
+    header = rows[best]
+    if missing := layout.missing(header):
+        raise InputError(
+            f"No column is called {' or '.join(missing)}. The header must have {', '.join(layout.required)}."
+        )
+    headings = [plain(cell) for cell in header]
+    for place in layout.locate(header).values():
+        if headings.count(headings[place]) > 1:
+            raise InputError(f"Two columns are called {str(header[place]).strip()}. Remove or rename one.")
+    return best
+
+
+def collect(header: Sequence[Any], records: Iterable[Record], layout: Layout, problems: Problems) -> Table:
+    places, width = layout.locate(header), width_of(header)
+    needed = max(places.values()) + 1
+    parts = [pl.DataFrame(schema={"line": pl.Int32} | dict.fromkeys(places, pl.String))]
+    wanted = itemgetter(*places.values(), 0)  # one more, so that it always gives a tuple
+
+    def usable() -> Iterator[Record]:
+        """Only the wanted cells are kept, since a row can have thousands."""
+        most_rows = limits.MAX_ROWS
+        for count, (line, cells) in enumerate(records, 1):
+            if count > most_rows:
+                limits.check_rows(count)
+            if len(cells) == width or (len(cells) >= needed and not "".join(cells[width:]).strip()):
+                yield line, wanted(cells)
+            elif "".join(cells).strip():
+                hint = "; quote a cell that contains the delimiter" if len(cells) > width else ""
+                problems.add(line, f"has {len(cells)} cells where the header has {width}{hint}")
+
+    for batch in batched(usable(), ROWS_PER_BATCH):
+        lines, rows = zip(*batch, strict=True)
+        columns = dict(zip(places, zip(*rows, strict=True), strict=False))
+        parts.append(pl.DataFrame({"line": lines} | columns, parts[0].schema))
+    return Table(without_filler(pl.concat(parts), header, layout), problems, layout.unused(header))
+
+
+def without_filler(rows: pl.DataFrame, header: Sequence[Any], layout: Layout) -> pl.DataFrame:
+    """Drop blank rows, and the repeated headers of files that were joined end to end."""
+    places = layout.locate(header)
+    blank = pl.all_horizontal(pl.col(name).str.strip_chars() == "" for name in places)
+    repeated = pl.all_horizontal(
+        pl.col(name).str.strip_chars_start("\ufeff") == str(header[place]) for name, place in places.items()
+    )
+    return rows.filter(~blank & ~repeated)

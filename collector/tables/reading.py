@@ -1,0 +1,72 @@
+"""Chooses the reader for a file, by its first bytes where they tell, since suffixes are often wrong."""
+
+import lzma
+import re
+import zlib
+from dataclasses import replace
+from pathlib import Path
+from zipfile import BadZipFile
+
+import polars as pl
+
+from collector.errors import InputError
+from collector.frames import without_collections
+from collector.spreadsheets import restored_columns
+from collector.tables.delimited import read_delimited
+from collector.tables.json_rows import read_json
+from collector.tables.layout import Layout, Table
+from collector.tables.limits import check_size
+from collector.tables.parquet import read_parquet
+from collector.tables.unpacking import ZIP, first_bytes, unpacked
+from collector.tables.workbooks import read_xls, read_xlsx
+
+OLD_WORKBOOK, PARQUET = b"\xd0\xcf\x11\xe0", b"PAR1"
+JSON_START = re.compile(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"')
+NOT_READ = {
+    rb"7z\xbc\xaf|Rar!|\x28\xb5\x2f\xfd|.{257}ustar": "a 7z, RAR, Zstandard or tar archive. Unpack it first",
+    rb"PK\x03\x04.{26}mimetype": "an OpenDocument file. Save it as .xlsx or CSV",
+    rb"%PDF|(\xef\xbb\xbf)?\s*<(?i:\?xml|!doctype|html|table)": "a web page, XML or PDF. Save it as .xlsx or CSV",
+}
+DAMAGE = (OSError, EOFError, NotImplementedError, zlib.error, lzma.LZMAError, BadZipFile, pl.exceptions.PolarsError)
+
+
+def read_table(path: Path, layout: Layout, *, encoding: str = "utf-8") -> Table:
+    """CSV, JSON, Excel or Parquet, which may be compressed."""
+    if not path.is_file():
+        raise InputError(f"{path} is not a file.")
+    try:
+        check_size(path.stat().st_size)
+        with unpacked(path) as plain, without_collections():
+            return _read(plain, layout, encoding)
+    except UnicodeError:
+        raise InputError(
+            f"{path.name} is not {encoding} text. Name its encoding with --encoding "
+            "(cp1252 for Excel's plain CSV, utf-16 for its Unicode text), or save it as UTF-8."
+        ) from None
+    except DAMAGE as error:
+        raise InputError(f"{path.name} cannot be read: {str(error).splitlines()[0]}") from None
+    except InputError as error:
+        raise InputError(f"{path.name}: {error}") from None
+
+
+def _read(path: Path, layout: Layout, encoding: str) -> Table:
+    start, suffix = first_bytes(path), path.suffix.lower()
+    for magic, what in NOT_READ.items():
+        if re.match(magic, start, re.DOTALL):
+            raise InputError(f"It is {what}.")
+    if start.startswith(PARQUET) or suffix in (".parquet", ".pq"):
+        return read_parquet(path, layout)
+    if start.startswith(OLD_WORKBOOK):
+        table = read_xls(path, layout)
+    elif start.startswith(ZIP) or suffix in (".xlsx", ".xlsm"):
+        table = read_xlsx(path, layout)
+    else:
+        try:
+            file = path.open(encoding=encoding, newline="")
+        except LookupError:
+            raise InputError(f"{encoding} is not a known text encoding.") from None
+        with file:
+            if suffix in (".json", ".jsonl", ".ndjson") or JSON_START.match(start):
+                return read_json(file, layout)
+            table = read_delimited(file, layout)
+    return replace(table, rows=restored_columns(table.rows))

@@ -1,0 +1,76 @@
+"""Excel workbooks, new and old."""
+
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from zipfile import ZipFile
+
+from collector.errors import InputError
+from collector.tables.layout import HEADER_WITHIN, Layout, Problems, Table, best_header, collect
+from collector.tables.limits import check_size
+from collector.tables.sheet_extent import check_extent
+
+Sheet = tuple[str, Sequence[Sequence[str]]]  # name, rows
+
+
+def read_xlsx(path: Path, layout: Layout) -> Table:
+    return _only_table(_xlsx_sheets(path), layout)
+
+
+def read_xls(path: Path, layout: Layout) -> Table:
+    return _only_table(_xls_sheets(path), layout)
+
+
+def _xlsx_sheets(path: Path) -> Iterator[Sheet]:
+    import fastexcel
+
+    with ZipFile(path) as archive:
+        check_size(sum(member.file_size for member in archive.infolist()))
+        check_extent(archive)
+    try:
+        workbook = fastexcel.read_excel(path.read_bytes())  # given a path, it would go by the suffix
+        for name in workbook.sheet_names:
+            # Raw cells: a reader that infers types would take the text "NA" for a missing value.
+            sheet = workbook.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
+            yield name, sheet.to_polars().fill_null("").rows()
+    except fastexcel.FastExcelError as error:
+        raise OSError(error) from None
+
+
+def _xls_sheets(path: Path) -> Iterator[Sheet]:
+    """By xlrd, since fastexcel would allocate every cell of every sheet up to the farthest."""
+    import xlrd
+
+    try:
+        with xlrd.open_workbook(path, logfile=io.StringIO(), on_demand=True, ragged_rows=True) as workbook:
+            for name in workbook.sheet_names():
+                rows = [[_text(cell.value) for cell in row] for row in workbook.sheet_by_name(name).get_rows()]
+                width = max(map(len, rows[:HEADER_WITHIN]), default=0)
+                yield name, [row and row + [""] * (width - len(row)) for row in rows]
+                workbook.unload_sheet(name)
+    except Exception as error:  # a damaged file can fail anywhere in the parser
+        raise OSError(f"it is damaged, has a password, or is no workbook ({error})") from None
+
+
+def _text(value: str | float) -> str:
+    return value if isinstance(value, str) else repr(value).removesuffix(".0")
+
+
+def _only_table(sheets: Iterable[Sheet], layout: Layout) -> Table:
+    tables, refusals = {}, {}
+    for name, rows in sheets:
+        if not any(cell.strip() for row in rows for cell in row):
+            continue
+        try:
+            start = best_header(rows[:HEADER_WITHIN], layout)
+        except InputError as refusal:
+            refusals[name] = refusal
+        else:
+            tables[name] = collect(rows[start], enumerate(rows[start + 1 :], start + 2), layout, Problems())
+    if len(tables) > 1:
+        raise InputError(f"The sheets {' and '.join(tables)} each hold a table. Save each as a file of its own.")
+    if not tables:
+        raise next(iter(refusals.values()), InputError("The file is empty."))
+    [table] = tables.values()
+    table.unused_sheets = list(refusals)
+    return table
