@@ -91,17 +91,8 @@ def empty():
 def test_every_table_adds_nothing_at_home_and_gives_the_same_rows_elsewhere(db, tmp_path, rows):
     with rolled_back():
         table = [
-            [
-                emotion,
-                f"{text}{language}" if text and language != "en" else text,
-                "=S",
-                painting,
-                "S" if anchor else "",
-                anchor,
-                language,
-                split,
-            ]
-            for emotion, text, painting, anchor, language, split in rows
+            [emotion, text and text + code.removeprefix("en"), "=S", painting, anchor and "S", anchor, code, split]
+            for emotion, text, painting, anchor, code, split in rows
         ]
         import_rows([[defused(cell or "") for cell in row] for row in table], HEADER)
         assert Counter(in_dataset().values_list("utterance", flat=True)) == Counter(row[1] for row in table)
