@@ -16,7 +16,7 @@ def mark_repeats(rows: pl.DataFrame) -> pl.DataFrame:
     """
     if rows["source"].n_unique() < 2:
         return rows.with_columns(repeat=False, collected_here=False)
-    text = pl.col("utterance").str.replace_all("\r\n", "\n", literal=True).str.strip_chars()
+    text = pl.col("utterance").str.replace_many(["\r\n", "\xa0"], ["\n", " "]).str.strip_chars()
     collected = pl.col("source") == COLLECTED
     # ArtEmis files name no language, so it tells only votes apart.
     wording = pl.when(text != "").then(text.str.normalize("NFC")).otherwise("\0" + pl.col("language"))

@@ -52,4 +52,4 @@ def without_accents(reading: str) -> set[str]:
 
 
 def _loosely(name: str) -> str:
-    return re.sub(r"[?\ufffd]+", "?", re.sub(r"[ \t\n_-]+", "-", name.lower()))
+    return re.sub(r"[?\ufffd]+", "?", re.sub(r"[ \t\n\xa0_-]+", "-", name.lower()))

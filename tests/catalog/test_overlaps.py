@@ -77,6 +77,11 @@ def test_texts_fill_in_the_votes_of_their_language_and_undo_restores_them(db):
     assert held() == before
 
 
+def test_line_ends_and_kinds_of_space_do_not_make_another_answer(db):
+    add([["p", "awe", "a café\nat night", "en"]])
+    assert add([["p", "awe", " a\xa0cafe\u0301\r\nat night", "en"]])["added"] == 0
+
+
 def test_a_collected_answer_and_an_imported_vote_are_two_people(gallery, make_study, person):
     someone = person()
     someone.join(make_study().link)

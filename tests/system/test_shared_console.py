@@ -9,6 +9,7 @@ from tests.support.browser import sign_in, violations
 from tests.support.people import Person
 from tests.support.prolific import STUDY, TOKEN, MockProlific
 from tests.support.services import wait_until
+from tests.support.site import ROOT
 from tests.support.tabs import Admin
 
 
@@ -174,3 +175,16 @@ def test_closing_does_not_deadlock_with_batching_and_approving(make_site, postgr
     site = make_site(DATABASE_URL=postgres.new_database()).seed()
     site.study("--recruiter", "prolific", "--pay", "1")
     assert site.python(CLOSING_BESIDE_MONEY) == "True 1 True\n"
+
+
+def test_choosing_a_file_fills_in_no_other_field(site, new_page):
+    site.serve()
+    page = new_page()
+    sign_in(page, site)
+    page.goto(f"{site.url}/console/data/")
+    for chooser in page.locator("input[type=file]").all():
+        chooser.set_input_files(ROOT / "fixtures/artemis_v1.csv")
+    assert [page.input_value(f"[name={name}]") for name in ("folder", "terms")] == ["", ""]
+    page.click("text=Import annotations")
+    expect(page.locator("main")).to_contain_text("not stated", timeout=60_000)
+    assert violations(page, "main") == []
