@@ -11,12 +11,7 @@ from benchmarks.common import DIPTYCH, Usage, measure, tabulate
 from tests.support.site import Site
 
 RUNS = 3
-READERS = {
-    ".csv": "read_csv(path)",
-    ".zip": "read_csv(path)",
-    ".json": "read_json(path)",
-    ".parquet": "read_parquet(path)",
-}
+READERS = {".csv": "read_csv", ".zip": "read_csv", ".json": "read_json", ".parquet": "read_parquet"}
 
 
 def write_files(site: Site) -> Path:
@@ -56,7 +51,7 @@ def time_imports(site: Site) -> dict[str, Any]:
         command = [
             sys.executable,
             "-c",
-            f"import pandas, sys; path = sys.argv[1]; pandas.{reader}",
+            f"import pandas, sys; pandas.{reader}(sys.argv[1])",
             folder / f"first{suffix}",
         ]
         times[f"pandas reads the {suffix} file"] = sorted(measure(command) for _ in range(RUNS))[RUNS // 2]

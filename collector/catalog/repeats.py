@@ -16,19 +16,21 @@ def mark_repeats(rows: pl.DataFrame) -> pl.DataFrame:
     """
     if rows["source"].n_unique() < 2:
         return rows.with_columns(repeat=False, collected_here=False)
-    text = pl.col("utterance").str.replace_many(["\r\n", "\xa0"], ["\n", " "]).str.strip_chars()
-    collected = pl.col("source") == COLLECTED
+    text, collected = pl.col("text"), pl.col("source") == COLLECTED
+    work = rows.with_columns(text=pl.col("utterance").str.replace_many(["\r\n", "\xa0"], ["\n", " "]).str.strip_chars())
+    # Normalising is slow, and changes no ASCII text.
+    composed = pl.when(text.str.len_bytes() > text.str.len_chars()).then(text).str.normalize("NFC").fill_null(text)
     # ArtEmis files name no language, so it tells only votes apart.
-    wording = pl.when(text != "").then(text.str.normalize("NFC")).otherwise("\0" + pl.col("language"))
-    work = rows.select("source", *VOTE, "anchor", "language", has_text=text != "", wording=wording.hash())
+    wording = pl.when(text != "").then(composed).otherwise("\0" + pl.col("language"))
+    work = work.select("source", *VOTE, "anchor", "language", has_text=text != "", wording=wording.hash())
     work = work.with_columns(answer=pl.struct(*VOTE, "anchor", "wording").hash())
 
     # Equal answers by two people stay two: a file's second copy repeats only another's second copy.
     # An imported row that was here before a collected one is somebody else's.
-    copy = pl.int_range(pl.len()).over("answer", "source") - collected.cast(pl.Int32).cum_sum().over("answer")
+    copy = _so_far(work, ~collected, ["answer", "source"]) - _so_far(work, collected, ["answer"])
     work = work.with_columns(copy=copy).with_columns(
-        collected_here=~collected & (pl.col("copy") < 0),
-        repeat=~collected & ((pl.col("copy") < 0) | ~pl.struct("answer", "copy", collected).is_first_distinct()),
+        collected_here=~collected & (pl.col("copy") < 1),
+        repeat=~collected & ((pl.col("copy") < 1) | ~pl.struct("answer", "copy", collected).is_first_distinct()),
     )
     counted = ~pl.col("collected_here")
     work = _yield_to_fuller_rows(
@@ -55,5 +57,15 @@ def _yield_to_fuller_rows(rows: pl.DataFrame, lacking: pl.Expr, *, among: pl.Exp
     stands = among & ~pl.col("repeat")
     rows = rows.with_columns(group=pl.struct(alike).hash())
     rows = rows.with_columns(in_file=among.sum().over("group", "source"))
-    taken = (stands & ~lacking).sum().over("group") + (stands & lacking).cum_sum().over("group")
+    taken = (stands & ~lacking).sum().over("group") + _so_far(rows, stands & lacking, ["group"])
     return rows.with_columns(pl.col("repeat") | (stands & lacking & (taken > pl.col("in_file").max().over("group"))))
+
+
+def _so_far(rows: pl.DataFrame, counted: pl.Expr, alike: list[str]) -> pl.Series:
+    """For each row, how many alike rows up to and including it count. Sorting beats a window over tiny groups."""
+    work = rows.select(group=pl.struct(alike).hash(), one=counted.cast(pl.Int32)).with_row_index("row")
+    total, begins = pl.col("one").cum_sum(), pl.col("group").ne_missing(pl.col("group").shift())
+    work = work.sort("group", maintain_order=True).select(
+        "row", count=total - pl.when(begins).then(total - pl.col("one")).forward_fill()
+    )
+    return work.sort("row")["count"]
