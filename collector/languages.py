@@ -5,9 +5,9 @@ from functools import cache
 
 from django.conf.locale import LANG_INFO
 
-# Django's names need no further import. The library of names has no Darija.
+# Django's names need no further import. The library of names has no Darija, and turns tgl into Filipino.
 COMMON = {str(info["name"]).lower(): code for code, info in LANG_INFO.items() if "name" in info and "-" not in code}
-COMMON |= {"chinese": "zh", "darija": "ary"}
+COMMON |= {"chinese": "zh", "darija": "ary", "tgl": "tl"}
 TWO_LETTER_TAG = re.compile(r"[a-z]{2}(-[a-z0-9]{2,8})*")
 
 

@@ -1,6 +1,7 @@
 """The list of releases, each release's page, and what admins do with them."""
 
 import secrets
+from contextlib import suppress
 from typing import Any
 
 from django import forms
@@ -118,12 +119,19 @@ def release_page(request: HttpRequest, number: int) -> HttpResponse:
         raise Http404
     context: dict[str, Any] = {"release": release, "citation": bibtex(release.manifest)}
     if not release.retracted_at:
-        with default_storage.open(f"{release.folder}/README.md") as file:
-            text = file.read().decode().split("\n---\n", 1)[1]
-        context |= {"datasheet": text.split(CHART, 1), "lines": loading_lines(request, release)}
+        context |= {"datasheet": _datasheet(release).split(CHART, 1), "lines": loading_lines(request, release)}
     if request.user.has_perm(ADMIN):
         context |= {"withdrawn": shelf.withdrawn_in([release]), "unshareable": publishing.unshareable(release)}
+        context["sources"] = release.sources.order_by("pk")
     return page(request, "release", str(release), **context)
+
+
+def _datasheet(release: Release) -> str:
+    """Without its header. A damaged release needs its page too, to be retracted."""
+    with suppress(FileNotFoundError), default_storage.open(f"{release.folder}/README.md") as file:
+        if text := file.read().decode(errors="replace").partition("\n---\n")[2]:
+            return text
+    return "**This release's datasheet is missing or damaged.**"
 
 
 def loading_lines(request: HttpRequest, release: Release) -> dict[str, str]:

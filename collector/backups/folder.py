@@ -3,7 +3,7 @@
 import io
 import json
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -18,7 +18,7 @@ from django.db import connection
 from django.utils import timezone
 
 from collector import home, results
-from collector.backups.soundness import checksum, let_imports_mend, looks_whole, release_checksums
+from collector.backups.soundness import checksum, looks_whole, release_checksums
 from collector.backups.tables import dump_tables, load_tables
 from collector.catalog.renditions import BY_FILE_NAME
 from collector.catalog.tallies import in_dataset
@@ -74,35 +74,23 @@ def _write(folder: Path, progress: Progress) -> dict[str, Any]:
             "files": _files_in_use(),
             "releases_with_withdrawn_text": sorted(withdrawn_in(Release.objects.defer("manifest"))),
         }
+        in_use = set(_renditions(Painting.objects.values_list("digest", flat=True)))
     earlier = _read_contents(folder).get("checksums", {}) if (folder / DATABASE).exists() else {}
     expected = earlier | {
         f"{release.folder}/{file['path']}": file["sha256"]
         for release in Release.objects.filter(retracted_at=None)
         for file in release.manifest["files"]
     }
-
-    def fetch(name: str) -> str | None:
-        """Returns the copy's checksum, or nothing if the stored file itself is damaged."""
-        target = folder / "files" / name
-        # Stored files never change, so a copy that still has its checksum is right.
-        if name in expected and checksum(target) == expected[name]:
-            return expected[name]
-        target.parent.mkdir(parents=True, exist_ok=True)
-        draft = target.with_name(f"{target.name}{DRAFT}")
-        with default_storage.open(name) as source, draft.open("wb") as copy:
-            shutil.copyfileobj(source, copy)
-        found = checksum(draft)
-        # A mended picture may have been encoded differently, so only a release is held to its earlier checksum.
-        is_whole = found == expected.get(name) if name.startswith("releases/") else looks_whole(draft, name)
-        if not is_whole and name not in expected and looks_whole(target, name):
-            return checksum(target)  # from a backup that kept no checksums
-        draft.replace(target)
-        return found if is_whole else None
-
-    found = dict(zip(contents["files"], _for_each_file(contents["files"], fetch, progress), strict=True))
-    contents["checksums"] = {name: sha256 for name, sha256 in found.items() if sha256}
-    contents["damaged"] = sorted(found.keys() - contents["checksums"].keys())
-    let_imports_mend(contents["damaged"])
+    names = contents["files"]
+    if in_use and not any(map(default_storage.exists, in_use)):
+        raise FileNotFoundError(min(in_use))
+    found = _for_each_file(names, lambda name: _copy(name, folder / "files" / name, expected.get(name)), progress)
+    contents["checksums"] = {name: sha256 for name, sha256 in zip(names, found, strict=True) if sha256}
+    # A damaged picture that has been replaced cannot be mended, and only an undo would want it.
+    contents["files"] = [
+        name for name in names if name in contents["checksums"] or name in in_use or not name.startswith("pictures/")
+    ]
+    contents["damaged"] = [name for name in contents["files"] if name not in contents["checksums"]]
     with ZipFile(folder / DRAFT, "a") as archive:
         archive.writestr(CONTENTS, json.dumps(contents))
     (folder / DRAFT).replace(folder / DATABASE)
@@ -113,8 +101,31 @@ def _write(folder: Path, progress: Progress) -> dict[str, Any]:
     return contents
 
 
+def _copy(name: str, target: Path, expected: str | None) -> str | None:
+    """Returns the copy's checksum, or nothing if the stored file itself is damaged."""
+    # Stored files never change, so a copy that still has its checksum is right.
+    if expected and checksum(target) == expected:
+        return expected
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f"{target.name}{DRAFT}")
+    with draft.open("wb") as copy:
+        try:
+            with default_storage.open(name) as source:
+                shutil.copyfileobj(source, copy)
+        except FileNotFoundError:
+            if not name.startswith("pictures/"):  # which nothing deletes
+                raise
+    found = checksum(draft)
+    # A mended picture may have been encoded differently, so only a release is held to its earlier checksum.
+    is_whole = found == expected if name.startswith("releases/") else looks_whole(draft, name)
+    if not is_whole and not expected and looks_whole(target, name):
+        return checksum(target)  # from a backup that kept no checksums
+    draft.replace(target)
+    return found if is_whole else None
+
+
 def restore(folder: Path, progress: Progress, *, allow_damaged: bool = False) -> dict[str, Any]:
-    """Only into an empty installation, so that nothing can be lost. Migrate afterwards, then `let_imports_mend`."""
+    """Only into an empty installation, so that nothing can be lost. Migrate afterwards."""
     contents = _read_contents(folder)
     if contents["format"] > FORMAT:
         raise InputError("This backup was made by a newer Diptych. Upgrade first.")
@@ -180,11 +191,14 @@ def _read_contents(folder: Path) -> dict[str, Any]:
         raise InputError(f"{folder} holds no readable backup.") from None
 
 
+def _renditions(digests: Iterable[str | None]) -> list[str]:
+    return [rendition.path(str(digest)) for digest in set(digests) if digest for rendition in BY_FILE_NAME.values()]
+
+
 def _files_in_use() -> list[str]:
     # Replaced pictures too, which undoing an import brings back.
     replaced = PaintingChange.objects.values_list("before__digest", flat=True)
-    digests = {*Painting.objects.values_list("digest", flat=True), *replaced} - {"", None}
-    names = [rendition.path(str(digest)) for digest in digests for rendition in BY_FILE_NAME.values()]
+    names = _renditions([*Painting.objects.values_list("digest", flat=True), *replaced])
     for release in Release.objects.filter(retracted_at=None):
         names += [f"{release.folder}/{file['path']}" for file in release.manifest["files"]]
     for data in Report.objects.filter(name__startswith=results.PREFIX).values_list("data", flat=True):

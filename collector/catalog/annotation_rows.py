@@ -1,9 +1,11 @@
 """What the cells of an ArtEmis-family table mean, and which rows are bad."""
 
 import re
-from collections.abc import Callable, Mapping
+import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -18,8 +20,12 @@ MAX_UTTERANCE_BYTES = 100_000
 EMOTIONS = {label: int(emotion) for label, emotion in BY_LABEL.items()} | {"other": int(Emotion.SOMETHING_ELSE)}
 
 
-def _has_emotion(cells: Mapping[str, str]) -> bool:
-    return cells["emotion"].strip().lower() in EMOTIONS
+def _tidy(word: str) -> str:
+    return unicodedata.normalize("NFKC", word).strip().rstrip(".").lower()
+
+
+def _emotion(cell: str) -> int | None:
+    return EMOTIONS.get(re.sub(r"[\s_-]+", " ", _tidy(cell)))
 
 
 LAYOUT = Layout(
@@ -36,7 +42,7 @@ LAYOUT = Layout(
         "synthetic": ["synthetic"],
     },
     required=["painting", "emotion"],
-    is_row=_has_emotion,
+    is_row=lambda cells: _emotion(cells["emotion"]) is not None,
 )
 SPLITS = {
     "": "",
@@ -67,16 +73,21 @@ def read_annotations(path: Path, *, encoding: str = "utf-8", language: str = "")
         raise InputError(f"{path.name}: No column is called art_style. Add one, or write paintings as style/name.")
     rows = table.rows.with_columns(pl.lit("").alias(name) for name in LAYOUT.columns if name not in present)
 
-    def word(column: str, meaning: Callable[[str], str] = str) -> pl.Expr:
-        given = rows[column].unique()  # there are few, so each is tidied once
-        tidy = given.str.normalize("NFKC").str.strip_chars().str.strip_chars_end(".").str.to_lowercase()
-        return pl.col(column).replace(given, [meaning(each) for each in tidy])
+    def read(column: str, meaning: Callable[[str], Any], kind: Any = pl.String) -> pl.Expr:
+        given = rows[column].unique()  # there are few, so each is read once
+        return pl.col(column).replace_strict(
+            given, pl.Series([meaning(cell) for cell in given], dtype=kind), return_dtype=kind
+        )
 
     def is_missing(column: str) -> pl.Expr:
         return pl.col(column).str.strip_chars().str.to_lowercase().is_in(MISSING)
 
-    def unless_missing(text: str) -> str:
-        return "" if text in MISSING else text
+    def unless_missing(cell: str) -> str:
+        return "" if _tidy(cell) in MISSING else _tidy(cell)
+
+    def language_of(cell: str) -> str:
+        is_code = cell.strip() in ("na", "nan")  # of Nauru and Min Nan
+        return language_code(_tidy(cell) if is_code else unless_missing(cell) or language)
 
     # With a style beside it, "nan" is a painting's name.
     no_anchor = is_missing("anchor_painting") & is_missing("anchor_art_style")
@@ -85,10 +96,10 @@ def read_annotations(path: Path, *, encoding: str = "utf-8", language: str = "")
     )
     language = language.strip() or _language_of_folder(path)
     rows = _with_keys(_with_keys(rows, ""), "anchor_").with_columns(
-        version=word("version", unless_missing),
-        split_given=word("split", unless_missing),
-        language=word("language", lambda name: language_code(name or language)),
-        emotion_number=word("emotion").str.replace_all(r"[\s_-]+", " ").replace_strict(EMOTIONS, default=None),
+        version=read("version", unless_missing),
+        split_given=read("split", unless_missing),
+        language=read("language", language_of),
+        emotion_number=read("emotion", _emotion, pl.Int8),
     )
     rows = rows.with_columns(problem=_problem())
     bad = rows.filter(pl.col("problem").is_not_null()).select("line", "problem").rows()
@@ -106,7 +117,7 @@ def read_annotations(path: Path, *, encoding: str = "utf-8", language: str = "")
         [name for name in table.unused_columns if name.lower() != "repetition"],  # exports count it afresh
         table.unused_sheets,
         has_texts="utterance" in present,
-        synthetic=rows.select(word("synthetic").is_in(["true", "1"]).any()).item(),
+        synthetic=rows.select(read("synthetic", _tidy).is_in(["true", "1"]).any()).item(),
     )
 
 

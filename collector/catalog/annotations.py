@@ -27,7 +27,7 @@ from collector.catalog.shown_votes import refuse_if_shown
 from collector.database import exclusive, execute_many, note_growth, writing
 from collector.errors import InputError
 from collector.frames import insert_frame, read_frame
-from collector.models import Annotation, ErasedText, Join, Source
+from collector.models import Annotation, ErasedText, Join, Painting, Source
 from collector.progress import Progress, silent
 
 BAD_ROWS_LISTED = 100
@@ -43,6 +43,7 @@ class FileReport:
     withdrawn: int
     without_text: int
     without_picture: int
+    splits_overruled: int
     has_texts: bool
     languages: dict[str, int]
     unused_columns: list[str]
@@ -88,13 +89,14 @@ def import_annotations(
     with exclusive("catalog"):
         if not dry_run:
             finish_interrupted()
+        checksums = [_checksum(path) for path in paths]
+        for table, sha256 in zip(tables, checksums, strict=True):
+            _refuse_other_language(table, sha256)
         files, held = _numbered(tables)
-        for number, (path, table, rows) in enumerate(zip(paths, tables, files, strict=True), 1):
+        for number, (path, sha256, table, rows) in enumerate(zip(paths, checksums, tables, files, strict=True), 1):
             plan = _plan(rows.with_columns(source=pl.lit(-number, pl.Int32)), held)
             held, report = plan.held, _report(path, table, plan)
             if plan.rows.height and not dry_run:
-                with path.open("rb") as file:
-                    sha256 = hashlib.file_digest(file, "sha256").hexdigest()
                 described = {name: value for name, value in (("terms", terms), ("shareable", shareable)) if value}
                 if earlier := _same_import(sha256, plan):
                     with writing():
@@ -114,6 +116,28 @@ def describe_problems(path: Path, problems: list[tuple[int, str]]) -> str:
     if len(problems) > BAD_ROWS_LISTED:
         lines.append(f"  and {len(problems) - BAD_ROWS_LISTED:,} more")
     return "\n".join(lines)
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _refuse_other_language(table: AnnotationTable, sha256: str) -> None:
+    """Its texts would count as held, and keep the language that they came with."""
+    for source in Source.objects.filter(sha256=sha256, state=Source.State.PUBLISHED):
+        earlier = Annotation.objects.filter(source=source).exclude(utterance="").first()
+        if earlier and earlier.language not in table.rows["language"]:
+            raise InputError(
+                f"{source.name} was imported with the language {earlier.language}. To change that, undo import "
+                f"{source.pk} first."
+            )
+
+
+def _splits_overruled(rows: pl.DataFrame) -> int:
+    given = rows.filter(pl.col("split") != "").select("painting", pl.col("split").replace("rest", "test_40")).unique()
+    released = dict(Painting.objects.exclude(split="").values_list("pk", "split")) if given.height else {}
+    return len({pk for pk, split in given.rows() if released.get(pk, split) != split})
 
 
 def _paintings() -> pl.DataFrame:
@@ -198,6 +222,7 @@ def _report(path: Path, table: AnnotationTable, plan: Plan) -> FileReport:
         withdrawn=plan.withdrawn,
         without_text=int((added["utterance"].str.strip_chars() == "").sum()),
         without_picture=int((~added["has_picture"]).sum()),
+        splits_overruled=_splits_overruled(plan.rows),
         has_texts=table.has_texts,
         languages=dict(table.rows["language"].value_counts().sort("language").rows()),
         unused_columns=table.unused_columns,

@@ -3,11 +3,25 @@
 from collections.abc import Mapping
 from typing import Any
 
+from django.db.models import Q
+
 from collector.catalog.hiding import set_hidden, with_twins
 from collector.catalog.merging import undo_joins
+from collector.catalog.replacing import PaintingsInUse
 from collector.database import batched, bulk_step, writing
 from collector.errors import InputError
-from collector.models import Alias, Anchor, Assignment, Embedding, Neighbourhood, Painting, PaintingChange, Source
+from collector.models import (
+    Alias,
+    Anchor,
+    Annotation,
+    Assignment,
+    Embedding,
+    Join,
+    Neighbourhood,
+    Painting,
+    PaintingChange,
+    Source,
+)
 
 
 class ChangeLog:
@@ -40,6 +54,7 @@ def revert(source: Source) -> None:
         or Assignment.objects.filter(leased_at__gte=source.created_at).exists()
     ):
         raise InputError("A study has run since these pictures came, and may have shown them. Hide them instead.")
+    _refuse_if_answers_would_move(source, changes)
     undo_joins([change.before.pop("join") for change in changes if "join" in change.before])
     for batch in batched(changes, 200):
         with bulk_step():
@@ -49,6 +64,27 @@ def revert(source: Source) -> None:
         # Any embedding that is not indexed makes the next update look at every list.
         Embedding.objects.filter(pk__in=Embedding.objects.values("pk")[:1]).update(indexed=False)
         Source.objects.filter(pk=source.pk).update(state=Source.State.UNDONE)
+
+
+def _refuse_if_answers_would_move(source: Source, changes: list[PaintingChange]) -> None:
+    keys = dict(Painting.objects.filter(pk__in=source.changes.values("painting")).values_list("pk", "key"))
+    # A title is logged with a picture only where a different one took its place.
+    replaced = [keys[each.painting_id] for each in changes if {"digest", "title"} <= each.before.keys()]
+    in_use = PaintingsInUse()
+    for some in batched(replaced, 500):
+        if taken := in_use.among(some):
+            raise InputError(
+                f"This would put a different picture under the annotations of {min(taken)}. Undo their import first."
+            )
+    for batch in batched((each for each in changes if "key" in each.before), 500):
+        ids = [each.painting_id for each in batch]
+        named_since = Annotation.objects.filter(Q(painting__in=ids) | Q(anchor__in=ids), source__gt=source)
+        if number := named_since.order_by("-source").values_list("source", flat=True).first():
+            raise InputError(f"Import {number} came after these paintings got their new style. Undo that one first.")
+        if join := Join.objects.filter(painting__in=ids, created_at__gt=source.created_at).first():
+            raise InputError(f"{join.key} has been joined to one of these paintings since. Undo that first.")
+        if other := Painting.objects.filter(key__in=[each.before["key"] for each in batch]).first():
+            raise InputError(f"Another painting is now called {other.key}, so this one cannot get that name back.")
 
 
 def _put_back(change: PaintingChange) -> None:

@@ -27,6 +27,8 @@ def check_pair(named: Painting, pictured: Painting) -> None:
 
 def apply_pairs(pairs: Sequence[tuple[int, int]]) -> int:
     """Each pair is the id of a name with no picture, and the id of a picture."""
+    if len(dict(pairs)) < len(pairs):
+        raise InputError("A name can be joined to only one picture.")
     with exclusive("catalog"):
         finish_interrupted()
         for pair in pairs:
@@ -109,11 +111,23 @@ def _part(join: Join) -> None:
     Alias.objects.filter(key__in=before["aliases"]).update(painting=named)
     Annotation.objects.filter(painting=pictured, painting_join=join.pk).update(painting=named, painting_join=None)
     Annotation.objects.filter(anchor=pictured, anchor_join=join.pk).update(anchor=named, anchor_join=None)
+    _take_exported_copies(join, named)
     join.delete()
-    is_alone = pictured.twin_group is None and not pictured.joins.filter(hidden=True).exists()
-    if join.hidden and not before["hidden"] and is_alone:
-        set_hidden([pictured.pk], hidden=False)
+    if join.hidden and not before["hidden"]:
+        if heir := pictured.joins.filter(hidden=True).first():
+            heir.before["hidden"] = False
+            heir.save(update_fields=["before"])
+        elif pictured.twin_group is None:  # a duplicate may be hidden for a reason of its own
+            set_hidden([pictured.pk], hidden=False)
     _mark_again([pictured.pk, named.pk])
+
+
+def _take_exported_copies(join: Join, named: Painting) -> None:
+    """An export that was imported during the join has the name's texts under the picture's name."""
+    for role in ("painting", "anchor"):
+        texts = Annotation.objects.filter(**{role: named}).exclude(utterance="").values("utterance")
+        copies = Annotation.objects.filter(dropped=True, source__created_at__gt=join.created_at, utterance__in=texts)
+        copies.filter(**{role: join.painting}).update(**{role: named})
 
 
 def _mark_again(painting_ids: list[int]) -> None:

@@ -1,18 +1,18 @@
 """A museum's spreadsheet: titles, artists, styles, rights and what to hide."""
 
-import re
-import unicodedata
-from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+import polars as pl
 
 from collector.catalog import merging
 from collector.catalog.annotations import describe_problems
 from collector.catalog.change_log import ChangeLog
 from collector.catalog.hiding import set_hidden, with_twins
-from collector.catalog.names import MAX_NAME_CHARACTERS, PICTURE_SUFFIXES, painting_key, without_suffix
+from collector.catalog.names import MAX_NAME_CHARACTERS, PICTURE_SUFFIXES, painting_key
 from collector.catalog.pictures import PictureFile
+from collector.catalog.sheet_matching import match_rows
 from collector.database import batched, bulk_step, exclusive
 from collector.errors import InputError
 from collector.models import Alias, Painting
@@ -35,7 +35,6 @@ YES_OR_NO = dict.fromkeys(["yes", "y", "true", "1", "1.0", "x"], True) | dict.fr
     ["no", "n", "false", "0", "0.0"], False
 )
 MAX_CELL_CHARACTERS = 2000
-FROM_A_ROOT = re.compile(r"/|~|[A-Za-z]+:")  # a full path or an address
 
 
 @dataclass
@@ -51,6 +50,11 @@ class Sheet:
             "matched": len(self.rows),
             "mismatches": [{"line": line, "cause": cause} for line, cause in sorted(self.mismatches)],
             "pictures_without_row": self.pictures_without_row,
+            "restyled": [
+                f"{key} to {row['style']}"
+                for key, row in self.rows.items()
+                if "style" in row and not key.startswith(painting_key(row["style"], ""))
+            ],
             "unused_columns": self.unused_columns,
             "unused_sheets": self.unused_sheets,
         }
@@ -65,15 +69,12 @@ class Sheet:
 def read_sheet(path: Path, pictures: list[PictureFile], *, encoding: str) -> Sheet:
     """A bad cell in a picture's row refuses the file. Rows that match no picture are only reported."""
     table = read_table(path, LAYOUT, encoding=encoding)
-    by_name = defaultdict(list)
-    for picture in pictures:
-        by_name[_folded(picture.name)].append(picture)
     sheet = Sheet({}, [], [], table.unused_columns, table.unused_sheets)
-    for cells in table.rows.iter_rows(named=True):
-        line = cells.pop("line")
-        row: dict[str, Any] = {name: text.strip() for name, text in cells.items() if text.strip()}
-        given = row.pop("file_name", "")
-        found = _pictures_called(given, row.get("style", ""), by_name)
+    rows = table.rows.with_columns(pl.col(pl.String).str.strip_chars()).to_dicts()
+    matches = match_rows([(cells["file_name"], cells.get("style", "")) for cells in rows], pictures)
+    for cells, found in zip(rows, matches, strict=True):
+        line, given = cells.pop("line"), cells.pop("file_name")
+        row: dict[str, Any] = {name: text for name, text in cells.items() if text}
         if len(found) != 1:
             sheet.mismatches.append((line, _why_unmatched(given[:MAX_NAME_CHARACTERS], len(found))))
         elif problem := _problem(row):
@@ -90,35 +91,10 @@ def read_sheet(path: Path, pictures: list[PictureFile], *, encoding: str) -> She
     return sheet
 
 
-def _pictures_called(given: str, style: str, by_name: dict[str, list[PictureFile]]) -> list[PictureFile]:
-    path = given.replace("\\", "/")
-    *folders, file_name = [part.strip() for part in path.split("/") if part not in ("", ".", "..")] or [""]
-    name = without_suffix(file_name)
-    found = by_name.get(_folded(name), [])
-    if folders:
-        found = [each for each in found if _lies_in(each, folders, from_a_root=bool(FROM_A_ROOT.match(path)))]
-    elif style:  # which may be the picture's new style, and not its folder
-        found = [each for each in found if _folded(each.art_style) == _folded(style)] or found
-    if len(found) > 1:
-        found = [each for each in found if each.name == name] or found
-    return found
-
-
-def _lies_in(picture: PictureFile, folders: list[str], *, from_a_root: bool) -> bool:
-    """Every folder that a row names must agree. In a full path, only those that came along to this machine can."""
-    given = [_folded(name) for name in folders[-picture.depth if from_a_root else 0 :]]
-    real = [_folded(name.strip()) for name in picture.path.parent.parts[-len(given) :]]
-    return given in (real, [_folded(picture.key.partition("/")[0])])
-
-
 def _why_unmatched(given: str, matches: int) -> str:
     if matches:
         return f"{matches} pictures are called {given}; write it as folder/name"
     return f"no picture is called {given}" if given else "the file name is empty"
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
 
 
 def _problem(row: dict[str, str]) -> str:

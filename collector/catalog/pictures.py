@@ -15,10 +15,10 @@ from collector.catalog import decoding
 from collector.catalog.change_log import ChangeLog
 from collector.catalog.names import COMMON_SUFFIXES, PICTURE_SUFFIXES, aliases, painting_key, without_suffix
 from collector.catalog.renditions import Rendition
-from collector.catalog.replacing import PaintingsInUse, differs_from_stored
+from collector.catalog.replacing import Objection, PaintingsInUse, Stored, objection_to
 from collector.database import batched, bulk_step
 from collector.errors import InputError
-from collector.models import Embedding, Painting
+from collector.models import Embedding, Join, Painting
 from collector.progress import Progress
 
 # Archives and network drives leave these beside the pictures.
@@ -39,8 +39,9 @@ class PictureFile:
     digest: str = ""
     size: tuple[int, int] | None = None
     problem: str = ""
-    # Kept back if it shows something else than the stored picture, until it is known that nothing depends on that.
-    other_picture: dict[Rendition, bytes] | None = None
+    namesakes: list[Path] = field(default_factory=list)  # skipped, since they have its style and name
+    objection: Objection | None = None  # to its replacing the stored picture, if anything depends on that
+    held_back: dict[Rendition, bytes] = field(default_factory=dict)  # until that is known
 
 
 @dataclass
@@ -71,12 +72,19 @@ def find_pictures(folder: Path, report: PictureReport) -> list[PictureFile]:
         elif key != key.encode(errors="replace").decode():
             report.skip(path, "its name is not valid UTF-8; rename it")
         elif key in found:
-            report.skip(path, f"{_shown(found[key].path)} has the same style and name")
+            report.skip(path, f"{_shown(found[key].path)} has the same style and name{_if_joined(key)}")
+            found[key].namesakes.append(path)
         else:
             found[key] = PictureFile(path, art_style, name, key, depth=max(1, len(path.parts) - len(root.parts) - 1))
     if not found and not report.skipped:
         raise InputError(f"{folder} holds no {decoding.FORMATS_IN_WORDS} files.")
     return list(found.values())
+
+
+def _if_joined(key: str) -> str:
+    if join := Join.objects.filter(painting__key=key).last():
+        return f"; if {join.key} was joined to the wrong picture, undo that first"
+    return ""
 
 
 def _walk(folder: Path, report: PictureReport, above: set[Path]) -> Iterator[Path]:
@@ -101,21 +109,19 @@ def _shown(path: Path) -> str:
 
 
 def store_pictures(
-    pictures: list[PictureFile], report: PictureReport, log: ChangeLog | None, progress: Progress
+    pictures: list[PictureFile], report: PictureReport, log: ChangeLog | None, progress: Progress, *, mend: bool = False
 ) -> None:
     """Render and record the files that are new or changed; with no log, only look at them.
 
     Each batch stays if the run is interrupted.
     """
-    known = {
-        key: (stamp, digest)
-        for key, stamp, digest in Painting.objects.exclude(digest="").values_list("key", "file_stamp", "digest")
-    }
+    pictured = Painting.objects.exclude(digest="").values_list("key", "file_stamp", "digest", "width", "height")
+    known = {key: Stored("" if mend else stamp, digest, max(size)) for key, stamp, digest, *size in pictured}
     with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
         done, in_use = 0, PaintingsInUse()
         for batch in batched(pictures, 64):
-            list(pool.map(lambda picture: _render(picture, *known.get(picture.key, ("", "")), keep=bool(log)), batch))
-            _vet_replacements([each for each in batch if each.other_picture], in_use, keep=bool(log))
+            list(pool.map(lambda picture: _render(picture, known.get(picture.key, Stored()), keep=bool(log)), batch))
+            _vet_replacements([each for each in batch if each.objection], in_use, keep=bool(log))
             touched = []
             for picture in batch:
                 if picture.problem:
@@ -135,11 +141,11 @@ def store_pictures(
             progress("Reading pictures", done, len(pictures))
 
 
-def _render(picture: PictureFile, known_stamp: str, known_digest: str, *, keep: bool) -> None:
+def _render(picture: PictureFile, stored: Stored, *, keep: bool) -> None:
     try:
         status = picture.path.stat()
         picture.stamp = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns % 10**12}"
-        if picture.stamp == known_stamp:
+        if picture.stamp == stored.stamp:
             return
         if not picture.path.is_file():
             raise InputError("not an ordinary file")
@@ -147,13 +153,13 @@ def _render(picture: PictureFile, known_stamp: str, known_digest: str, *, keep: 
             raise InputError(f"larger than the limit of {decoding.MAX_FILE_BYTES // 2**20} MB")
         with picture.path.open("rb") as file:
             picture.digest = hashlib.file_digest(file, "sha256").hexdigest()[:32]
-        if picture.digest == known_digest and known_stamp:  # with no stamp, the stored copies need mending
+        if picture.digest == stored.digest and stored.stamp:  # with no stamp, the stored copies are made again
             return
         size, renditions = decoding.render(picture.path)
-        if picture.digest != known_digest:
+        if picture.digest != stored.digest:
             picture.size = size
-        if picture.size and known_digest and differs_from_stored(renditions, known_digest):
-            picture.other_picture = renditions
+        if picture.size and stored.digest and (objection := objection_to(renditions, size, stored)):
+            picture.objection, picture.held_back = objection, renditions
             return
     except OSError as error:
         picture.problem = error.strerror or "cannot be read"
@@ -173,13 +179,12 @@ def _vet_replacements(pictures: list[PictureFile], in_use: PaintingsInUse, *, ke
     taken = in_use.among([picture.key for picture in pictures])
     for picture in pictures:
         if picture.key in taken:
-            picture.problem = (
-                f"it shows a different picture than {picture.key}, which has been annotated or shown; "
-                "give the file or its folder another name"
-            )
+            cause = f"it is {picture.objection} {picture.key}, which has been annotated or shown"
+            advice = _if_joined(picture.key) or "; to add it, give the file or its folder another name"
+            picture.problem = cause + advice
         elif keep:
-            _save(picture, picture.other_picture or {})
-        picture.other_picture = {}  # which frees the memory
+            _save(picture, picture.held_back)
+        picture.held_back = {}  # which frees the memory
 
 
 def _record(pictures: list[PictureFile], log: ChangeLog) -> None:
@@ -195,7 +200,9 @@ def _record(pictures: list[PictureFile], log: ChangeLog) -> None:
         held = Painting.objects.filter(key__in=[painting.key for painting in rendered])
         before = {row.pop("key"): row for row in held.values("key", *NO_PICTURE)}
         # The old picture's title would be wrong for the new one.
-        replaced = held.filter(key__in=[picture.key for picture in pictures if picture.other_picture is not None])
+        replaced = held.filter(
+            key__in=[picture.key for picture in pictures if picture.objection == Objection.DIFFERENT]
+        )
         for row in replaced.values("key", *NO_DESCRIPTION):
             before[row.pop("key")].update(row)
         replaced.update(**NO_DESCRIPTION)

@@ -16,3 +16,10 @@ THUMBNAIL = Rendition("small.webp", 300, "image/webp")
 MEDIUM = Rendition("medium.jpg", 800, "image/jpeg")
 LARGE = Rendition("large.jpg", 2400, "image/jpeg")
 BY_FILE_NAME = {rendition.file_name: rendition for rendition in (THUMBNAIL, MEDIUM, LARGE)}
+
+
+def is_whole(data: bytes) -> bool:
+    """Whether a stored JPEG or WebP file has not been cut short."""
+    if data.startswith(b"RIFF"):
+        return int.from_bytes(data[4:8], "little") + 8 == len(data)
+    return data.startswith(b"\xff\xd8") and data.endswith(b"\xff\xd9")

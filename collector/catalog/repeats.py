@@ -20,8 +20,11 @@ def mark_repeats(rows: pl.DataFrame) -> pl.DataFrame:
     work = rows.with_columns(text=pl.col("utterance").str.replace_many(["\r\n", "\xa0"], ["\n", " "]).str.strip_chars())
     # Normalising is slow, and changes no ASCII text.
     composed = pl.when(text.str.len_bytes() > text.str.len_chars()).then(text).str.normalize("NFC").fill_null(text)
+    # Apostrophes come and go with the guard against formulas.
     # ArtEmis files name no language, so it tells only votes apart.
-    wording = pl.when(text != "").then(composed).otherwise("\0" + pl.col("language"))
+    wording = (
+        pl.when(text != "").then(composed.str.replace_all("'", "", literal=True)).otherwise("\0" + pl.col("language"))
+    )
     work = work.select("source", *VOTE, "anchor", "language", has_text=text != "", wording=wording.hash())
     work = work.with_columns(answer=pl.struct(*VOTE, "anchor", "wording").hash())
 

@@ -1,6 +1,8 @@
-"""A different picture never takes the place of one that answers describe."""
+"""Only a better scan takes the place of a picture that answers describe."""
 
 import io
+from enum import StrEnum
+from typing import NamedTuple
 
 import numpy as np
 from django.core.files.storage import default_storage
@@ -12,13 +14,37 @@ from collector.catalog.renditions import MEDIUM, Rendition
 from collector.database import batched
 from collector.models import Anchor, Annotation, Assignment, Example, Painting
 
+SMALLEST_SHARE = 0.8  # of the stored picture's long side, which leaves room for a tighter crop
+LEAST_COLOUR_SHARE, GREY_BELOW = 0.3, 4
 
-def differs_from_stored(renditions: dict[Rendition, bytes], digest: str) -> bool:
+
+class Stored(NamedTuple):
+    stamp: str = ""
+    digest: str = ""
+    long_side: int = 0
+
+
+class Objection(StrEnum):
+    DIFFERENT = "a different picture than"
+    POORER = "a smaller or colourless copy of"
+
+
+def objection_to(renditions: dict[Rendition, bytes], size: tuple[int, int], stored: Stored) -> Objection | None:
+    new = Image.open(io.BytesIO(renditions[MEDIUM]))
     try:
-        with default_storage.open(MEDIUM.path(digest)) as file:
-            return not is_same_picture(Image.open(file), Image.open(io.BytesIO(renditions[MEDIUM])))
+        with default_storage.open(MEDIUM.path(stored.digest)) as file:
+            old = Image.open(file)
+            old.load()
     except OSError:  # a stored copy that is lost or damaged vouches for nothing
-        return True
+        return Objection.DIFFERENT
+    if not is_same_picture(old, new):
+        return Objection.DIFFERENT
+    lost_colour = (had := _colourfulness(old)) > GREY_BELOW and _colourfulness(new) < LEAST_COLOUR_SHARE * had
+    return Objection.POORER if lost_colour or max(size) < SMALLEST_SHARE * stored.long_side else None
+
+
+def _colourfulness(image: Image.Image) -> float:
+    return float(np.ptp(np.asarray(image.convert("RGB").resize((48, 48))), axis=2).mean())
 
 
 class PaintingsInUse:

@@ -43,6 +43,8 @@ def describe_paintings(report: dict[str, Any]) -> list[str]:
         lines += _first_lines(
             [f"  Line {row['line']}: {row['cause']}" for row in sheet["mismatches"]], UNMATCHED_LISTED
         )
+        if restyled := sheet.get("restyled"):
+            lines.append(f"  Given another style: {len(restyled):,} ({_first_names(restyled, NAMES_LISTED)})")
         if bare := sheet["pictures_without_row"]:
             lines.append(f"  Pictures with no row: {len(bare):,} ({_first_names(bare, NAMES_LISTED)})")
         lines += _unused(sheet)
@@ -83,6 +85,8 @@ def _describe_file(file: dict[str, Any], *, preview: bool) -> list[str]:
     if (languages := file.get("languages", {})).keys() - {"en"}:
         counted = [f"{code} {count:,}" for code, count in languages.items()]
         lines.append(f"  Rows by language: {_first_names(counted, COLUMNS_LISTED)}")
+    if file.get("splits_overruled"):
+        lines.append(f"  Paintings that keep an earlier release's split: {file['splits_overruled']:,}.")
     lines += _unused(file)
     if file["source"]:
         lines.append(f"  To take this back: diptych undo_import {file['source']}")

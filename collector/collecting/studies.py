@@ -143,7 +143,6 @@ def base_url() -> str:
     return settings.PUBLIC_URL or Installation.get().served_at
 
 
-def console_url() -> str:
-    """With no public URL, only this machine may sign in."""
-    base = settings.PUBLIC_URL or f"http://127.0.0.1:{urlsplit(Installation.get().served_at).port}"
-    return f"{base}/console/"
+def local_url() -> str:
+    """For pages that need a sign-in, which with no public URL only this machine gets."""
+    return settings.PUBLIC_URL or f"http://127.0.0.1:{urlsplit(Installation.get().served_at).port}"

@@ -1,13 +1,13 @@
 """The paintings themselves, as a zipped image folder with its metadata."""
 
-import shutil
 from pathlib import Path
 from zipfile import ZipFile, ZipInfo
 
 import polars as pl
 from django.core.files.storage import default_storage
 
-from collector.catalog.renditions import LARGE
+from collector.catalog.renditions import LARGE, is_whole
+from collector.errors import InputError
 from collector.progress import Progress
 from collector.releases.dataset import Dataset
 from collector.releases.tables import painting_table, referenced
@@ -21,8 +21,11 @@ def write_pictures(dataset: Dataset, folder: Path, progress: Progress) -> None:
     with ZipFile(folder / "pictures.zip", "w") as archive:
         archive.writestr(_entry("metadata.jsonl"), table.drop("digest").write_ndjson())
         for done, (name, digest) in enumerate(table.select("file_name", "digest").iter_rows(), 1):
-            with default_storage.open(LARGE.path(digest)) as picture, archive.open(_entry(name), "w") as target:
-                shutil.copyfileobj(picture, target)
+            with default_storage.open(LARGE.path(digest)) as picture:
+                data = picture.read()
+            if not is_whole(data):
+                raise InputError(f"The stored picture {name} is damaged. Mend it with import_paintings --mend.")
+            archive.writestr(_entry(name), data)
             progress("Packing pictures", done, table.height)
 
 

@@ -26,6 +26,7 @@ def import_paintings(
     metadata: Path | None = None,
     encoding: str = "utf-8",
     dry_run: bool = False,
+    mend: bool = False,
     progress: Progress = silent,
 ) -> dict[str, Any]:
     """Each step picks up what an earlier, interrupted run left undone."""
@@ -37,7 +38,7 @@ def import_paintings(
         refuse_model_change_under_study()
         if not dry_run:
             try_new_model()
-        store_pictures(pictures, report, log, progress)
+        store_pictures(pictures, report, log, progress, mend=mend)
         if sheet:
             sheet.leave_out_skipped(pictures)
         if not report.added + report.changed + report.unchanged:

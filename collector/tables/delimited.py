@@ -10,7 +10,7 @@ from typing import Any, TextIO
 import polars as pl
 
 from collector.errors import InputError
-from collector.tables.layout import HEADER_WITHIN, Layout, Problems, Record, Table, best_header, collect, width_of
+from collector.tables.layout import HEADER_WITHIN, Layout, Problems, Record, Table, best_header, collect
 from collector.tables.limits import MAX_LINE_CHARACTERS
 
 HEADER_CHARACTERS = 10_000
@@ -73,14 +73,15 @@ def _reader(file: TextIO, header: Header, quoting: Any) -> Any:
 
 def _quoted_records(file: TextIO, header: Header, layout: Layout, problems: Problems) -> Iterator[Record]:
     reader, line = _reader(file, header, csv.QUOTE_MINIMAL), header.line + 1
-    places, width = layout.locate(header.cells), width_of(header.cells)
+    places = layout.locate(header.cells)
+    needed = max(places.values()) + 1
 
     def is_several_rows(cells: list[str]) -> bool:
         """Whether a stray quotation mark has opened a cell, and one in a later row has closed it."""
         rows = [text.split(header.delimiter) for text in LINE_BREAK.split(header.delimiter.join(cells))]
         return any(
-            len(row) >= width and layout.is_row({name: row[place] for name, place in places.items()})
-            for row in (rows[1:] if len(rows[0]) >= width else [])
+            len(row) >= needed and layout.is_row({name: row[place] for name, place in places.items()})
+            for row in (rows[1:] if len(rows[0]) >= needed else [])
         )
 
     while True:

@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import lzma
+import re
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -15,7 +16,11 @@ from collector.errors import InputError
 from collector.tables import limits
 
 ZIP = b"PK\x03\x04"
-COMPRESSORS: dict[bytes, Callable[[Path], Any]] = {b"\x1f\x8b": gzip.open, b"BZh9": bz2.open, b"\xfd7zXZ": lzma.open}
+COMPRESSORS: dict[bytes, Callable[[Path], Any]] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh\d1AY&SY": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
+}
 TABLE_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xlsx", ".xlsm", ".xls", ".parquet", ".pq")
 
 
@@ -28,7 +33,7 @@ def first_bytes(path: Path) -> bytes:
 def unpacked(path: Path) -> Iterator[Path]:
     """The file itself, or a temporary copy of the table inside it."""
     start = first_bytes(path)
-    opener = next((opener for magic, opener in COMPRESSORS.items() if start.startswith(magic)), None)
+    opener = next((opener for magic, opener in COMPRESSORS.items() if re.match(magic, start)), None)
     if opener:
         with opener(path) as packed:
             # Measured first, so that a bomb is refused before any of it is written.

@@ -7,7 +7,7 @@ import pytest
 from django.test import Client
 
 from annotation_ui import server
-from collector.collecting.studies import console_url
+from collector.collecting.studies import local_url
 from collector.releases.freezing import freeze
 
 
@@ -53,7 +53,7 @@ def test_serving_on_one_address_still_offers_the_console_here(db, settings):
     for listener in listeners:
         listener.close()
     port = addresses[0][1]
-    assert (addresses[1], console_url()) == (("127.0.0.1", port), f"http://127.0.0.1:{port}/console/")
+    assert (addresses[1], local_url()) == (("127.0.0.1", port), f"http://127.0.0.1:{port}")
 
 
 def test_web_processes_never_ask_macos_for_its_proxies(monkeypatch):

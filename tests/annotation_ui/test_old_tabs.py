@@ -217,7 +217,7 @@ def test_a_tag_that_began_to_hide_is_not_deleted_from_an_older_tab(gallery, tab)
 
 
 def test_a_retracted_release_keeps_its_first_reason_and_stays_private(answered, tab):
-    browser, address = tab("releases").browser, reverse("release", args=[freeze().number])
+    browser, address = tab("releases").browser, reverse("release", args=[freeze(collected_only=True).number])
     older = Tab.at(browser, address)
     Tab.at(browser, address).press("Retract", reason="First")
     assert "Yours was: “Second”" in older.press("Retract", reason="Second").said("error")[0]

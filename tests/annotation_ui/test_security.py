@@ -80,6 +80,7 @@ def test_every_route_admits_only_whom_it_should(gallery, make_study, person, sig
         "app_label": "auth",
         "name": "disagreement",
         "lesson_id": 1,
+        "source_id": 1,
         "speaker_id": 1,
         "job_id": Job.objects.create(kind="tidy").pk,
         "digest": gallery[0].digest,

@@ -104,6 +104,17 @@ def test_languages_get_codes_from_their_names_and_reach_the_datasheet(db, tmp_pa
     assert header["language"] == ["ary", "de", "en", "ig", "nan", "pt", "tl", "vmw", "xh", "zh"]
 
 
+def test_a_missing_language_is_the_default_and_a_wrong_one_is_corrected_by_undoing(db, tmp_path):
+    rows = [["S", "p", "awe", cell, cell] for cell in ("NA", "NaN", "None", "NULL", "")]
+    path = write_csv(tmp_path / "a.csv", rows, [*HEADER[:4], "language"])
+    [report] = import_annotations([path])["files"]
+    assert report["languages"] == {"en": 5}
+    with pytest.raises(InputError, match=f"with the language en. To change that, undo import {report['source']} first"):
+        import_annotations([path], language="Spanish")
+    undo_import(report["source"])
+    assert import_annotations([path], language="Spanish")["files"][0]["languages"] == {"es": 5}
+
+
 def test_a_file_with_no_text_column_is_votes_and_the_report_names_what_it_left(db):
     report = import_rows([["S", "p", "awe", "why", 1]], ["art_style", "painting", "emotion", "My reason", "repetition"])
     assert held() == [("S/p", 1, "", None)]

@@ -3,13 +3,16 @@
 import pytest
 from django.core.management import call_command
 
+from collector.catalog.annotations import import_annotations
 from collector.catalog.hiding import set_hidden
 from collector.catalog.merging import apply_pairs, undo_joins
 from collector.catalog.names import aliases
 from collector.catalog.tallies import in_dataset
 from collector.errors import InputError
 from collector.models import Join, Painting
+from collector.releases.export import export
 from collector.releases.freezing import freeze
+from collector.releases.options import Options
 from tests.catalog.test_pictures import save, store
 from tests.support.audit import assert_consistent
 from tests.support.gallery import V1, import_rows
@@ -98,3 +101,22 @@ def test_the_console_shows_the_picture_joins_by_hand_and_undoes_it(scan, tab, tm
     assert "has changed since your page" in old_tab.press("Join these two").said("error")[0]
     assert joined.press("Undo").said("success") == ["The name has its rows back."]
     assert in_dataset().get().painting.digest == ""
+
+
+def test_an_export_that_was_imported_during_a_join_does_not_keep_it_alive(scan, tmp_path):
+    import_rows([["S", "scan-7", "fear", "its own", 1], ["S", "dawn", "awe", "sun", 1]])
+    before, pk = state(), join("S/dawn", "S/scan-7")
+    export(tmp_path / "out", Options(), only="combined")
+    import_annotations([tmp_path / "out/combined_artemis.csv"])
+    undo_joins([pk])
+    assert state() == before
+
+
+def test_a_picture_is_hidden_for_as_long_as_any_hidden_name_is_joined_to_it(scan):
+    import_rows([["S", name, "awe", name, 1] for name in ("scan-7", "a", "b")])
+    set_hidden(Painting.objects.filter(digest="").values_list("pk", flat=True), hidden=True)
+    hidden = []
+    for pk in [join(name, "S/scan-7") for name in ("S/a", "S/b")]:
+        undo_joins([pk])
+        hidden.append(Painting.objects.get(pk=scan.pk).hidden)
+    assert hidden == [True, False]

@@ -194,6 +194,30 @@ def test_a_row_that_names_another_folder_is_another_picture(db, tmp_path, given,
     assert (list(sheet.rows), len(sheet.mismatches)) == ((["rivers/01"], 0) if matches else ([], 1))
 
 
+@pytest.mark.parametrize(
+    ("rows", "matched_line"),
+    [
+        ([["01.jpg", "bridges"], ["01.jpg", "rivers"]], 3),
+        ([["01.png", ""], ["01.jpg", ""]], 3),
+        ([["C:/art/corot/rivers/01.jpg", ""], ["C:/art/sisley/rivers/01.jpg", ""]], 2),
+    ],
+)
+def test_of_two_rows_for_namesakes_only_the_pictures_own_is_taken(db, tmp_path, rows, matched_line):
+    for name in ("01.jpg", "01.png"):
+        save(tmp_path / "corot/rivers" / name)
+    path = write_csv(tmp_path / "sheet.csv", rows, ["file_name", "style"])
+    sheet = read_sheet(path, find_pictures(tmp_path / "corot", PictureReport()), encoding="utf-8")
+    assert ([row["line"] for row in sheet.rows.values()], len(sheet.mismatches)) == ([matched_line], 1)
+
+
+def test_a_new_style_is_reported_and_stays_while_later_annotations_use_it(museum):
+    report, log = museum([["inv-1", "", "", "Baroque", "", ""]])
+    assert report["restyled"] == ["Scans/inv-1 to Baroque"]
+    later = import_rows([["Baroque", "inv-1", "awe", "", 1]])
+    with pytest.raises(InputError, match=f"Import {later['source']} came after"):
+        revert(log.source)
+
+
 def test_a_whole_catalogue_gives_a_short_report_that_names_its_unused_columns(museum, tmp_path):
     rows = [["inv-1.jpg", "no", "Oil"], *([f"lent-{n}.jpg", "perhaps", "Ink"] for n in range(500)), ["", "", "Ink"]]
     path = write_csv(tmp_path / "all.csv", rows, ["file_name", "hidden", "Medium"])

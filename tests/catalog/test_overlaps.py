@@ -15,6 +15,7 @@ from collector.crowd.study_state import set_state
 from collector.errors import InputError
 from collector.models import Annotation, Source, Study
 from collector.releases.dataset import Dataset
+from collector.releases.freezing import freeze
 from collector.similarity.ingest import undo_import
 from tests.support.audit import assert_consistent
 from tests.support.gallery import V1, import_rows, write_csv
@@ -119,6 +120,9 @@ def test_a_later_file_brings_its_split_to_rows_that_are_held(db):
     assert (report["added"], set(Dataset().rows["split"])) == (0, {"val"})
     undo_import(report["source"])
     assert set(Dataset().rows["split"]) == drawn != {"val"}
+    released = freeze().manifest["splits"]
+    late = import_rows([[*row, "val"] for row in rows], [*V1[:4], "split"])
+    assert late["splits_overruled"] == 20 - released["val"] > 0
 
 
 @pytest.mark.parametrize("state", ["open", "paused"])

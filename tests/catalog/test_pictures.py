@@ -30,9 +30,9 @@ def scene(seed, size=(320, 240)):
     return Image.fromarray(patches).resize(size, Image.Resampling.BICUBIC)
 
 
-def store(folder):
+def store(folder, **options):
     report = PictureReport()
-    store_pictures(find_pictures(folder, report), report, ChangeLog("test"), silent)
+    store_pictures(find_pictures(folder, report), report, ChangeLog("test"), silent, **options)
     return report
 
 

@@ -6,8 +6,9 @@ from PIL import Image, ImageDraw, ImageEnhance
 from collector.catalog.change_log import revert
 from collector.catalog.likeness import is_same_picture
 from collector.collecting.tasks import unpack
+from collector.errors import InputError
 from collector.models import Anchor, Annotation, Assignment, Painting, Source
-from collector.similarity.ingest import import_paintings
+from collector.similarity.ingest import import_paintings, undo_import
 from tests.catalog.test_pictures import save, scene, store
 from tests.support.gallery import import_rows, write_csv
 
@@ -52,6 +53,9 @@ def test_an_annotated_painting_takes_a_better_scan_and_no_other_picture(river, t
     import_rows([["rivers", "01", "awe", "", 1]])
     [skipped] = store(tmp_path / "sisley").skipped
     assert ("a different picture than rivers/01" in skipped["reason"], now()) == (True, (river.digest, "Ford"))
+    for poorer in (scene(1, (160, 120)), scene(1, (640, 480)).convert("L")):
+        save(tmp_path / "copies/rivers/01.png", poorer)
+        assert (store(tmp_path / "copies").changed, now()[0]) == (0, river.digest)
     save(tmp_path / "rescans/rivers/01.tif", scene(1, (1280, 960)))
     assert (store(tmp_path / "rescans").changed, Painting.objects.get().width, now()[1]) == (1, 1280, "Ford")
 
@@ -70,7 +74,11 @@ def test_a_painting_that_was_only_in_a_grid_is_kept_too(gallery, make_study, per
 
 def test_an_unused_painting_is_replaced_without_its_title_and_undo_brings_both_back(river, tmp_path):
     assert (store(tmp_path / "sisley").changed, now()[1]) == (1, "")
-    revert(Source.objects.latest("pk"))
+    source, answers = Source.objects.latest("pk"), import_rows([["rivers", "01", "awe", "", 1]])
+    with pytest.raises(InputError, match="a different picture under the annotations of rivers/01"):
+        revert(source)
+    undo_import(answers["source"])
+    revert(source)
     assert now() == (river.digest, "Ford")
 
 

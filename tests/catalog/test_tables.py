@@ -1,5 +1,6 @@
 """A file as people save it gives the same rows as a clean one."""
 
+import bz2
 import csv
 import gzip
 import io
@@ -92,7 +93,7 @@ SAVED = {
     "lines.txt": FRAME.to_json(orient="records", lines=True),
     "table.zip": zipped({"data/a.csv": text(), "__MACOSX/data/._a.csv": "x", "README.txt": "Read me"}),
     "parquet.zip": zipped({"a.parquet": FRAME.to_parquet()}),
-    "packed.csv.bz2": FRAME.to_csv,
+    "packed.csv.bz2": bz2.compress(text().encode(), 1),
     "packed.csv.xz": FRAME.to_csv,
 }
 
@@ -197,3 +198,8 @@ def test_a_long_array_is_read_in_pieces(tmp_path, monkeypatch):
     monkeypatch.setattr(json_rows, "MAX_LINE_CHARACTERS", 300)
     table = read(tmp_path, "a.json", json.dumps(RECORDS * 30, indent=1))
     assert table.rows["utterance"].to_list() == [row[3] for row in ROWS] * 30
+
+
+def test_nor_do_they_with_another_spelling_of_the_emotion_or_a_last_cell_left_out(tmp_path):
+    lines = ["art_style,painting,emotion,utterance,notes", 'S,a,awe,"Oh', 'S,b,Something_Else,no"']
+    assert read(tmp_path, "a.tsv", "\n".join(lines).replace(",", "\t")).rows.height == 2

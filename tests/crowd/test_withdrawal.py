@@ -7,7 +7,7 @@ from django.urls import reverse
 from collector.catalog.annotations import import_annotations
 from collector.catalog.reports import describe_annotations
 from collector.catalog.tallies import in_dataset
-from collector.models import ErasedText, Painting, Release, Source, UpsettingPainting
+from collector.models import Annotation, ErasedText, Painting, Release, Source, UpsettingPainting
 from collector.releases.export import export
 from collector.releases.freezing import freeze
 from collector.releases.options import Options
@@ -61,11 +61,14 @@ def test_a_tidied_text_or_a_garbled_name_stays_out_but_not_the_same_words_on_ano
 
 def test_a_copy_that_was_imported_before_the_withdrawal_goes_too(leaver, tmp_path):
     export(tmp_path, Options())
-    [report] = import_annotations([tmp_path / "combined_for_spreadsheets.csv"])["files"]
-    import_rows([["Baroque", "garbledÃ©", leaver.emotion, TEXT, 1]])
-    assert copies() == 3  # the apostrophe that guards against formulas made a new row, and so did the name
+    assert import_annotations([tmp_path / "combined_for_spreadsheets.csv"])["files"][0]["added"] == 0
+    report = import_rows([[*leaver.painting.key.split("/"), leaver.emotion, TEXT.upper(), 1]])
+    for number in range(2):  # the second is stored as a repeat
+        import_rows([["Baroque", "garbledÃ©", leaver.emotion, TEXT, number]])
+    assert copies() == 3
     leaver.withdraw()
     assert (copies(), Source.objects.get(pk=report["source"]).rows) == (0, 0)
+    assert not Annotation.objects.filter(utterance__icontains="so abandoned").exists()
     assert_consistent()
 
 

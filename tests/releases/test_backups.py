@@ -18,6 +18,7 @@ from collector.releases.freezing import freeze
 from collector.releases.shelf import retract
 from tests.catalog.test_pictures import save, scene, store
 from tests.support.gallery import import_rows
+from tests.support.tabs import Tab
 
 
 def test_another_installations_backup_is_kept_even_after_an_interrupted_run(gallery, tmp_path, monkeypatch):
@@ -57,8 +58,8 @@ def test_a_backup_of_an_empty_installation_is_refused_as_a_mistake(db, tmp_path)
         backups.back_up(tmp_path, silent)
 
 
-def test_a_backup_from_the_wrong_data_folder_says_so(gallery, tmp_path, monkeypatch):
-    monkeypatch.setattr(backups, "_files_in_use", lambda: ["pictures/elsewhere.jpg"])
+def test_a_backup_from_the_wrong_data_folder_says_so(gallery, tmp_path):
+    Painting.objects.update(digest="f" * 32)
     with pytest.raises(InputError, match="DIPTYCH_HOME"):
         backups.back_up(tmp_path, silent)
     assert not (tmp_path / backups.DATABASE).exists()
@@ -89,18 +90,24 @@ def test_a_damaged_copy_stops_a_restore_and_the_next_backup_mends_it(gallery, tm
         backups.restore(tmp_path, silent)
 
 
-def test_a_picture_that_was_damaged_in_storage_is_named_and_an_import_mends_it(db, tmp_path):
+@pytest.mark.parametrize("is_gone", [False, True])
+def test_a_picture_that_was_damaged_in_storage_is_named_and_an_import_mends_it(db, tmp_path, is_gone):
     save(tmp_path / "pictures/S/a.jpg", scene(77))
     store(tmp_path / "pictures")
     backups.back_up(tmp_path / "earlier", silent)
     name = LARGE.path(Painting.objects.get().digest)
     default_storage.save(name, ContentFile(b""))
+    import_rows([["S", "a", "awe", "sun", 1]])
+    with pytest.raises(InputError, match=r"S/a\.jpg is damaged"):
+        freeze(pictures=True)
+    if is_gone:
+        default_storage.delete(name)
     assert backups.back_up(tmp_path / "earlier", silent)["damaged"] == []  # its sound copy stays
     with pytest.raises(CommandError, match=f"Damaged files: 1, such as {name}"):
         call_command("backup", tmp_path / "new", stderr=io.StringIO())
     with pytest.raises(InputError, match="missing or damaged"):
         backups.restore(tmp_path / "new", silent)
-    assert store(tmp_path / "pictures").unchanged == 1
+    assert store(tmp_path / "pictures", mend=True).unchanged == 1
     assert backups.back_up(tmp_path / "new", silent)["damaged"] == []
 
 
@@ -113,3 +120,11 @@ def test_folders_that_exist_are_closed_to_other_users_and_a_shared_one_is_refuse
     with pytest.raises(PermissionError, match="Choose a new folder inside it"):
         home.prepare(tmp_path / "shared")
     assert [stat.S_IMODE(path.stat().st_mode) for path in sorted(tmp_path.iterdir())] == [0o700, 0o700, 0o1777]
+
+
+def test_a_release_with_a_damaged_datasheet_can_be_retracted(gallery, admin):
+    freeze()
+    default_storage.save("releases/1/README.md", ContentFile(b""))
+    page = Tab.at(admin, "/releases/1/")
+    assert "missing or damaged" in page.text
+    assert "was retracted" in page.press("Retract", reason="Damaged").text

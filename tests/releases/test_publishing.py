@@ -39,8 +39,15 @@ def test_marking_opens_the_way_and_unmarking_closes_it_again(gallery, admin, tab
     marked.press("Make public")
     assert is_public(1)
     assert "Release 1 is private again." in tab("data").press("Unmark").said("success")[0]
-    Tab.at(admin, "/releases/1/")
     assert "not marked as shareable" in marked.press("Make public", csrfmiddlewaretoken="").said("error")[0]
+    assert not is_public(1)
+
+
+def test_the_mark_of_an_import_that_was_undone_can_still_be_taken_off(db, admin):
+    report = import_rows([["S", "a", "awe", "sun", 1]], shareable=True)
+    set_public(freeze(), True)
+    undo_import(report["source"])
+    Tab.at(admin, "/releases/1/").press("Unmark")
     assert not is_public(1)
 
 

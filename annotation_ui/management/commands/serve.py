@@ -23,12 +23,12 @@ class Command(DiptychCommand):
         return self.addresses()
 
     def addresses(self) -> Result:
-        from collector.collecting.studies import console_url
+        from collector.collecting.studies import local_url
         from collector.crowd.recruiters import participant_link
 
         studies = Study.objects.filter(state=Study.State.OPEN).order_by("pk")
         return {
-            "console": console_url(),
+            "console": f"{local_url()}/console/",
             "has_admin": User.objects.filter(is_superuser=True).exists(),
             "studies": {study.slug: participant_link(study) for study in studies},
         }

@@ -20,12 +20,13 @@ class Command(DiptychCommand):
             help="A table of file names with title, artist, style, rights or hidden.",
         )
         parser.add_argument("--encoding", default="utf-8", help="Of the metadata file (default: utf-8).")
+        parser.add_argument("--mend", action="store_true", help="Make the stored copies again, in case any is damaged.")
         parser.add_argument("--dry-run", action="store_true", help="Report what would happen, and change nothing.")
 
     def run(self, progress: Progress, **options: Any) -> Result:
         from collector.similarity.ingest import import_paintings
 
-        settings = {name: options[name] for name in ("metadata", "encoding", "dry_run")}
+        settings = {name: options[name] for name in ("metadata", "encoding", "dry_run", "mend")}
         return import_paintings(options["folder"], progress=progress, **settings)
 
     def describe(self, result: Result) -> list[str]:

@@ -13,11 +13,11 @@ class Command(DiptychCommand):
         add_options(parser)
 
     def run(self, progress: Progress, **options: Any) -> Result:
-        from collector.collecting.studies import base_url
+        from collector.collecting.studies import local_url
         from collector.releases.freezing import freeze
 
         release = freeze(progress=progress, **chosen(options))
-        return release.manifest | {"url": f"{base_url()}/releases/{release.number}/"}
+        return release.manifest | {"url": f"{local_url()}/releases/{release.number}/"}
 
     def describe(self, result: Result) -> list[str]:
         return [f"Release {result['number']} holds {result['counts']['annotations']:,} annotations:", result["url"]]

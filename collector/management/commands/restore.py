@@ -3,7 +3,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from collector.backups.soundness import describe_damage, let_imports_mend
+from collector.backups.soundness import describe_damage
 from collector.management.base import DiptychCommand, Result, migrate_if_needed
 from collector.progress import Progress
 
@@ -23,7 +23,6 @@ class Command(DiptychCommand):
 
         restored = restore(options["folder"], progress, allow_damaged=options["allow_damaged"])
         migrate_if_needed()
-        let_imports_mend(restored["damaged"])
         return restored
 
     def describe(self, result: Result) -> list[str]:
