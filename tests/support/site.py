@@ -1,13 +1,17 @@
 """A whole installation, driven from outside through its command, as a user would."""
 
+import atexit
 import contextlib
 import csv
 import json
 import os
+import shutil
 import signal
 import sqlite3
 import subprocess
 import sys
+import tempfile
+from functools import cache
 from pathlib import Path
 
 import psycopg2
@@ -20,6 +24,14 @@ ROOT = Path(__file__).parents[2]
 def read_csv(path):
     with path.open(newline="", encoding="utf-8") as file:
         return list(csv.DictReader(file))
+
+
+@cache
+def seeded_home(code):
+    site = Site(Path(tempfile.mkdtemp(prefix="diptych-seeded-")))
+    atexit.register(shutil.rmtree, site.folder, ignore_errors=True)
+    site.python(code)
+    return site.home
 
 
 class Site:
@@ -54,7 +66,12 @@ class Site:
         return self.run("shell", "--no-imports", "-c", code).stdout
 
     def seed(self, **options):
-        self.python(f"from tests.support.gallery import make_gallery; make_gallery(**{options!r})")
+        """A new SQLite installation is a copy of the first one with these options, which saves migrating it."""
+        code = f"from tests.support.gallery import make_gallery; make_gallery(**{options!r})"
+        if self.home.exists() or self.environment.keys() & {"DATABASE_URL", "DIPTYCH_S3_BUCKET"}:
+            self.python(code)
+        else:
+            shutil.copytree(seeded_home(code), self.home)
         return self
 
     def study(self, *options, slug="pilot"):
