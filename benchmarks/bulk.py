@@ -54,14 +54,6 @@ def time_commands(site: Site) -> dict[str, Any]:
     times["The same job in a running worker"], times["The same, after new answers only"] = site.python(
         WARM_STATISTICS
     ).splitlines()[-2:]
-    empty = Site(site.folder / "empty")
-    if url := site.environment.get("DATABASE_URL"):
-        site.python("from collector.database import execute; execute('CREATE DATABASE empty')")
-        empty.environment["DATABASE_URL"] = f"{url.rpartition('/')[0]}/empty"
-    empty.run("stats")
-    times["`import_annotations`, the v1 file"] = middle(
-        [*DIPTYCH, "import_annotations", files / "artemis_dataset_release_v0.csv"], empty, 1
-    )
     return times
 
 
