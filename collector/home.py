@@ -1,11 +1,14 @@
 """The data folder: its secret key, and the locks that its processes share."""
 
 import fcntl
+import os
 import secrets
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+
+PRIVATE = ("diptych.sqlite3", "diptych.sqlite3-wal", "diptych.sqlite3-shm", "files", "building")
 
 
 @contextmanager
@@ -16,23 +19,24 @@ def lock(home: Path, name: str) -> Iterator[None]:
         yield
 
 
-def make_private(folder: Path) -> None:
+def make_private(folder: Path, contents: Iterable[str]) -> None:
     """Create the folder, or close one that exists to other users."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     mode = stat.S_IMODE(folder.stat().st_mode)
     if not mode & 0o077:
         return
-    if not mode & stat.S_ISVTX:  # the mark of a folder that all users share, such as /tmp
+    if not mode & stat.S_ISVTX:
         with suppress(PermissionError):
             return folder.chmod(mode & ~0o077)
-    raise PermissionError(
-        f"Other users can read {folder}, and it is not yours alone to close. Choose a new folder inside it, or "
-        "become its owner."
-    )
+    # It is somebody else's, or shared by all as /tmp is. So only what Diptych keeps in it is closed.
+    os.umask(0o077)
+    for name in contents:
+        with suppress(FileNotFoundError):
+            (folder / name).chmod(stat.S_IMODE((folder / name).stat().st_mode) & ~0o077)
 
 
 def prepare(home: Path) -> None:
-    make_private(home)
+    make_private(home, PRIVATE)
     (home / "locks").mkdir(exist_ok=True)
 
 

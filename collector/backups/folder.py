@@ -49,7 +49,7 @@ def back_up(folder: Path, progress: Progress) -> dict[str, Any]:
         copy = folder / "files" / release.folder / CHECKSUMS
         if copy.exists() and describe_file(copy.parent, copy) not in release.manifest["files"]:
             raise InputError(f"{folder} holds a different release {release.number}. Choose a new folder.")
-    home.make_private(folder)
+    home.make_private(folder, [DATABASE, "files"])
     with exclusive("backup"):
         with suppress(FileNotFoundError):  # a retraction or an analysis deleted a file that the snapshot listed
             return _summary(_write(folder, progress))

@@ -12,12 +12,7 @@ import polars as pl
 from collector.catalog import tallies
 from collector.catalog.annotation_rows import AnnotationTable, read_annotations
 from collector.catalog.import_plan import Plan, known_paintings, plan_import, report_on, with_painting_ids
-from collector.catalog.imported_rows import (
-    apply_changes,
-    changes_for,
-    delete_rows,
-    first_impressions_around,
-)
+from collector.catalog.imported_rows import apply_changes, changes_for, delete_rows, first_impressions_around
 from collector.catalog.matching import mismatch_summary
 from collector.catalog.shown_votes import refuse_if_shown
 from collector.database import exclusive, execute_many, note_growth, writing

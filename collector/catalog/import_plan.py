@@ -8,10 +8,7 @@ import polars as pl
 
 from collector.catalog.annotation_rows import AnnotationTable
 from collector.catalog.erased_texts import erased_among
-from collector.catalog.imported_rows import (
-    SCHEMA,
-    stored_rows,
-)
+from collector.catalog.imported_rows import SCHEMA, stored_rows
 from collector.catalog.names import aliases
 from collector.catalog.repeats import VOTE, mark_repeats, wrongly_marked
 from collector.frames import read_frame

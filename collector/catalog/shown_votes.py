@@ -1,10 +1,13 @@
 """A study shows each anchor's first impressions as they were when it opened, so those must stay."""
 
+from collections import Counter
+
 import numpy as np
+from django.db.models import Q
 
 from collector.catalog.votes import load_votes
 from collector.errors import InputError
-from collector.models import Source, Study
+from collector.models import Assignment, Study
 
 RUNNING = (Study.State.OPEN, Study.State.PAUSED)
 
@@ -25,11 +28,13 @@ def refuse_if_shown(before: np.ndarray, after: np.ndarray) -> None:
 
 
 def refuse_reopening_without_votes(study: Study) -> None:
-    """Only after an undo, since a withdrawal takes single votes from any study's anchors."""
-    undone = Source.objects.filter(state=Source.State.UNDONE, of_pictures=False, created_at__lt=study.opened_at)
+    """Collected votes that were withdrawn or excluded do not count as missing: any study goes on without those."""
     ids, shown = _shown(study)
-    first = load_votes().first[ids]
-    if lost := int(((first < shown).any(1) if undone.exists() else first.sum(1) == 0).sum()):
+    gone = Q(dropped=True) | Q(status=Assignment.Status.WITHDRAWN)
+    first_impressions = Assignment.objects.filter(gone, study__kind=Study.Kind.FIRST_IMPRESSION)
+    taken_back = Counter(first_impressions.values_list("anchor__painting", flat=True))
+    missing = shown.sum(1) - load_votes().first[ids].sum(1) - [taken_back[pk] for pk in ids.tolist()]
+    if lost := int((missing > 0).sum()):
         raise InputError(
             f"This study shows votes that have since been removed, on {lost:,} of its paintings. Import them again, "
             "or create a new study."

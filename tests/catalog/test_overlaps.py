@@ -18,7 +18,7 @@ from collector.releases.dataset import Dataset
 from collector.releases.freezing import freeze
 from collector.similarity.ingest import undo_import
 from tests.support.audit import assert_consistent
-from tests.support.gallery import V1, import_rows, write_csv
+from tests.support.gallery import V1, import_rows, make_gallery, write_csv
 
 HEADER = [*V1[:4], "language"]
 
@@ -93,9 +93,11 @@ def test_a_collected_answer_and_an_imported_vote_are_two_people(gallery, make_st
 
 
 def test_a_contrastive_row_without_its_anchor_is_the_same_answer(db):
+    """The ArtEmis authors' preprocessing drops the anchors of the paintings that it sets aside."""
     bare, header = ["S", "p", "awe", "sun", "new"], [*V1[:4], "version"]
     import_rows([bare], header)
     assert import_rows([[*bare, "S", "q"]], [*header, "anchor_art_style", "anchor_painting"])["filled_in"] == 1
+    assert import_rows([[*bare, "rest"]], [*header, "split"])["added"] == 0
     assert list(in_dataset().values_list("anchor__key", flat=True)) == ["S/q"]
 
 
@@ -143,3 +145,15 @@ def test_the_votes_that_a_study_shows_stay_until_it_closes_and_it_reopens_only_w
     assert set_state(study, Study.State.OPEN)
     import_rows(rows[::-1])
     assert undo_import(first["source"])["kept"] == 200
+
+
+def test_a_withdrawn_vote_does_not_keep_a_study_from_reopening(db, make_study, person):
+    make_gallery(annotated=False)
+    someone, first = person(), make_study(kind="first-impression")
+    someone.join(first.link)
+    someone.answer(emotion="awe")
+    study = make_study(min_first_impressions=1)
+    set_state(study, Study.State.CLOSED)
+    someone.send(someone.open(f"{first.link}withdraw/"))
+    assert not in_dataset().exists()
+    assert set_state(study, Study.State.OPEN)

@@ -1,5 +1,6 @@
 import io
 import json
+import os
 import stat
 from zipfile import ZipFile
 
@@ -111,14 +112,20 @@ def test_a_picture_that_was_damaged_in_storage_is_named_and_an_import_mends_it(d
     assert backups.back_up(tmp_path / "new", silent)["damaged"] == []
 
 
-def test_folders_that_exist_are_closed_to_other_users_and_a_shared_one_is_refused(gallery, tmp_path):
+def test_folders_that_exist_are_closed_to_other_users_and_in_a_shared_one_the_data_is(gallery, tmp_path):
     for name, mode in (("backup", 0o755), ("data", 0o777), ("shared", 0o1777)):
         (tmp_path / name).mkdir()
         (tmp_path / name).chmod(mode)
     backups.back_up(tmp_path / "backup", silent)
     home.prepare(tmp_path / "data")
-    with pytest.raises(PermissionError, match="Choose a new folder inside it"):
-        home.prepare(tmp_path / "shared")
+    for name in ("diptych.sqlite3", "somebody-elses"):
+        (tmp_path / "shared" / name).touch()
+        (tmp_path / "shared" / name).chmod(0o644)
+    usual = os.umask(0o022)
+    home.prepare(tmp_path / "shared")
+    os.umask(usual)
+    inside = {path.name: stat.S_IMODE(path.stat().st_mode) for path in (tmp_path / "shared").iterdir()}
+    assert inside == {"diptych.sqlite3": 0o600, "locks": 0o700, "somebody-elses": 0o644}
     assert [stat.S_IMODE(path.stat().st_mode) for path in sorted(tmp_path.iterdir())] == [0o700, 0o700, 0o1777]
 
 
