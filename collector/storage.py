@@ -22,8 +22,16 @@ def delete_folder(folder: str) -> None:
 
 
 def read_range(name: str, start: int, length: int) -> Iterator[bytes]:
-    if not length:
-        return
+    """A file that is too short is an error, which breaks off a download where it would look complete."""
+    left = length
+    for chunk in _chunks(name, start, length) if length else ():
+        left -= len(chunk)
+        yield chunk
+    if left:
+        raise OSError(f"The stored file {name} is {left:,} bytes short.")
+
+
+def _chunks(name: str, start: int, length: int) -> Iterator[bytes]:
     if remote_body := getattr(default_storage, "body", None):
         with closing(remote_body(name, Range=f"bytes={start}-{start + length - 1}")) as body:
             yield from body.iter_chunks(CHUNK)

@@ -52,16 +52,16 @@ def back_up(folder: Path, progress: Progress) -> dict[str, Any]:
     home.make_private(folder, [DATABASE, "files"])
     with exclusive("backup"):
         with suppress(FileNotFoundError):  # a retraction or an analysis deleted a file that the snapshot listed
-            return _summary(_write(folder, progress))
+            return _summary(_write(folder, progress, needs_all=True))
         try:
-            return _summary(_write(folder, progress))
+            return _summary(_write(folder, progress, needs_all=False))
         except FileNotFoundError as error:
             raise InputError(
                 f"A stored file is missing ({error}). Are DIPTYCH_HOME and DIPTYCH_S3_BUCKET set as for the server?"
             ) from None
 
 
-def _write(folder: Path, progress: Progress) -> dict[str, Any]:
+def _write(folder: Path, progress: Progress, *, needs_all: bool) -> dict[str, Any]:
     (folder / DRAFT).touch(mode=0o600)
     fingerprint, made_at = _fingerprint(), timezone.now()  # before the snapshot, which has all that happened by then
     with ZipFile(folder / DRAFT, "w") as archive, snapshot():
@@ -84,7 +84,9 @@ def _write(folder: Path, progress: Progress) -> dict[str, Any]:
     names = contents["files"]
     if in_use and not any(map(default_storage.exists, in_use)):
         raise FileNotFoundError(min(in_use))
-    found = _for_each_file(names, lambda name: _copy(name, folder / "files" / name, expected.get(name)), progress)
+    found = _for_each_file(
+        names, lambda name: _copy(name, folder / "files" / name, expected.get(name), needs_all), progress
+    )
     contents["checksums"] = {name: sha256 for name, sha256 in zip(names, found, strict=True) if sha256}
     # A damaged picture that has been replaced cannot be mended, and only an undo would want it.
     contents["files"] = [
@@ -101,7 +103,7 @@ def _write(folder: Path, progress: Progress) -> dict[str, Any]:
     return contents
 
 
-def _copy(name: str, target: Path, expected: str | None) -> str | None:
+def _copy(name: str, target: Path, expected: str | None, is_needed: bool) -> str | None:
     """Returns the copy's checksum, or nothing if the stored file itself is damaged."""
     # Stored files never change, so a copy that still has its checksum is right.
     if expected and checksum(target) == expected:
@@ -113,7 +115,7 @@ def _copy(name: str, target: Path, expected: str | None) -> str | None:
             with default_storage.open(name) as source:
                 shutil.copyfileobj(source, copy)
         except FileNotFoundError:
-            if not name.startswith("pictures/"):  # which nothing deletes
+            if is_needed:
                 raise
     found = checksum(draft)
     # A mended picture may have been encoded differently, so only a release is held to its earlier checksum.

@@ -141,6 +141,8 @@ def _store_names(rows: pl.DataFrame) -> pl.DataFrame:
             rows.select(key="anchor_key", art_style="anchor_art_style", name="anchor_name").drop_nulls(),
         ]
     ).unique("key", keep="first", maintain_order=True)
+    # A row that came by another name of a painting says nothing of how its own is spelled.
+    named = named.filter(pl.format("{}/{}", "art_style", "name").str.normalize("NFC") == pl.col("key"))
     execute_many(
         """INSERT INTO collector_painting (key, art_style, name, spelled_by_table) VALUES {rows}
         ON CONFLICT (key) DO UPDATE
@@ -158,11 +160,11 @@ def undo_annotations(source: Source) -> int:
         finish_interrupted()
         changes = changes_for(_paintings_of(source), without=source)
         refuse_if_shown(*first_impressions_around(changes))
-        # Where another file's rows take over, painting by painting. The rest go at once, with the source's state.
-        taken_over = pl.col("dropped").any().over("painting")
-        apply_changes(changes.filter(taken_over))
+        # Painting by painting where other files' rows change too. The rest go at once, with the source's state.
+        shared = (pl.col("source") != source.pk).any().over("painting")
+        apply_changes(changes.filter(shared))
         _switch(source, Source.State.UNDONE)
-        _settle(source, to_recount=changes.filter(~taken_over)["painting"].unique().to_list(), to_mark=[])
+        _settle(source, to_recount=changes.filter(~shared)["painting"].unique().to_list(), to_mark=[])
     return changes.height - 2 * int(changes["dropped"].sum())
 
 

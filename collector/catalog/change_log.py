@@ -16,6 +16,7 @@ from collector.models import (
     Annotation,
     Assignment,
     Embedding,
+    FormerName,
     Join,
     Neighbourhood,
     Painting,
@@ -96,6 +97,7 @@ def _put_back(change: PaintingChange) -> None:
             set_hidden([pk], hidden=hidden)
     if "key" in values:
         Alias.objects.filter(key=values["key"]).delete()
+        FormerName.objects.get_or_create(key=change.painting.key, painting_id=pk)
     if "digest" in values:
         Embedding.objects.filter(pk=pk).delete()
         Neighbourhood.objects.filter(pk=pk).delete()

@@ -8,6 +8,7 @@ import polars as pl
 
 from collector.catalog.annotation_rows import AnnotationTable
 from collector.catalog.erased_texts import erased_among
+from collector.catalog.former_names import with_present_names
 from collector.catalog.imported_rows import SCHEMA, stored_rows
 from collector.catalog.names import aliases
 from collector.catalog.repeats import VOTE, mark_repeats, wrongly_marked
@@ -55,7 +56,9 @@ def with_painting_ids(tables: list[AnnotationTable]) -> tuple[list[pl.DataFrame]
     """Each file's rows with painting ids, which are negative for new names, and the stored rows of those paintings."""
     known_as, joins = aliases(), dict(Join.objects.values_list("key", "pk"))
     files = [
-        table.rows.rename({"painting": "name", "anchor_painting": "anchor_name"}).with_columns(
+        with_present_names(table.rows)
+        .rename({"painting": "name", "anchor_painting": "anchor_name"})
+        .with_columns(
             pl.col("key", "anchor_key").replace(known_as),
             painting_join=pl.col("key").replace_strict(joins, default=None, return_dtype=pl.Int32),
             anchor_join=pl.col("anchor_key").replace_strict(joins, default=None, return_dtype=pl.Int32),

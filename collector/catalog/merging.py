@@ -13,7 +13,7 @@ from collector.catalog.shown_votes import refuse_if_shown
 from collector.catalog.votes import load_votes
 from collector.database import bulk_step, exclusive, writing
 from collector.errors import Conflict, InputError
-from collector.models import Alias, Annotation, Join, Painting
+from collector.models import Alias, Annotation, FormerName, Join, Painting
 
 NAME_FIELDS = ("key", "art_style", "name", "spelled_by_table")
 
@@ -101,6 +101,7 @@ def _part(join: Join) -> None:
     Alias.objects.filter(key=join.key).delete()
     if pictured.key == join.key:
         Alias.objects.filter(key=before["key"]).delete()
+        FormerName.objects.get_or_create(key=join.key, painting=pictured)
         Painting.objects.filter(pk=pictured.pk).update(**{name: before[name] for name in NAME_FIELDS})
         # A later join of the same picture must not bring this name back.
         for later in pictured.joins.filter(before__key=join.key):

@@ -15,7 +15,7 @@ from collector.catalog.pictures import PictureFile
 from collector.catalog.sheet_matching import match_rows
 from collector.database import batched, bulk_step, exclusive
 from collector.errors import InputError
-from collector.models import Alias, Painting
+from collector.models import Alias, Painting, PaintingChange
 from collector.tables.layout import Layout
 from collector.tables.reading import read_table
 
@@ -72,11 +72,11 @@ def read_sheet(path: Path, pictures: list[PictureFile], *, encoding: str) -> She
     sheet = Sheet({}, [], [], table.unused_columns, table.unused_sheets)
     rows = table.rows.with_columns(pl.col(pl.String).str.strip_chars()).to_dicts()
     matches = match_rows([(cells["file_name"], cells.get("style", "")) for cells in rows], pictures)
-    for cells, found in zip(rows, matches, strict=True):
+    for cells, (found, namesakes) in zip(rows, matches, strict=True):
         line, given = cells.pop("line"), cells.pop("file_name")
         row: dict[str, Any] = {name: text for name, text in cells.items() if text}
         if len(found) != 1:
-            sheet.mismatches.append((line, _why_unmatched(given[:MAX_NAME_CHARACTERS], len(found))))
+            sheet.mismatches.append((line, _why_unmatched(given[:MAX_NAME_CHARACTERS], found, namesakes)))
         elif problem := _problem(row):
             table.problems.append((line, problem))
         else:
@@ -91,9 +91,12 @@ def read_sheet(path: Path, pictures: list[PictureFile], *, encoding: str) -> She
     return sheet
 
 
-def _why_unmatched(given: str, matches: int) -> str:
-    if matches:
-        return f"{matches} pictures are called {given}; write it as folder/name"
+def _why_unmatched(given: str, found: list[PictureFile], namesakes: list[PictureFile]) -> str:
+    if found:
+        return f"{len(found)} pictures are called {given}; write it as folder/name"
+    if namesakes:
+        nearest = "/".join(namesakes[0].path.parts[-namesakes[0].depth - 1 :])
+        return f"no picture is called {given}; if the row means {nearest}, write that"
     return f"no picture is called {given}" if given else "the file name is empty"
 
 
@@ -127,7 +130,9 @@ def _apply_row(painting: Painting, sheet: Sheet, log: ChangeLog) -> None:
     before = {name: getattr(painting, name) for name in fields}
     Painting.objects.filter(pk=painting.pk).update(**{name: row[name] for name in fields})
     hidden_by_staff = painting.hidden and not painting.hidden_by_tag  # the sheet's hiding must outlast a tag's
-    if "hidden" in row and row["hidden"] != hidden_by_staff:
+    if hidden_by_staff and row.get("hidden") is False and not _was_hidden_by_a_sheet(painting):
+        sheet.mismatches.append((row["line"], f"{painting} stays hidden, since it was hidden in the console"))
+    elif "hidden" in row and row["hidden"] != hidden_by_staff:
         set_hidden([painting.pk], hidden=row["hidden"])
         before |= {"hidden": hidden_by_staff, "twins": with_twins([painting.pk])}
     key = painting_key(row.get("style", painting.art_style), painting.name)
@@ -135,6 +140,7 @@ def _apply_row(painting: Painting, sheet: Sheet, log: ChangeLog) -> None:
         other = Painting.objects.filter(key=key).first()
         if (other and other.digest) or Alias.objects.filter(key=key).exclude(painting=painting).exists():
             sheet.mismatches.append((row["line"], f"the style was not changed, since another picture is called {key}"))
+            del row["style"]
         elif other:
             before["join"] = merging.merge(other, painting, take_name=True).pk
         else:
@@ -142,3 +148,9 @@ def _apply_row(painting: Painting, sheet: Sheet, log: ChangeLog) -> None:
             merging.rename(painting, row["style"], painting.name, key)
     if before:
         log.record({painting.pk: before})
+
+
+def _was_hidden_by_a_sheet(painting: Painting) -> bool:
+    changes = PaintingChange.objects.filter(painting__in=with_twins([painting.pk]), before__has_key="hidden")
+    last = changes.order_by("pk").last()
+    return bool(last and not last.before["hidden"])

@@ -18,31 +18,38 @@ class Reference(NamedTuple):
     is_full_path: bool
 
 
-def match_rows(rows: list[tuple[str, str]], pictures: list[PictureFile]) -> list[list[PictureFile]]:
-    """For each pair of a file name and a style, the pictures that it may mean."""
+class Match(NamedTuple):
+    found: list[PictureFile]  # that the row may mean
+    namesakes: list[PictureFile]  # all of that name, in any folder
+
+
+def match_rows(rows: list[tuple[str, str]], pictures: list[PictureFile]) -> list[Match]:
+    """For each pair of a file name and a style."""
     by_name = defaultdict(list)
     for picture in pictures:
         by_name[_folded(picture.name)].append(picture)
     references = [_parsed(*row) for row in rows]
-    matches = [_candidates(each, by_name.get(_folded(without_suffix(each.file_name)), [])) for each in references]
+    namesakes = [by_name.get(_folded(without_suffix(each.file_name)), []) for each in references]
+    matches = list(map(_candidates, references, namesakes))
     pairs = [(reference, picture) for reference, found in zip(references, matches, strict=True) for picture in found]
 
     # A full path may be from another machine, where the imported folder had another name. That name counts only in
     # a sheet that has several.
     covers_several = len({_top_folder(*pair) for pair in pairs if pair[0].is_full_path}) > 1
-    # A style may be the picture's new one, unless another row has the picture under its own.
+    # A style is the picture's new one, unless it names another of the folders, or another row has the picture's own.
+    folders = {_folded(picture.art_style) for picture in pictures}
     claimed = {picture.key for reference, picture in pairs if reference.style == _folded(picture.art_style)}
 
     def is_another(reference: Reference, picture: PictureFile) -> bool:
         if reference.is_full_path and covers_several:
             return _top_folder(reference, picture) != _folders_of(picture)[-picture.depth - 1]
-        return (
-            not reference.folders and picture.key in claimed and reference.style not in ("", _folded(picture.art_style))
-        )
+        if reference.folders or reference.style in ("", _folded(picture.art_style), _stored_style(picture)):
+            return False
+        return reference.style in folders or picture.key in claimed
 
     return [
-        [picture for picture in found if not is_another(reference, picture)]
-        for reference, found in zip(references, matches, strict=True)
+        Match([picture for picture in found if not is_another(reference, picture)], of_that_name)
+        for reference, found, of_that_name in zip(references, matches, namesakes, strict=True)
     ]
 
 
@@ -70,12 +77,17 @@ def _names_a_skipped_file(reference: Reference, picture: PictureFile) -> bool:
 
 def _lies_in(reference: Reference, picture: PictureFile) -> bool:
     given = reference.folders[-picture.depth :] if reference.is_full_path else reference.folders
-    return given in (_folders_of(picture)[-len(given) :], [_folded(picture.key.partition("/")[0])])
+    return given in (_folders_of(picture)[-len(given) :], [_stored_style(picture)])
 
 
 def _top_folder(reference: Reference, picture: PictureFile) -> str:
     """What the row calls the folder that holds the picture's style folders."""
     return "".join(reference.folders[-picture.depth - 1 : -picture.depth])
+
+
+def _stored_style(picture: PictureFile) -> str:
+    """Which differs from its folder once a sheet has changed it."""
+    return _folded(picture.key.partition("/")[0])
 
 
 def _folders_of(picture: PictureFile) -> list[str]:

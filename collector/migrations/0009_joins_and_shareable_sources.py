@@ -36,6 +36,19 @@ class Migration(migrations.Migration):
             field=models.PositiveIntegerField(default=0, help_text="Those in the dataset, without repeats."),
         ),
         migrations.CreateModel(
+            name="FormerName",
+            fields=[
+                ("id", models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("key", models.TextField()),
+                (
+                    "painting",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="collector.painting"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Join",
             fields=[
                 ("id", models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),

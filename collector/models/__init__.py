@@ -3,7 +3,7 @@ from collector.models.assignments import Anchor, Assignment
 from collector.models.bonuses import Bonus, BonusBatch
 from collector.models.installation import Installation, Receipt
 from collector.models.jobs import Job, Report, Revision, Runner
-from collector.models.paintings import Alias, Embedding, Join, Neighbourhood, Painting, PaintingChange
+from collector.models.paintings import Alias, Embedding, FormerName, Join, Neighbourhood, Painting, PaintingChange
 from collector.models.people import Check, Participant, UpsettingPainting, Visit, Wording
 from collector.models.releases import ApiToken, Release
 from collector.models.research import Comparison, Dissent, Evaluation, Speaker
@@ -28,6 +28,7 @@ __all__ = [
     "Evaluation",
     "Example",
     "Flag",
+    "FormerName",
     "Installation",
     "Job",
     "Join",

@@ -41,6 +41,13 @@ class Alias(models.Model):
     painting = models.ForeignKey(Painting, models.CASCADE, related_name="aliases")
 
 
+class FormerName(models.Model):
+    """A name that an undo took from a painting. Exports from before then still use it."""
+
+    key = models.TextField()
+    painting = models.ForeignKey(Painting, models.CASCADE, related_name="+")
+
+
 class Join(models.Model):
     """A name that only annotations knew, given to a picture. It keeps what undoing that needs."""
 

@@ -31,7 +31,8 @@ def import_paintings(
 ) -> dict[str, Any]:
     """Each step picks up what an earlier, interrupted run left undone."""
     report = PictureReport()
-    log = None if dry_run else ChangeLog(str(folder).encode(errors="replace").decode())
+    name = f"{folder} with {metadata.name}" if metadata else str(folder)
+    log = None if dry_run else ChangeLog(name.encode(errors="replace").decode())
     with exclusive("pictures"):
         pictures = find_pictures(folder, report)
         sheet = read_sheet(metadata, pictures, encoding=encoding) if metadata else None
@@ -74,7 +75,7 @@ def undo_import(source_id: int, *, progress: Progress = silent) -> dict[str, Any
         raise InputError(f"There is no import number {source_id} to undo.")
     if not source.of_pictures:
         removed = undo_annotations(source)
-        return {"file": source.name, "removed": removed, "kept": source.rows - removed}
+        return {"file": source.name, "removed": removed, "kept": max(0, source.rows - removed)}
     with exclusive("pictures"):
         refuse_model_change_under_study()
         revert(source)

@@ -9,7 +9,7 @@ from collector.catalog.merging import apply_pairs, undo_joins
 from collector.catalog.names import aliases
 from collector.catalog.tallies import in_dataset
 from collector.errors import InputError
-from collector.models import Join, Painting
+from collector.models import Assignment, Join, Painting
 from collector.releases.export import export
 from collector.releases.freezing import freeze
 from collector.releases.options import Options
@@ -120,3 +120,24 @@ def test_a_picture_is_hidden_for_as_long_as_any_hidden_name_is_joined_to_it(scan
         undo_joins([pk])
         hidden.append(Painting.objects.get(pk=scan.pk).hidden)
     assert hidden == [True, False]
+
+
+@pytest.mark.parametrize("withdraws", [False, True])
+def test_an_export_from_before_an_undo_adds_nothing_and_brings_back_no_withdrawn_text(
+    gallery, make_study, person, tmp_path, withdraws
+):
+    someone, study = person(), make_study()
+    task = someone.join(study.link)
+    shown = Painting.objects.filter(pk__in=[task.candidates[0], Assignment.objects.get().anchor.painting_id])
+    shown.update(spelled_by_table=False)  # so that each takes the name that is joined to it
+    import_rows([["S", f"wrong-{each.pk}", "awe", "a stranger's words", 1] for each in shown])
+    joins = [join(f"S/wrong-{each.pk}", each.key) for each in shown]
+    someone.answer()
+    export(tmp_path, Options(), only="combined")
+    if withdraws:
+        someone.send(someone.open(f"{study.link}withdraw/"))
+    undo_joins(joins)
+    Painting.objects.filter(art_style="S").update(digest="f" * 32)  # the right pictures have come
+    before = state()
+    [report] = import_annotations([tmp_path / "combined_artemis.csv"])["files"]
+    assert (report["added"], report["withdrawn"], state()) == (0, withdraws, before)

@@ -210,6 +210,22 @@ def test_of_two_rows_for_namesakes_only_the_pictures_own_is_taken(db, tmp_path, 
     assert ([row["line"] for row in sheet.rows.values()], len(sheet.mismatches)) == ([matched_line], 1)
 
 
+def test_a_style_that_names_another_folder_means_a_picture_there(db, tmp_path):
+    for name in ("rivers/01.jpg", "bridges/02.jpg"):
+        save(tmp_path / name)
+    path = write_csv(tmp_path / "sheet.csv", [["01.jpg", "bridges"]], ["file_name", "style"])
+    sheet = read_sheet(path, find_pictures(tmp_path, PictureReport()), encoding="utf-8")
+    assert sheet.mismatches == [(2, "no picture is called 01.jpg; if the row means rivers/01.jpg, write that")]
+
+
+def test_a_sheet_shows_again_what_a_sheet_hid_but_not_what_staff_hid(museum):
+    museum([["inv-1", "", "", "", "", "yes"], ["inv-2", "", "", "", "", "no"]])
+    set_hidden([Painting.objects.get(name="inv-2").pk], hidden=True)
+    report, _ = museum([[name, "", "", "", "", "no"] for name in ("inv-1", "inv-2")])
+    assert [row[-1] for row in described()] == [False, True, False]
+    assert "stays hidden" in report["mismatches"][0]["cause"]
+
+
 def test_a_new_style_is_reported_and_stays_while_later_annotations_use_it(museum):
     report, log = museum([["inv-1", "", "", "Baroque", "", ""]])
     assert report["restyled"] == ["Scans/inv-1 to Baroque"]

@@ -44,6 +44,7 @@ files = st.lists(st.tuples(st.sampled_from("ab"), answers).map(lambda row: (row[
 
 @given(steps=st.lists(files | st.integers(0, 5), min_size=2, max_size=6))
 @example(steps=[[("a", "x", "en")], [("a", "", "en")], [("a", "x", "en"), ("a", "", "en")], 1, 0])
+@example(steps=[[("a", "x", "en")], [("a", "", "en")], [("a", "x", "en"), ("a", "", "en")], 2])
 def test_after_any_imports_and_undos_the_dataset_is_the_union_of_the_files_that_stand(db, steps):
     with transaction.atomic():
         standing = {}

@@ -129,9 +129,13 @@ def test_folders_that_exist_are_closed_to_other_users_and_in_a_shared_one_the_da
     assert [stat.S_IMODE(path.stat().st_mode) for path in sorted(tmp_path.iterdir())] == [0o700, 0o700, 0o1777]
 
 
-def test_a_release_with_a_damaged_datasheet_can_be_retracted(gallery, admin):
+def test_a_damaged_release_is_named_breaks_off_its_download_and_can_be_retracted(gallery, admin, tmp_path):
     freeze()
     default_storage.save("releases/1/README.md", ContentFile(b""))
+    with pytest.raises(OSError, match="bytes short"):
+        b"".join(admin.get("/releases/1/all.zip"))
+    default_storage.delete("releases/1/CITATION.bib")
+    assert backups.back_up(tmp_path, silent)["damaged"] == ["releases/1/CITATION.bib", "releases/1/README.md"]
     page = Tab.at(admin, "/releases/1/")
     assert "missing or damaged" in page.text
     assert "was retracted" in page.press("Retract", reason="Damaged").text
