@@ -16,7 +16,6 @@ TEXT_TYPES = ("text/html", "text/css", "text/javascript", "application/json", "i
 MAX_FORM_BYTES = 256 * 2**10
 MAX_UPLOAD_BYTES = 512 * 2**20
 CONSOLE_PATH, UPLOAD_PATH = "/console/", "/console/data/"
-OWN_NAMES = ("localhost", "127.0.0.1", "[::1]")
 
 
 class LogRequests:
@@ -72,7 +71,7 @@ def is_from_this_machine(request: HttpRequest) -> bool:
     except ValueError:
         return False
     is_loopback = (getattr(address, "ipv4_mapped", None) or address).is_loopback
-    return is_loopback and split_domain_port(request.get_host())[0] in OWN_NAMES
+    return is_loopback and split_domain_port(request.get_host())[0] in settings.OWN_HOSTS
 
 
 class RefuseEarly:

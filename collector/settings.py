@@ -30,7 +30,8 @@ PROLIFIC_TOKEN = env.str("DIPTYCH_PROLIFIC_TOKEN", default="")
 PROLIFIC_URL = env.str("DIPTYCH_PROLIFIC_URL", default="https://api.prolific.com").rstrip("/")
 
 PUBLIC_URL = env.str("DIPTYCH_PUBLIC_URL", default="").rstrip("/")
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+OWN_HOSTS = ("localhost", "127.0.0.1", "[::1]")
+ALLOWED_HOSTS = list(OWN_HOSTS)
 if PUBLIC_URL:
     _public = urlsplit(PUBLIC_URL)
     if _public.scheme not in ("http", "https") or not _public.hostname or _public.path:

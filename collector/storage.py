@@ -1,7 +1,9 @@
 """What Django's storage API lacks, for local files and S3 alike."""
 
+import hashlib
 from collections.abc import Iterator
 from contextlib import closing, suppress
+from pathlib import Path
 
 from django.core.files.storage import default_storage
 
@@ -41,3 +43,8 @@ def _chunks(name: str, start: int, length: int) -> Iterator[bytes]:
         while length and (chunk := file.read(min(CHUNK, length))):
             length -= len(chunk)
             yield chunk
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

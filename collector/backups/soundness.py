@@ -1,15 +1,14 @@
 """Whether a copied file is whole."""
 
-import hashlib
 from pathlib import Path
 
 from collector.catalog.renditions import is_whole
+from collector.storage import sha256_of
 
 
 def checksum(path: Path) -> str | None:
     try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        return sha256_of(path)
     except FileNotFoundError:
         return None
 

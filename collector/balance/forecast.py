@@ -8,7 +8,7 @@ import numpy as np
 from django.utils import timezone
 
 from collector.balance.campaign import imagined_campaign, load_campaign
-from collector.balance.freshness import forecast_report, steerable
+from collector.balance.freshness import forecast_report
 from collector.balance.landscape import load_landscape
 from collector.balance.progress import load_answers, picks_of
 from collector.balance.simulation import REFRESH_EVERY, simulate, tasks_to_reach
@@ -36,7 +36,7 @@ def simulate_study(
 
 
 def refresh_forecasts(*, progress: Progress = silent) -> None:
-    for study in steerable():
+    for study in Study.running_contrastive():
         as_of = timezone.now()
         with snapshot():
             campaign = load_campaign(study, load_landscape(), picks_of(load_answers(study)))

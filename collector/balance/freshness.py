@@ -50,10 +50,6 @@ def forecast_report(study_id: int) -> str:
     return f"forecast:{study_id}"
 
 
-def steerable() -> QuerySet[Study]:
-    return Study.objects.filter(kind=Study.Kind.CONTRASTIVE, state__in=[Study.State.OPEN, Study.State.PAUSED])
-
-
 def forecasts_are_behind() -> bool:
     """A forecast is read off from today's bias, so its curve stays useful for a while."""
     made = dict(Report.objects.filter(name__startswith="forecast:").values_list("name", "as_of"))
@@ -61,5 +57,5 @@ def forecasts_are_behind() -> bool:
     return any(
         (moment := made.get(forecast_report(pk))) is None
         or (computed is not None and computed - moment > FORECAST_LASTS)
-        for pk in steerable().values_list("pk", flat=True)
+        for pk in Study.running_contrastive().values_list("pk", flat=True)
     )

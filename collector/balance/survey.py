@@ -7,7 +7,6 @@ from typing import Any
 import polars as pl
 
 from collector.balance.campaign import Campaign, load_campaign
-from collector.balance.freshness import steerable
 from collector.balance.landscape import Landscape, load_landscape
 from collector.balance.progress import load_answers, picks_of, study_figures
 from collector.catalog.votes import load_votes
@@ -31,7 +30,7 @@ class Survey:
     @classmethod
     def of_everything(cls, as_of: datetime, revision: str | None, studies: list[Study]) -> "Survey":
         survey = cls(as_of, revision, load_landscape())
-        adaptive = set(steerable().filter(order=Study.Order.ADAPTIVE))
+        adaptive = set(Study.running_contrastive().filter(order=Study.Order.ADAPTIVE))
         for study in studies:
             answers = survey.answers[study.pk] = load_answers(study)
             survey.figures[study.pk] = study_figures(study, answers)

@@ -1,6 +1,5 @@
 """Adds annotation files to the dataset, and takes them out again."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -14,12 +13,14 @@ from collector.catalog.annotation_rows import AnnotationTable, read_annotations
 from collector.catalog.import_plan import Plan, known_paintings, plan_import, report_on, with_painting_ids
 from collector.catalog.imported_rows import apply_changes, changes_for, delete_rows, first_impressions_around
 from collector.catalog.matching import mismatch_summary
+from collector.catalog.reports import first_lines
 from collector.catalog.shown_votes import refuse_if_shown
 from collector.database import exclusive, execute_many, note_growth, writing
 from collector.errors import InputError
 from collector.frames import insert_frame
 from collector.models import Annotation, Source
 from collector.progress import Progress, silent
+from collector.storage import sha256_of
 
 BAD_ROWS_LISTED = 100
 
@@ -51,7 +52,7 @@ def import_annotations(
     with exclusive("catalog"):
         if not dry_run:
             finish_interrupted()
-        checksums = [_checksum(path) for path in paths]
+        checksums = [sha256_of(path) for path in paths]
         for table, sha256 in zip(tables, checksums, strict=True):
             _refuse_other_language(table, sha256)
         files, held = with_painting_ids(tables)
@@ -73,16 +74,8 @@ def import_annotations(
 
 
 def describe_problems(path: Path, problems: list[tuple[int, str]]) -> str:
-    lines = [f"{path.name} has {len(problems):,} bad row{'s' * (len(problems) > 1)}:"]
-    lines += [f"  line {line}: {cause}" for line, cause in problems[:BAD_ROWS_LISTED]]
-    if len(problems) > BAD_ROWS_LISTED:
-        lines.append(f"  and {len(problems) - BAD_ROWS_LISTED:,} more")
-    return "\n".join(lines)
-
-
-def _checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    heading = f"{path.name} has {len(problems):,} bad row{'s' * (len(problems) > 1)}:"
+    return "\n".join([heading, *first_lines([f"  line {line}: {cause}" for line, cause in problems], BAD_ROWS_LISTED)])
 
 
 def _refuse_other_language(table: AnnotationTable, sha256: str) -> None:

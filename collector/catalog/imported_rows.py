@@ -25,6 +25,7 @@ SCHEMA = {
 }
 MOST_READ_BY_INDEX = 20_000  # for more paintings, reading the whole table is quicker
 PAINTINGS_PER_STEP = 1000
+MORE = pl.when("dropped").then(1).otherwise(-1)  # a changed row enters the dataset, or leaves it
 
 
 def stored_rows(painting_ids: Collection[int]) -> pl.DataFrame:
@@ -52,13 +53,10 @@ def first_impressions_around(changes: pl.DataFrame) -> tuple[np.ndarray, np.ndar
     """Every painting's counts now, and after these changes."""
     before, rows = load_votes().first, changes.filter(~pl.col("contrastive"))
     after = before.copy()
-    np.add.at(after, (rows["painting"].to_numpy(), rows["emotion"].to_numpy()), _steps(rows))
+    np.add.at(
+        after, (rows["painting"].to_numpy(), rows["emotion"].to_numpy()), rows.select(MORE).to_series().to_numpy()
+    )
     return before, after
-
-
-def _steps(changes: pl.DataFrame) -> np.ndarray:
-    """1 for a row that enters the dataset, and -1 for one that leaves."""
-    return np.where(changes["dropped"].to_numpy(), 1, -1)
 
 
 def apply_changes(changes: pl.DataFrame) -> None:
@@ -69,15 +67,8 @@ def apply_changes(changes: pl.DataFrame) -> None:
             for (was_dropped,), rows in part.group_by("dropped"):
                 mark = "FALSE" if was_dropped else "TRUE"
                 execute(f"UPDATE collector_annotation SET dropped = {mark} WHERE id IN ({id_list(rows['id'])})")
-            _correct_sources(part)
+            tallies.shift_sources(part.group_by("source", "contrastive", "emotion").agg(MORE.sum()).rows())
             tallies.recount(part["painting"].unique())  # last in the order of locks
-
-
-def _correct_sources(changes: pl.DataFrame) -> None:
-    for (source_id,), own in changes.sort("source").group_by("source", maintain_order=True):
-        shift = np.zeros((2, 9), int)
-        np.add.at(shift, (own["contrastive"].cast(pl.Int8).to_numpy(), own["emotion"].to_numpy()), _steps(own))
-        tallies.shift_source(source_id, shift.tolist())
 
 
 def delete_rows(source: Source) -> None:

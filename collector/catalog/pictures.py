@@ -1,6 +1,5 @@
 """Brings a folder of picture files into the catalogue. The folder is only read."""
 
-import hashlib
 import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -20,6 +19,7 @@ from collector.database import batched, bulk_step
 from collector.errors import InputError
 from collector.models import Embedding, Join, Painting
 from collector.progress import Progress
+from collector.storage import sha256_of
 
 # Archives and network drives leave these beside the pictures.
 SYSTEM_FOLDERS = {"__MACOSX", "@eaDir", "$RECYCLE.BIN"}
@@ -151,8 +151,7 @@ def _render(picture: PictureFile, stored: Stored, *, keep: bool) -> None:
             raise InputError("not an ordinary file")
         if status.st_size > decoding.MAX_FILE_BYTES:
             raise InputError(f"larger than the limit of {decoding.MAX_FILE_BYTES // 2**20} MB")
-        with picture.path.open("rb") as file:
-            picture.digest = hashlib.file_digest(file, "sha256").hexdigest()[:32]
+        picture.digest = sha256_of(picture.path)[:32]
         if picture.digest == stored.digest and stored.stamp:  # with no stamp, the stored copies are made again
             return
         size, renditions = decoding.render(picture.path)

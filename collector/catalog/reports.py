@@ -11,7 +11,7 @@ PREVIEW = "This was a preview: nothing changed."
 # The stored report of an older import lacks the keys that are read with get().
 
 
-def _first_lines(lines: Sequence[str], most: int) -> list[str]:
+def first_lines(lines: Sequence[str], most: int) -> list[str]:
     return [*lines[:most], f"  and {len(lines) - most:,} more"] if len(lines) > most else list(lines)
 
 
@@ -29,7 +29,7 @@ def _unused(table: dict[str, Any]) -> list[str]:
 
 
 def describe_paintings(report: dict[str, Any]) -> list[str]:
-    lines = _first_lines([f"Skipped {item['file']}: {item['reason']}" for item in report["skipped"]], SKIPPED_LISTED)
+    lines = first_lines([f"Skipped {item['file']}: {item['reason']}" for item in report["skipped"]], SKIPPED_LISTED)
     if ignored := report["ignored"]:
         types = Counter(PurePath(path).suffix.lower() or "with no suffix" for path in ignored).most_common()
         counted = _first_names([f"{count:,} {suffix}" for suffix, count in types], UNMATCHED_LISTED)
@@ -40,9 +40,7 @@ def describe_paintings(report: dict[str, Any]) -> list[str]:
     )
     if sheet := report["metadata"]:
         lines.append(f"Metadata: {sheet['matched']:,} rows matched, {len(sheet['mismatches']):,} mismatched.")
-        lines += _first_lines(
-            [f"  Line {row['line']}: {row['cause']}" for row in sheet["mismatches"]], UNMATCHED_LISTED
-        )
+        lines += first_lines([f"  Line {row['line']}: {row['cause']}" for row in sheet["mismatches"]], UNMATCHED_LISTED)
         if restyled := sheet.get("restyled"):
             lines.append(f"  Given another style: {len(restyled):,} ({_first_names(restyled, NAMES_LISTED)})")
         if bare := sheet["pictures_without_row"]:
@@ -65,7 +63,7 @@ def describe_annotations(report: dict[str, Any]) -> list[str]:
 
 def _describe_file(file: dict[str, Any], *, preview: bool) -> list[str]:
     skipped = [f"Skipped {file['file']} line {row['line']}: {row['cause']}" for row in file["skipped"]]
-    lines = _first_lines(skipped, SKIPPED_LISTED)
+    lines = first_lines(skipped, SKIPPED_LISTED)
     lines.append(
         f"{file['file']}: {file['rows']:,} rows, {file['added']:,} {'to add' if preview else 'added'}, "
         f"{file['already_held']:,} already held, {len(skipped):,} skipped."

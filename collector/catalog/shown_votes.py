@@ -9,16 +9,10 @@ from collector.catalog.votes import load_votes
 from collector.errors import InputError
 from collector.models import Assignment, Study
 
-RUNNING = (Study.State.OPEN, Study.State.PAUSED)
-
-
-def running_studies() -> list[Study]:
-    return list(Study.objects.filter(state__in=RUNNING, kind=Study.Kind.CONTRASTIVE).order_by("pk"))
-
 
 def refuse_if_shown(before: np.ndarray, after: np.ndarray) -> None:
     """Given the first impressions before and after a change. Call holding the lock on opening."""
-    for study in running_studies():
+    for study in Study.running_contrastive():
         ids, shown = _shown(study)
         if lost := int((after[ids] < np.minimum(shown, before[ids])).any(1).sum()):
             raise InputError(

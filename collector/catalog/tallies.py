@@ -1,7 +1,8 @@
 """Vote counts per painting. They are derived, and `recount` rebuilds them from the annotations."""
 
-import operator
 from collections.abc import Iterable
+from itertools import groupby
+from operator import itemgetter
 
 from django.db.models import Q, QuerySet
 
@@ -52,18 +53,19 @@ def recount(painting_ids: Iterable[int] | None = None) -> None:
             )
 
 
-def shift_source(source_id: int, shift: list[list[int]]) -> None:
-    """Correct an import's own counts. Call in the transaction in which its rows enter or leave the dataset."""
-    source = Source.objects.select_for_update(no_key=True).get(pk=source_id)
-    source.counts = [list(map(operator.add, *pair)) for pair in zip(source.counts, shift, strict=True)]
-    source.rows = sum(map(sum, source.counts))
-    source.save(update_fields=["rows", "counts"])
+def shift_sources(changes: Iterable[tuple[int, bool, int, int]]) -> None:
+    """Correct imports' own counts, in the transaction in which their rows enter or leave the dataset.
+
+    A change is a source's id, whether the rows are contrastive, their emotion, and how many more there are.
+    """
+    for source_id, own in groupby(sorted(changes), itemgetter(0)):
+        source = Source.objects.select_for_update(no_key=True).get(pk=source_id)
+        for _, contrastive, emotion, more in own:
+            source.counts[contrastive][emotion] += more
+        source.rows = sum(map(sum, source.counts))
+        source.save(update_fields=["rows", "counts"])
 
 
 def subtract_from_sources(leaving: QuerySet[Annotation]) -> None:
     """Before imported rows are deleted."""
-    counted = leaving.filter(dropped=False).order_by("source")
-    for source_id, contrastive, emotion in counted.values_list("source", "contrastive", "emotion"):
-        shift = [[0] * len(COLUMNS), [0] * len(COLUMNS)]
-        shift[contrastive][emotion] = -1
-        shift_source(source_id, shift)
+    shift_sources((*row, -1) for row in leaving.filter(dropped=False).values_list("source", "contrastive", "emotion"))

@@ -151,6 +151,13 @@ class Study(models.Model):
     def __str__(self) -> str:
         return self.slug
 
+    @classmethod
+    def running_contrastive(cls) -> "models.QuerySet[Study]":
+        """Those whose anchors and grids participants may still see."""
+        return cls.objects.filter(kind=cls.Kind.CONTRASTIVE, state__in=[cls.State.OPEN, cls.State.PAUSED]).order_by(
+            "pk"
+        )
+
     @property
     def contrastive(self) -> bool:
         return self.kind == self.Kind.CONTRASTIVE

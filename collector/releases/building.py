@@ -1,6 +1,5 @@
 """Writes every file of a dataset from one snapshot. Releases and exports both come from here."""
 
-import hashlib
 import json
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -12,6 +11,7 @@ from collector.progress import Progress
 from collector.releases import artemis
 from collector.releases.dataset import Dataset
 from collector.releases.options import Options
+from collector.storage import sha256_of
 
 MANIFEST, CHECKSUMS = "manifest.json", "SHA256SUMS"
 PARTS = {"combined": [artemis.write_combined], "artemis": [artemis.write_combined, artemis.write_versions]}
@@ -84,6 +84,4 @@ def _listing(folder: Path) -> list[dict[str, Any]]:
 
 
 def describe_file(folder: Path, path: Path) -> dict[str, Any]:
-    with path.open("rb") as file:
-        sha256 = hashlib.file_digest(file, "sha256").hexdigest()
-    return {"path": path.relative_to(folder).as_posix(), "bytes": path.stat().st_size, "sha256": sha256}
+    return {"path": path.relative_to(folder).as_posix(), "bytes": path.stat().st_size, "sha256": sha256_of(path)}

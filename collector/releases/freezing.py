@@ -83,9 +83,13 @@ def _sources_of(dataset: Dataset, *, pictures: bool) -> set[int]:
 
 
 def _fix_splits(dataset: Dataset) -> None:
-    released = referenced(dataset)
-    by_key, by_id = (dict(released.select(column, "split").rows()) for column in ("key", "painting_id"))
-    for join in Join.objects.all():
+    released, joins = referenced(dataset), list(Join.objects.all())
+    of_joins = released.filter(
+        pl.col("key").is_in([join.key for join in joins])
+        | pl.col("painting_id").is_in([join.painting_id for join in joins])
+    )
+    by_key, by_id = (dict(of_joins.select(column, "split").rows()) for column in ("key", "painting_id"))
+    for join in joins:
         # By its key, if it was joined while this release was being built.
         if (split := by_key.get(join.key) or by_id.get(join.painting_id)) and split != join.split:
             Join.objects.filter(pk=join.pk).update(split=split)

@@ -42,7 +42,9 @@ def describe(dataset: Dataset, options: Options, number: int | None) -> dict[str
     """Call inside the dataset's snapshot."""
     rows, answers, figures = dataset.rows, dataset.answers, dataset_figures(load_landscape())
     sources, demo = _sources(dataset), Installation.objects.filter(demo=True).exists()
-    hidden = referenced(dataset).filter("hidden", pl.col("digest") != "")
+    left_out = _left_out()
+    if options.pictures:
+        left_out["hidden_pictures"] = referenced(dataset).filter("hidden", pl.col("digest") != "").height
     name, url = LICENCES[options.licence]
     return asdict(options) | {
         "format": FORMAT,
@@ -68,7 +70,7 @@ def describe(dataset: Dataset, options: Options, number: int | None) -> dict[str
             "unreviewed": answers.filter(~pl.col("status").is_in(NO_IMAGE), review="unreviewed").height,
             "surplus": int(answers["surplus"].sum()),
         },
-        "left_out": _left_out() | ({"hidden_pictures": hidden.height} if options.pictures else {}),
+        "left_out": left_out,
         "languages": dict(rows.group_by("language").len().sort("language").rows()),
         "splits": {split: rows.filter(split=split).height for split in SPLITS},
         "sets": {name: int(rows[name].sum()) for name in SETS},

@@ -1,6 +1,5 @@
 """A study's grids come from one CLIP model, from its opening to its end."""
 
-from collector.catalog.shown_votes import running_studies
 from collector.errors import InputError
 from collector.models import Embedding, Study
 from collector.similarity.stored import encoder_in_use, encoder_name
@@ -8,7 +7,7 @@ from collector.similarity.stored import encoder_in_use, encoder_name
 
 def refuse_model_change_under_study() -> None:
     """Call before embedding."""
-    others = [study for study in running_studies() if study.encoder != encoder_name()]
+    others = [study for study in Study.running_contrastive() if study.encoder != encoder_name()]
     if others and (held := Embedding.objects.exclude(encoder=encoder_name()).values_list("encoder", flat=True).first()):
         raise InputError(
             f"The study {others[0].slug} draws its grids with {held}, and the model is now set to {encoder_name()}. "

@@ -57,12 +57,11 @@ def generate(
     """The captions, and their probabilities."""
     ids, places = np.unique([painting for painting, _ in items], return_inverse=True)
     features, emotions = picture_features(ids.tolist(), progress), torch.tensor([emotion for _, emotion in items])
+    device = chosen_device()
     texts: list[str] = []
     chances: list[float] = []
     for rows in torch.arange(len(items)).split(BATCH):
-        tokens, probabilities = beam_search(
-            model, features[places[rows.numpy()]].to(chosen_device()), emotions[rows].to(chosen_device())
-        )
+        tokens, probabilities = beam_search(model, features[places[rows.numpy()]].to(device), emotions[rows].to(device))
         texts += map(vocabulary.decode, tokens)
         chances += probabilities
         progress("Captioning", len(texts), len(items))

@@ -85,12 +85,13 @@ def _fit(speaker: Speaker, rows: pl.DataFrame, progress: Progress) -> Captioner:
     torch.manual_seed(speaker.seed)
     model = Captioner(shape)
     model.standardise_on(features[pictures[: rows.height].unique()])
-    model.to(chosen_device())
+    device = chosen_device()
+    model.to(device)
 
     def loss(chosen: Tensor) -> Tensor:
-        batch = tokens[chosen].long().to(chosen_device())
+        batch = tokens[chosen].long().to(device)
         batch = batch[:, : int((batch != PAD).sum(1).max())]
-        state = model.begin(features[pictures[chosen]].to(chosen_device()), emotions[chosen].to(chosen_device()))
+        state = model.begin(features[pictures[chosen]].to(device), emotions[chosen].to(device))
         activations, real = model.activations(batch[:, :-1], state)[0], batch[:, 1:] != PAD
         return functional.cross_entropy(model.last(activations[real]), batch[:, 1:][real])
 
