@@ -1,75 +1,124 @@
-"""Presence models trained on COCO's captions, and cross-validated on its object labels, which they never see."""
+"""How often COCO's captions mention what is present: estimated from the captions, against the object labels.
+
+The model's constants were chosen on the photographs at even places in the file. The others are held out.
+"""
 
 import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
 
 import numpy as np
+import polars as pl
 
 from benchmarks.coco import load_coco, set_up
 from benchmarks.common import print_table
+from collector.research.reporting_bias import model, rates
+from collector.research.things import mentions, things
 
-FOLDS, FEWEST_MENTIONS = 5, 5
+OUR_NAMES = {
+    "baseball glove": "glove",
+    "cell phone": "phone",
+    "dining table": "table",
+    "orange": "oranges",
+    "potted plant": "plant",
+    "remote": "remote control",
+    "sports ball": "ball",
+    "tv": "television",
+}
+CAPTIONS = 5
 
 
-def mean_average_precision(scores: np.ndarray, truth: np.ndarray) -> float:
-    hits = np.take_along_axis(truth, np.argsort(-scores, axis=0, kind="stable"), 0)[:, truth.any(0)]
-    precision = hits.cumsum(0) / np.arange(1, len(hits) + 1)[:, None]
-    return float(((precision * hits).sum(0) / hits.sum(0)).mean())
+def named_by_caption(photos: list[dict[str, Any]]) -> np.ndarray:
+    """Photographs by captions by things."""
+    names = things()
+    named = np.zeros((len(photos) * CAPTIONS, len(names)), bool)
+    for row, word in mentions(pl.Series([text for photo in photos for text in photo["captions"]])).iter_rows():
+        named[row, names.index(word)] = True
+    return named.reshape(len(photos), CAPTIONS, -1)
+
+
+def named_by_word_map(photos: list[dict[str, Any]], path: Path) -> np.ndarray:
+    """Photographs by things, by the word map of Misra et al."""
+    names, said = things(), np.zeros((len(photos), len(things())), bool)
+    used = [set(re.findall("[a-z]+", " ".join(photo["captions"]).lower())) for photo in photos]
+    for name, _, words in (line.partition(":") for line in path.read_text().splitlines()):
+        if (ours := OUR_NAMES.get(name.strip(), name.strip())) in names:
+            said[:, names.index(ours)] = [bool(each & set(re.findall(r"\w+", words))) for each in used]
+    return said
+
+
+def compared(label: str, found: list[dict[str, Any]], named: np.ndarray, truth: np.ndarray) -> list[Any]:
+    """`found` has the product's figures for the things that are the columns of `named` and `truth`."""
+    said, present = named.sum(1), truth.sum(0)
+    true_rate, true_share = (truth & (said > 0)).sum(0) / present, (truth * said).sum(0) / present / named.shape[1]
+    rate, low, high, size = (
+        np.array([each[key] for each in found]) for key in ("by_anyone", "by_anyone_low", "by_anyone_high", "present")
+    )
+    shown = np.array([each["all"] is not None for each in found])
+    share, least, most = (
+        np.array([each[key] for each in found])[shown].astype(float) for key in ("all", "all_low", "all_high")
+    )
+    jackknife = (said > 0).sum(0) / ((said > 0).sum(0) + (said == 1).sum(0) * (1 - 1 / named.shape[1]))
+    return [
+        label,
+        len(found),
+        f"{np.corrcoef(share, true_share[shown])[0, 1]:.2f}",
+        f"{np.corrcoef(rate, true_rate)[0, 1]:.2f}",
+        f"{np.corrcoef(jackknife, true_rate)[0, 1]:.2f}",
+        f"{rate @ size / size.sum():.0%} / {true_rate @ present / present.sum():.0%}",
+        f"{((least <= true_share[shown]) & (true_share[shown] <= most)).mean():.0%} / "
+        f"{((low <= true_rate) & (true_rate <= high)).mean():.0%}",
+    ]
+
+
+def checks(evidence: np.ndarray, named: np.ndarray, truth: np.ndarray) -> Iterator[list[Any]]:
+    held, everything = slice(1, None, 2), slice(None)
+    terse = named & (np.random.default_rng(1).random(named.shape) < 0.3)
+    for label, rows, own, fewest in (
+        ("Tuning half", slice(0, None, 2), named, 5),
+        ("Held-out half", held, named, 5),
+        ("Held-out half, 70% of mentions dropped", held, terse, 5),
+        ("Held-out half, three captions", held, named[:, :3], 5),
+        ("Held-out half, two captions", held, named[:, :2], 5),
+        ("All, classes in ten photographs", everything, named, 10),
+    ):
+        said = own[rows].sum(1)
+        fitted_on = np.flatnonzero(said.any(0))
+        answers = np.full(len(said), own.shape[1])
+        fitted = model.fit(evidence[rows][:, fitted_on], said[:, fitted_on], answers)
+        shares = rates.by_answer(fitted, said[:, fitted_on], answers)
+        judged = np.flatnonzero(truth[rows].sum(0)[fitted_on] >= fewest)
+        found = [rates.of_thing(fitted, said[:, fitted_on], n, shares[n]) for n in judged]
+        yield compared(label, found, own[rows][:, :, fitted_on[judged]], truth[rows][:, fitted_on[judged]])
+        if label == "Held-out half":
+            likely = ((fitted.presence > 0.5) & (said[:, fitted_on] == 0))[:, judged]
+            right = truth[rows][:, fitted_on[judged]][likely].mean()
+    print(f"\nOf {likely.sum()} held-out cases that are unsaid and probably present, {right:.0%} are present.")
 
 
 def main() -> None:
     coco = set_up(__doc__)
-    from collector.research.extraction import load_features
-    from collector.research.reporting_bias.analysis import word_embeddings
-    from collector.research.reporting_bias.model import fit
+    from collector.research.reporting_bias.analysis import analyse
+    from collector.research.reporting_bias.evidence import evidence_for
 
-    photos = load_coco(coco)
-    lines = (line.partition(":") for line in (coco / "class_words.txt").read_text().splitlines())
-    classes = {name.strip(): set(re.findall(r"\w+", words)) for name, _, words in lines if words.strip()}
-    said = [set(re.findall(r"[a-z]+", " ".join(photo["captions"]).lower())) for photo in photos.values()]
-    names = [name for name, words in classes.items() if sum(bool(words & each) for each in said) >= FEWEST_MENTIONS]
-    mentioned = np.array([[bool(classes[name] & each) for name in names] for each in said])
-    truth = np.array([[name in photo["objects"] for name in names] for photo in photos.values()])
-    (whole, cells), start = load_features(list(photos)), word_embeddings(names)
+    by_id, names = load_coco(coco), things()
+    photos, evidence = list(by_id.values()), evidence_for(list(by_id), names)
+    labelled = [{OUR_NAMES.get(name, name) for name in photo["objects"]} for photo in photos]
+    truth, named = np.array([[name in own for name in names] for own in labelled]), named_by_caption(photos)
+    classes = truth.any(0)
+    word_map = named_by_word_map(photos, coco / "class_words.txt")
+    for label, said in (("Our words", named.any(1)), ("The word map", word_map)):
+        matches = truth[:, classes][said[:, classes]]
+        print(f"{label}: {matches.size} matches, of which {matches.mean():.0%} are in the object labels.")
 
-    scores = {
-        "Zero-shot CLIP, whole picture": whole @ start.T,
-        "Zero-shot CLIP, best patch": (cells.astype(np.float32) @ start.T).max(1),
-    }
-    rng = np.random.default_rng(0)
-    fold = rng.permutation(len(whole)) % FOLDS
-    for origin, beginning in (("from nothing", np.zeros_like(start)), ("from zero-shot", start)):
-        for held in (fold == number for number in range(FOLDS)):
-            fitted = fit(whole[~held], cells[~held], mentioned[~held], beginning)
-            for name, model in (("Plain classifier", fitted.plain), ("Presence × relevance", fitted.latent)):
-                scores.setdefault(f"{name}, {origin}", np.zeros(truth.shape))[held] = model(whole[held], cells[held])
-
-    samples = rng.integers(0, len(whole), (500, len(whole)))
-    drawn = {
-        name: np.array([mean_average_precision(each[rows], truth[rows]) for rows in samples])
-        for name, each in scores.items()
-    }
-    found = {name: mean_average_precision(each, truth) for name, each in scores.items()}
-    plain = "Plain classifier, from zero-shot"
-
-    def interval(middle: float, values: np.ndarray, sign: str = "") -> str:
-        low, high = 100 * (middle + np.percentile(values - values.mean(), [2.5, 97.5]))
-        return f"{100 * middle:{sign}.1f} ({low:{sign}.1f} to {high:{sign}.1f})"
-
-    print(
-        f"{len(whole)} photographs, {len(names)} classes; captions mention {mentioned[truth].mean():.0%} of "
-        "those present.\n"
-    )
-    print_table(
-        ["Model", "Mean AP (95% interval)", "Against the plain classifier from zero-shot"],
-        (
-            [
-                name,
-                interval(found[name], drawn[name]),
-                interval(found[name] - found[plain], drawn[name] - drawn[plain], "+"),
-            ]
-            for name in scores
-        ),
-    )
+    listed = [each for each in analyse()["words"] if classes[names.index(each["word"])]]
+    columns = [names.index(each["word"]) for each in listed]
+    whole = compared("All, as the analysis lists them", listed, named[:, :, columns], truth[:, columns])
+    rows = [*checks(evidence, named, truth), whole]
+    header = ["Photographs", "Classes", "r per answer", "r by anyone", "r of a jackknife"]
+    header += ["Overall, estimated / true", "Truth in the interval, per answer / by anyone"]
+    print_table(header, rows)
 
 
 if __name__ == "__main__":

@@ -38,7 +38,7 @@ HANDLERS: dict[str, str] = {
     Kind.TEACH_TEXTS: "collector.research.teaching.texts.train_texts",
     Kind.TEACH_SEARCH: "collector.research.teaching.texts.search",
     Kind.WARM_TEXTS: "collector.research.teaching.texts.warm_up",
-    Kind.PUBLISH_TAG: "collector.research.teaching.lessons.publish_tag",
+    Kind.PUBLISH_TAG: "collector.research.teaching.categories.publish_tag",
     Kind.RELEASE: "workers.handlers.release",
     Kind.SETTLE_PERSON: "workers.handlers.settle_person",
     Kind.EMPTY_LOG: "collector.write_ahead_log.empty",

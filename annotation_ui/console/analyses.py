@@ -6,19 +6,17 @@ from typing import Any
 from django import forms
 from django.core.files.storage import default_storage
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 
 from annotation_ui.console import balance_charts
 from annotation_ui.console.charts import BLUE, ORANGE, Chart, Series
 from annotation_ui.console.job_list import described, is_busy
-from annotation_ui.console.site import ADMIN, needs, number_in, page
+from annotation_ui.console.site import ADMIN, needs, page
 from collector import jobs, results
 from collector.catalog.tallies import in_dataset
-from collector.models import Dissent, Job, Painting
-from collector.research.features import GRID_SIDE
+from collector.models import Dissent, Job
+from collector.research.conclusions import CONCLUSIONS, Findings, map_is_readable
 from collector.research.semantics import DEFAULT_MODEL
-
-Findings = dict[str, Any]
 
 
 class DisagreementForm(forms.Form):
@@ -40,14 +38,19 @@ class SemanticSpaceForm(forms.Form):
     )
 
 
-def _disagreement(request: HttpRequest, findings: Findings) -> dict[str, Any]:
+def _disagreement(findings: Findings) -> dict[str, Any]:
     people = findings["people"]
     titles = {
         "first_impressions": "First impressions, by the majority model",
         "people": "Single first impressions, by DisCo",
         "contrastive": "Contrastive answers, by their own majority",
     }
-    maps = [{"id": f"map-{name}", "title": title} | findings[name] for name, title in titles.items()]
+    # DisCo's confidence is in one person's answer, and is not meant to follow agreement.
+    maps = [
+        {"id": f"map-{name}", "title": title, "readable": name == "people" or map_is_readable(findings[name])}
+        | findings[name]
+        for name, title in titles.items()
+    ]
     lists = []
     for kind, title in zip(
         Dissent.Kind.values,
@@ -67,68 +70,47 @@ def _disagreement(request: HttpRequest, findings: Findings) -> dict[str, Any]:
     return {"maps": maps, "lists": lists}
 
 
-def _reporting_bias(request: HttpRequest, findings: Findings) -> dict[str, Any]:
-    from collector.research.reporting_bias.presence import PRESENT
-    from collector.research.reporting_bias.unsaid import heat_maps
-
-    words = findings["words"]
-
-    def rates(title: str, first: tuple[str, str, str], second: tuple[str, str, str]) -> Chart:
-        largest = sorted(words, key=lambda word: -abs((word[first[0]] or 0) - (word[second[0]] or 0)))[:15]
-        series = [Series(name, [word[group] for word in largest], colour) for group, name, colour in (first, second)]
-        note = "The share of answers that mention a word when it is present, for the 15 words that differ most."
-        return Chart(title, "row", [word["word"] for word in largest], series, unit="percent", axis="Word", note=note)
-
-    wanted = number_in(request.GET.get("painting"))
-    painting = get_object_or_404(Painting, pk=wanted) if wanted else None
-    paintings = Painting.objects.in_bulk([wanted] if painting else [0, *(pk for pk, _ in findings["examples"])])
-    found = heat_maps(findings, list(paintings.values()))
-    if painting:
-        shown = [(painting, each) for each in found.get(painting.pk, []) if each["presence"] >= PRESENT]
-        shown = sorted(shown, key=lambda pair: pair[1]["said"])[:24]
-    else:
-        shown = [
-            (paintings[pk], each)
-            for pk, word in findings["examples"]
-            for each in found.get(pk, [])
-            if each["word"] == word
-        ]
-    return {
-        "painting": painting,
-        "in_sample": wanted in found,
-        "heat_maps": [
-            each
-            | {
-                "painting": shown_on,
-                "cells": [
-                    (n % GRID_SIDE, n // GRID_SIDE, f"{0.8 * (1 - heat**0.5):.2f}")
-                    for n, heat in enumerate(each["heat"])
-                ],
-            }
-            for shown_on, each in shown
-        ],
-        "charts": [
-            rates(
-                "Mentioned when present, by sign",
-                ("positive", "Positive answers", ORANGE),
-                ("negative", "Negative answers", BLUE),
-            ),
-            rates(
-                "What contrastive collection brought out",
-                ("first_impressions", "First impressions", balance_charts.SET_COLOURS[0]),
-                ("contrastive", "Contrastive", balance_charts.SET_COLOURS[1]),
-            ),
-        ],
+def _reporting_bias(findings: Findings) -> dict[str, Any]:
+    if "overall" not in findings:  # an earlier method's figures, which failed their check
+        return {}
+    sizes = findings["explanations_by_group"]
+    comparisons = {
+        "Mentioned when present, by sign": {
+            "positive": ("Positive answers", ORANGE),
+            "negative": ("Negative answers", BLUE),
+        },
+        "What contrastive collection brought out": {
+            "first_impressions": ("First impressions", balance_charts.SET_COLOURS[0]),
+            "contrastive": ("Contrastive answers", balance_charts.SET_COLOURS[1]),
+        },
     }
+    charts, columns = [], dict[str, str]()
+    for title, groups in comparisons.items():
+        if words := _differing_most(findings["words"], *groups):
+            series = [Series(name, [word[key] for word in words], colour) for key, (name, colour) in groups.items()]
+            counts = " and ".join(f"{sizes[key]:,} {name.lower()}" for key, (name, _) in groups.items())
+            note = f"The share of answers that mention a thing when present, where it differs most. From {counts}."
+            charts.append(Chart(title, "row", [word["word"] for word in words], series, "percent", "Thing", note))
+            columns |= {key: name for key, (name, _) in groups.items()}
+    rows = [(word, [(word[key], word["mentions"][key]) for key in columns]) for word in findings["words"]]
+    return {"charts": charts, "columns": columns.values(), "rows": rows}
 
 
-def _semantic_space(request: HttpRequest, findings: Findings) -> dict[str, Any]:
+def _differing_most(words: list[Findings], first: str, second: str) -> list[Findings]:
+    """Measured against sampling error, or the rarest things would always lead."""
+
+    def clearness(word: Findings) -> float:
+        return abs(word[first] - word[second]) * (word["present"] / (word[first] + word[second] + 1e-9)) ** 0.5
+
+    both = [word for word in words if word[first] is not None and word[second] is not None]
+    return sorted(both, key=clearness, reverse=True)[:15]
+
+
+def _semantic_space(findings: Findings) -> dict[str, Any]:
     names, labels = ("first_impressions", "contrastive", "combined"), findings["labels"]
-    sets = {title: findings["sets"][name] for title, name in zip(balance_charts.SETS.values(), names, strict=True)}
-    series = [
-        Series(name, each["means"], colour)
-        for (name, each), colour in zip(sets.items(), balance_charts.SET_COLOURS, strict=True)
-    ]
+    looks = zip(names, balance_charts.SETS.values(), balance_charts.SET_COLOURS, strict=True)
+    shown = [(title, findings["sets"][name], colour) for name, title, colour in looks if name in findings["sets"]]
+    series = [Series(title, each["means"], colour) for title, each, colour in shown]
     return {
         "means": Chart("Mean scores", "bar", labels, series, unit="decimal", axis="Label"),
         "matrices": [
@@ -139,12 +121,12 @@ def _semantic_space(request: HttpRequest, findings: Findings) -> dict[str, Any]:
                 "data": {"labels": labels, "values": each["correlations"]},
                 "rows": list(zip(labels, each["correlations"], strict=True)),
             }
-            for number, (title, each) in enumerate(sets.items())
+            for number, (title, each, _) in enumerate(shown)
         ],
     }
 
 
-PAGES: dict[str, tuple[type[forms.Form], Callable[[HttpRequest, Findings], dict[str, Any]]]] = {
+PAGES: dict[str, tuple[type[forms.Form], Callable[[Findings], dict[str, Any]]]] = {
     "disagreement": (DisagreementForm, _disagreement),
     "reporting-bias": (ReportingBiasForm, _reporting_bias),
     "semantic-space": (SemanticSpaceForm, _semantic_space),
@@ -172,7 +154,8 @@ def analysis(request: HttpRequest, name: str) -> HttpResponse:
         found=report and report.data,
         jobs=described(job for job in last if job.state != Job.State.DONE),
         busy=is_busy(last),
-        **(present(request, report.data) if report else {}),
+        conclusion=report and CONCLUSIONS[name](report.data),
+        **(present(report.data) if report else {}),
     )
 
 

@@ -71,6 +71,8 @@ def search(query: dict[str, Any]) -> QuerySet[Painting]:
         paintings = paintings.filter(twin_group__isnull=False).order_by("twin_group", "pk")
     if tag := number_in(query.get("tag")):
         paintings = paintings.filter(pk__in=tagged(tag))
+    if without := number_in(query.get("without")):
+        paintings = paintings.exclude(pk__in=tagged(without))
     if style := query.get("style"):
         paintings = paintings.filter(art_style=style)
     for word in unicodedata.normalize("NFC", query.get("q", "")).split()[:10]:
@@ -91,6 +93,7 @@ def browser(request: HttpRequest) -> HttpResponse:
         shown=SHOWN,
         tags=Tag.objects.order_by("name"),
         tag=number_in(request.GET.get("tag")),
+        without=number_in(request.GET.get("without")),
     )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Count, Q
+from django.db.models import Count, F, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
@@ -61,6 +61,7 @@ def lesson_list(request: HttpRequest) -> HttpResponse:
         form=form,
         lessons=Lesson.objects.only("name", "mode").annotate(count=Count("examples")).order_by("-pk"),
         tags=Tag.objects.annotate(
+            lesson_name=F("lesson__name"),
             count=Count("taggings", filter=Q(taggings__present=True)),
             corrections=Count("taggings", filter=Q(taggings__corrected=True)),
         ).order_by("name"),
@@ -122,6 +123,7 @@ def lesson_page(request: HttpRequest, lesson_id: int) -> HttpResponse:
         saved = examples.get(pk, "")
         label = Label(unsaved[pk], seen.get(pk, saved), problems.get(pk, "")) if pk in unsaved else Label(saved, saved)
         cards.append((paintings[pk], label, *guesses.get(pk, ("", None))))
+    by_text = lesson.mode == Lesson.Mode.TEXT
     if not is_busy(recent):
         lessons.warm_up(lesson)
     return page(
@@ -130,6 +132,14 @@ def lesson_page(request: HttpRequest, lesson_id: int) -> HttpResponse:
         lesson.name,
         lesson=lesson,
         outcome=lesson.outcome,
+        conclusion=predictions.conclusion(lesson),
+        frequent=[
+            (*row, *(lesson.outcome.get(doubt, {}).get(row[0]) for doubt in ("wrong", "missed")))
+            for row in lesson.outcome.get("frequent", [])
+        ],
+        speakers=lessons.usable_speakers() if by_text else [],
+        chosen_speaker=lessons.usual_speaker(lesson) if by_text else None,
+        tag_news=next((job.result for job in recent if job.kind == Kind.PUBLISH_TAG), None),
         views=VIEWS,
         view=view,
         rows=rows,
@@ -154,15 +164,21 @@ def act(request: HttpRequest, lesson_id: int) -> HttpResponse:
         return send_back(request, "That lesson has been deleted.", to=reverse("admin:lessons"), typed={})
     action, _, subject = posted.get("action", "").partition(":")
     if action == "delete":
+        kept = ", ".join(lesson.tags.order_by("name").values_list("name", flat=True))
         lessons.delete(lesson, seen=posted.get("version"))
         messages.success(request, "The lesson is deleted.")
+        if kept:
+            messages.warning(request, f"Its tags stay, but paintings imported from now on will not get them: {kept}.")
         return redirect("admin:lessons")
     if refusal := _save_labels(request, lesson):
         return refusal
     query: dict[str, str] = {}
     match action:
-        case "train" | "further":
-            lessons.request_training(lesson, further=action == "further")
+        case "train":
+            lessons.request_training(lesson, speaker_id=number_in(posted.get("speaker")) or None)
+            query = {"view": "uncertain" if posted.get("view") == "uncertain" else "predictions"}
+        case "further":
+            lessons.request_more(lesson)
             query = {"view": "uncertain" if posted.get("view") == "uncertain" else "predictions"}
         case "search" if description := posted.get("query", "").replace("\0", "").strip()[:200]:
             jobs.request(Kind.TEACH_SEARCH, lesson_id=lesson.pk, query=description)
@@ -174,8 +190,7 @@ def act(request: HttpRequest, lesson_id: int) -> HttpResponse:
         case "page":
             query = {"view": posted.get("view", ""), "word": posted.get("word", ""), "page": subject}
         case "tag":
-            jobs.request(Kind.PUBLISH_TAG, lesson_id=lesson.pk, category=subject)
-            messages.info(request, "The tag is being made from these predictions. Correct it under Paintings.")
+            lessons.request_tag(lesson, subject)
             return back(request)
         case _:
             return back(request)
@@ -209,6 +224,8 @@ def change_tag(request: HttpRequest) -> HttpResponse:
         changed = tags.set_hides(tag, hides=action == "hide")
         done = f"{tag} now hides its paintings." if action == "hide" else f"{tag} no longer hides its paintings."
         report(request, changed, done, f"{tag} was set so already.")
+        if action == "hide" and not tag.lesson_id:
+            messages.warning(request, f"{tag} has no lesson, so it will not hide paintings that are imported later.")
     elif action == "delete":
         tags.delete(tag, seen_hiding=posted.get("seen_hiding") != "0")
         messages.success(request, "The tag is deleted.")
@@ -216,4 +233,6 @@ def change_tag(request: HttpRequest) -> HttpResponse:
         count = tags.correct(tag, ticked_ids(request, "painting"), present=action == "add")
         done = f"Paintings corrected: {count}. Training again does not change them."
         report(request, count, done, "Those paintings had been corrected so already.")
+        for line in tags.effect_on_studies(tag) if count else []:
+            messages.info(request, line)
     return back(request)

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from collector.database import batched, bulk_step
+from collector.database import batched, bulk_step, writing
 from collector.models import Anchor, Painting, Tag, Tagging
 
 
@@ -32,4 +32,19 @@ def set_hidden(painting_ids: Iterable[int], *, hidden: bool, by_tag: bool = Fals
                 set_hidden(kept, hidden=True, by_tag=True)
                 ids = list(set(ids) - kept)
             Painting.objects.filter(pk__in=ids).update(hidden=hidden, hidden_by_tag=by_tag)
-            Anchor.objects.filter(painting__in=ids).update(hidden=hidden)
+            anchors = Anchor.objects.filter(painting__in=ids)
+            (anchors if hidden else anchors.exclude(_has_lost_its_tag())).update(hidden=hidden)
+
+
+def _has_lost_its_tag() -> Q:
+    """Of an anchor whose study is limited to a tag."""
+    tagging = Tagging.objects.filter(tag=OuterRef("study__tag"), painting=OuterRef("painting"), present=True)
+    return Q(study__tag__isnull=False) & ~Q(Exists(tagging))
+
+
+def follow_in_studies(tag: Tag) -> None:
+    """A study that is limited to the tag asks only about those of its anchors that still have it."""
+    anchors = Anchor.objects.filter(study__tag=tag)
+    with writing():
+        anchors.filter(_has_lost_its_tag(), hidden=False).update(hidden=True)
+        anchors.filter(hidden=True, painting__hidden=False).exclude(_has_lost_its_tag()).update(hidden=False)

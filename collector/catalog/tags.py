@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from django.db.models import QuerySet
 
-from collector.catalog.hiding import covered_by_tags, set_hidden
+from collector.catalog.hiding import covered_by_tags, follow_in_studies, set_hidden
 from collector.database import batched, bulk_step, execute, execute_many, id_list, writing
 from collector.errors import Conflict, InputError
 from collector.models import Painting, Study, Tag, Tagging
@@ -39,6 +39,7 @@ def set_predicted(tag: Tag, painting_ids: Collection[int], *, among: Collection[
                 f"DELETE FROM collector_tagging WHERE tag_id = {tag.pk} AND NOT corrected AND painting_id IN "
                 f"({id_list(batch)})"
             )
+    follow_in_studies(tag)
     follow_tags()
 
 
@@ -53,8 +54,23 @@ def correct(tag: Tag, painting_ids: Collection[int], *, present: bool) -> int:
             unique_fields=["tag", "painting"],
             update_fields=["present", "corrected"],
         )
+        follow_in_studies(tag)
     follow_tags()
     return len(corrected)
+
+
+def effect_on_studies(tag: Tag) -> list[str]:
+    """For each running study that is limited to the tag, what a change of the tag does there."""
+    lines = []
+    for study in Study.objects.filter(tag=tag, state__in=[Study.State.OPEN, Study.State.PAUSED]).order_by("pk"):
+        lost = study.anchors.exclude(painting__in=tagged(tag.pk)).count()
+        lines.append(
+            f"The study {study} has stopped asking about {lost:,} of its {study.anchors.count():,} anchors, which no "
+            "longer have the tag. It gains no paintings that were tagged after it opened."
+            if lost
+            else f"The study {study} keeps the anchors that it opened with, and gains none."
+        )
+    return lines
 
 
 def set_hides(tag: Tag, *, hides: bool) -> bool:

@@ -17,18 +17,23 @@ class Dissent(models.Model):
 
 
 class Speaker(models.Model):
-    """A captioner. What it says is generated text, which no table of annotations ever holds."""
+    """A captioner. No table of annotations ever holds what it says."""
 
     class Architecture(models.TextChoices):
         MESHED_MEMORY = "m2", "Meshed-Memory Transformer"
         SHOW_ATTEND_TELL = "sat", "Show-Attend-Tell"
         NEAREST = "nn", "Nearest neighbour"
 
+    class Features(models.TextChoices):
+        PATCHES = "patches", "A grid of patches"
+        OBJECTS = "objects", "Detected objects"
+
     name = models.SlugField(max_length=100, unique=True)
     release = models.ForeignKey("Release", models.PROTECT, related_name="+")
     training_set = models.CharField(max_length=20, default="full_combined")
     language = models.CharField(max_length=35, default="en")
     architecture = models.CharField(max_length=3, choices=Architecture, default=Architecture.MESHED_MEMORY)
+    features = models.CharField(max_length=10, choices=Features, default=Features.PATCHES, db_default=Features.PATCHES)
     with_emotion = models.BooleanField(default=False)
     epochs = models.PositiveIntegerField(default=15, validators=between(1, 1000))
     seed = models.PositiveIntegerField(default=0)
@@ -45,12 +50,19 @@ class Speaker(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def origin(self) -> str:
+        """Of its captions."""
+        return "borrowed" if self.architecture == self.Architecture.NEAREST else "generated"
+
 
 class Evaluation(models.Model):
     speaker = models.ForeignKey(Speaker, models.CASCADE, related_name="evaluations")
     test_set = models.CharField(max_length=20)
     scores = models.JSONField()
-    samples = models.JSONField(help_text="Painting id, emotion and generated caption.")
+    samples = models.JSONField(help_text="Painting id, emotion and caption.")
+    baselines = models.JSONField(null=True, help_text="Empty in evaluations that were made without them.")
+    fixed_sentences = models.JSONField(null=True, help_text="Of the baseline. They may be training texts.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["speaker", "test_set"], name="one_evaluation_per_set")]

@@ -15,6 +15,9 @@ class Lesson(models.Model):
     trained_round = models.PositiveIntegerField(default=0)
     trained_at = models.DateTimeField(null=True)
     predictions = models.BinaryField(default=b"")
+    speaker = models.ForeignKey(
+        "Speaker", models.SET_NULL, null=True, related_name="lessons", help_text="That made the predictions."
+    )
     outcome = models.JSONField(default=dict)
     search = models.JSONField(default=dict, help_text="The last search by description, and what it found.")
 

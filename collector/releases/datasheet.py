@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from collector.releases.citation import bibtex, full_title
-from collector.releases.sets import TRAINING_SETS
+from collector.releases.sets import SET_MEANINGS, TRAINING_SETS
 from collector.releases.splits import SET_ASIDE_FROM
 from collector.releases.tables import ANNOTATION_COLUMNS
 
@@ -37,20 +37,6 @@ PRIVACY = (
     "Explanations are free text: participants were asked to write nothing that identifies them."
 )
 SYNTHETIC = "This release holds synthetic demonstration data. Do not use it as evidence about people or paintings."
-SET_MEANINGS = {
-    "new": "Contrastive training rows",
-    "old_full": "First-impression training rows",
-    "full_combined": "new and old_full",
-    "old_small": "A sample of old_full, the size of new",
-    "combined": "new and old_small",
-    "old_large": "A sample of old_full, twice the size of new, or all of it",
-    "val": "Validation rows of both versions",
-    "test_new": "Contrastive test rows",
-    "test_ref": "First-impression test rows",
-    "test_old": "The rows of half of test_ref's paintings",
-    "test_all": "test_new and test_old",
-    "test_40": "First impressions of the paintings set aside",
-}
 
 
 def plain(value: Any) -> str:

@@ -33,7 +33,7 @@ def retract(release: Release, reason: str) -> None:
             retracted_at=timezone.now(), retracted_because=reason
         )
         # A speaker's captions can be its training texts, word for word.
-        Evaluation.objects.filter(speaker__release=release).update(samples=[])
+        Evaluation.objects.filter(speaker__release=release).update(samples=[], fixed_sentences=None)
     delete_folder(release.folder)
     if not Release.objects.filter(pk=release.pk, retracted_because=reason).exists():
         raise Conflict(f"{release} had been retracted already, and that reason stands. Yours was: “{reason}”")

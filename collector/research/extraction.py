@@ -1,29 +1,62 @@
 """The frozen features that the research tools train on."""
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from collector.database import batched
+from collector.devices import chosen_device
 from collector.errors import InputError
 from collector.models import Painting
 from collector.progress import Progress, silent
-from collector.research.features import GRID_SIDE, cached_grid, store_grid
+from collector.research.features import GRID_SIDE, cached, store
 from collector.similarity.embedding import configured_encoder, open_picture
-from collector.similarity.stored import load_vectors
+from collector.similarity.stored import encoder_name, load_vectors
+
+Computed = Iterator[tuple[list[str], np.ndarray]]  # some pictures' digests, and their features
 
 
 class Features(NamedTuple):
     whole: np.ndarray  # the embedding of each painting
-    cells: np.ndarray  # its grid
+    parts: np.ndarray  # its grid, or its objects
 
 
 def load_features(
     painting_ids: Sequence[int], reduce: Callable[[np.ndarray], np.ndarray] = np.asarray, progress: Progress = silent
 ) -> Features:
     """In the order given. Grids that are not stored yet are computed, which takes about as long as embedding."""
+
+    def compute(digests: list[str]) -> Computed:
+        encoder = configured_encoder(for_patches=True)
+
+        def prepare(batch: list[str]) -> list[Any]:
+            return [encoder.whole_picture(open_picture(digest, encoder.side)) for digest in batch]
+
+        return encoder.in_batches(prepare, lambda pixels: encoder.patches(pixels, GRID_SIDE), digests)
+
+    return _load(painting_ids, encoder_name(), compute, reduce, progress, "Computing patch features")
+
+
+def load_objects(painting_ids: Sequence[int], progress: Progress = silent) -> Features:
+    from collector.research import detector
+
+    def compute(digests: list[str]) -> Computed:
+        model = detector.load_detector(chosen_device())
+        for batch in batched(digests, 2 if model.device == "cpu" else 32):
+            yield batch, model.objects([open_picture(digest, model.side) for digest in batch])
+
+    return _load(painting_ids, detector.MODEL, compute, np.asarray, progress, "Detecting objects")
+
+
+def _load(
+    painting_ids: Sequence[int],
+    model: str,
+    compute: Callable[[list[str]], Computed],
+    reduce: Callable[[np.ndarray], np.ndarray],
+    progress: Progress,
+    step: str,
+) -> Features:
     digests: dict[int, str] = {}
     vectors: dict[int, np.ndarray] = {}
     for batch in batched(painting_ids, 5000):
@@ -32,30 +65,20 @@ def load_features(
         vectors |= zip(ids.tolist(), found, strict=True)
     if missing := len(set(painting_ids) - vectors.keys()):
         raise InputError(f"Paintings with no picture or embedding: {missing:,}. Run import_paintings first.")
-    places = defaultdict(list)
-    for place, pk in enumerate(painting_ids):
-        places[digests[pk]].append(place)
 
-    whole = np.array([vectors[pk] for pk in painting_ids])
-    shape = reduce(np.zeros((GRID_SIDE**2, whole.shape[1]), np.float16)).shape
-    cells, unseen = np.empty((len(painting_ids), *shape), np.float16), []
-    for done, digest in enumerate(places, 1):
-        if (grid := cached_grid(digest)) is None:
-            unseen.append(digest)
-        else:
-            cells[places[digest]] = reduce(grid)
+    reduced: dict[str, np.ndarray] = {}
+    distinct = list(dict.fromkeys(digests[pk] for pk in painting_ids))
+    for done, digest in enumerate(distinct, 1):
+        if (stored := cached(model, digest)) is not None:
+            reduced[digest] = reduce(stored)
         if done % 500 == 0:
-            progress("Reading stored features", done, len(places))
-    if unseen:
-        encoder, done = configured_encoder(for_patches=True), 0
-
-        def prepare(batch: list[str]) -> list[Any]:
-            return [encoder.whole_picture(open_picture(digest, encoder.side)) for digest in batch]
-
-        for part, grids in encoder.in_batches(prepare, lambda pixels: encoder.patches(pixels, GRID_SIDE), unseen):
-            for digest, grid in zip(part, grids.astype(np.float16), strict=True):
-                store_grid(digest, grid)
-                cells[places[digest]] = reduce(grid)
-            done += len(part)
-            progress("Computing patch features", done, len(unseen))
-    return Features(whole, cells)
+            progress("Reading stored features", done, len(distinct))
+    if unseen := [digest for digest in distinct if digest not in reduced]:
+        for part, computed in compute(unseen):
+            for digest, features in zip(part, computed.astype(np.float16), strict=True):
+                store(model, digest, features)
+                reduced[digest] = reduce(features)
+            progress(step, len(reduced), len(distinct))
+    return Features(
+        np.array([vectors[pk] for pk in painting_ids]), np.array([reduced[digests[pk]] for pk in painting_ids])
+    )

@@ -1,4 +1,4 @@
-"""CLIP's grid of patches for each picture, computed once and kept in storage. Reading it needs no torch."""
+"""Each picture's features, computed once and kept in storage. Reading them needs no torch."""
 
 import hashlib
 import io
@@ -7,27 +7,25 @@ import numpy as np
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
-from collector.similarity.stored import encoder_name
-
 GRID_SIDE = 7
 
 
-def _path(digest: str) -> str:
-    return f"features/{hashlib.sha256(encoder_name().encode()).hexdigest()[:12]}/{digest[:2]}/{digest}.npy"
+def _path(model: str, digest: str) -> str:
+    return f"features/{hashlib.sha256(model.encode()).hexdigest()[:12]}/{digest[:2]}/{digest}.npy"
 
 
-def cached_grid(digest: str) -> np.ndarray | None:
+def cached(model: str, digest: str) -> np.ndarray | None:
     try:
-        with default_storage.open(_path(digest)) as file:
+        with default_storage.open(_path(model, digest)) as file:
             return np.load(io.BytesIO(file.read()))
     except (FileNotFoundError, ValueError, EOFError):  # the last two: a write that was cut short
         return None
 
 
-def store_grid(digest: str, grid: np.ndarray) -> None:
+def store(model: str, digest: str, features: np.ndarray) -> None:
     data = io.BytesIO()
-    np.save(data, grid)
-    default_storage.save(_path(digest), ContentFile(data.getvalue()))
+    np.save(data, features)
+    default_storage.save(_path(model, digest), ContentFile(data.getvalue()))
 
 
 def coarse(grid: np.ndarray) -> np.ndarray:

@@ -16,6 +16,7 @@ from torch.nn import functional
 from collector.database import batched
 from collector.devices import chosen_device
 from collector.errors import InputError
+from collector.model_loading import why_not_loaded
 
 if TYPE_CHECKING:
     from collector.similarity.int8 import Int8Tower
@@ -52,7 +53,7 @@ def _description(model: str) -> dict[str, Any]:
     try:
         description = open_clip.get_model_config(model)
     except Exception as error:  # that of an hf-hub: or local-dir: model is read from there
-        raise InputError(f"Cannot load the CLIP model {model}: {str(error).splitlines()[0][:300]}") from error
+        raise InputError(f"Cannot load the CLIP model {model}: {why_not_loaded(error)}") from error
     if not description:
         raise InputError(f"Cannot load the CLIP model {model}: open_clip has none. Check DIPTYCH_CLIP_MODEL.")
     return description
@@ -70,7 +71,7 @@ class Encoder:
             )
         except Exception as error:
             raise InputError(
-                f"Cannot load the CLIP model {model} with the weights {weights}: {str(error).splitlines()[0][:300]}\n"
+                f"Cannot load the CLIP model {model} with the weights {weights}: {why_not_loaded(error)}\n"
                 "The first use downloads them. Check the connection, DIPTYCH_CLIP_MODEL and DIPTYCH_CLIP_WEIGHTS."
             ) from error
         self.model.eval()

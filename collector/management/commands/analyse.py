@@ -11,6 +11,7 @@ from collector.errors import InputError
 from collector.management.base import DiptychCommand, Result, natural, positive
 from collector.progress import Progress
 from collector.research import ANALYSES
+from collector.research.conclusions import CONCLUSIONS
 from collector.research.semantics import DEFAULT_MODEL
 
 OPTIONS = {"labels": ["disagreement"], "sample": ["reporting-bias", "semantic-space"], "model": ["semantic-space"]}
@@ -51,10 +52,10 @@ class Command(DiptychCommand):
         if table and (report := results.latest(name)):
             with default_storage.open(report.data["files"]["table"]) as source, table.open("xb") as target:
                 shutil.copyfileobj(source, target)
-        return {"analysis": name} | findings
+        return {"analysis": name, "conclusion": CONCLUSIONS[name](findings)} | findings
 
     def describe(self, result: Result) -> list[str]:
-        return getattr(self, result["analysis"].replace("-", "_"))(result)
+        return [result["conclusion"], *getattr(self, result["analysis"].replace("-", "_"))(result)]
 
     def disagreement(self, result: Result) -> list[str]:
         lines = []
@@ -76,18 +77,18 @@ class Command(DiptychCommand):
         return [*lines, f"Doubted minority answers: {fit:,} fit their author, and {unexplained:,} are unexplained."]
 
     def reporting_bias(self, result: Result) -> list[str]:
-        groups = ("all", "positive", "negative", "contrastive")
-        return [
-            "{paintings:,} of {paintings_available:,} paintings; words present but unsaid: {unsaid:,}.".format(
-                **result
-            ),
-            "Of the answers about a painting that shows it, the share that mention a word:",
-            f"{'':<16}" + "".join(f"{group:>13}" for group in groups),
-            *(
-                f"{word['word']:<16}" + "".join(f"{_number(word[group], '.0%'):>13}" for group in groups)
-                for word in result["words"][:25]
-            ),
+        groups = [name for name in ("positive", "negative", "contrastive") if result["explanations_by_group"][name]]
+        lines = [
+            "From {paintings:,} of {paintings_available:,} paintings.".format(**result),
+            "Paintings in which a thing is said and present, and the share of their answers that mention it:",
+            f"{'':<16}{'said':>7}{'present':>24}{'all':>20}" + "".join(f"{group:>13}" for group in groups),
         ]
+        for word in result["words"][:25]:
+            present = "{present:,.0f} ({present_low:,.0f} to {present_high:,.0f})".format(**word)
+            share = "{} ({} to {})".format(*(_number(word[key], ".0%") for key in ("all", "all_low", "all_high")))
+            by_group = "".join(f"{_number(word[group], '.0%'):>13}" for group in groups)
+            lines.append(f"{word['word']:<16}{word['paintings']:>7,}{present:>24}{share:>20}{by_group}")
+        return lines
 
     def semantic_space(self, result: Result) -> list[str]:
         return [

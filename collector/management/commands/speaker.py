@@ -5,20 +5,34 @@ from collector.catalog.names import find_painting
 from collector.emotions import BY_LABEL
 from collector.errors import InputError
 from collector.management.base import DiptychCommand, Result, natural, positive
-from collector.models import Speaker
+from collector.models import Evaluation, Speaker
 from collector.progress import Progress
-from collector.releases.sets import SETS
-from collector.research.speakers import roster
+from collector.releases.sets import SET_MEANINGS, SETS
+from collector.research.speakers import roster, verdicts
 
-SETTINGS = ("training_set", "architecture", "with_emotion", "language", "epochs", "seed")
+SETTINGS = ("training_set", "architecture", "features", "with_emotion", "language", "epochs", "seed")
 
 
 def _table(rows: dict[str, list[dict[str, Any]]], sign: str = "") -> list[str]:
     header = "".join(f"{each['metric']:>25}" for each in next(iter(rows.values())))
-    return [f"{'':<16}{header}"] + [
-        f"{name:<16}" + "".join(f"{m['value']:{sign}.3f} ({m['low']:.3f}, {m['high']:.3f})".rjust(25) for m in metrics)
+    return [f"{'':<20}{header}"] + [
+        f"{name:<20}" + "".join(f"{m['value']:{sign}.3f} ({m['low']:.3f}, {m['high']:.3f})".rjust(25) for m in metrics)
         for name, metrics in rows.items()
     ]
+
+
+def _judged(evaluation: Evaluation) -> Result:
+    return {
+        "baselines": evaluation.baselines,
+        "fixed_sentences": evaluation.fixed_sentences,
+        "conclusion": verdicts.of_speaker(evaluation),
+    }
+
+
+def _baselines(result: Result) -> dict[str, list[dict[str, Any]]]:
+    return {
+        name.replace("_", " "): each["metrics"] for name in verdicts.BASELINES if (each := result["baselines"][name])
+    }
 
 
 class Command(DiptychCommand):
@@ -37,10 +51,13 @@ class Command(DiptychCommand):
         train = action("train", "Train a speaker. The same command again resumes it.")
         train.add_argument("name", nargs="?", default="", metavar="NAME", help="Default: made from its settings.")
         train.add_argument("--set", dest="training_set", choices=SETS, metavar="SET", help="Default: full_combined.")
-        caption = action("caption", "Generate captions.")
-        evaluate = action("evaluate", "Score a speaker, overall and for each emotion.")
+        caption = action("caption", "Caption paintings.")
+        evaluate = action("evaluate", "Score a speaker, overall and for each emotion, beside three baselines.")
         compare = action("compare", "Train and score on combined and on old_large, cut to the same size.")
-        for each in (caption, evaluate):
+        action("list", "List the speakers.")
+        sets = action("sets", "List a release's sets, with their sizes and meanings.")
+        delete = action("delete", "Delete a speaker, with its scores and comparisons.")
+        for each in (caption, evaluate, delete):
             each.add_argument("name", metavar="NAME")
         caption.add_argument("paintings", nargs="*", metavar="STYLE/NAME")
         caption.add_argument(
@@ -56,9 +73,11 @@ class Command(DiptychCommand):
                 metavar="SET",
                 help="To test on (default: test_all).",
             )
-        for each in (train, compare):
+        for each in (train, compare, sets):
             each.add_argument("--release", type=positive, metavar="N", help="Default: the latest.")
+        for each in (train, compare):
             each.add_argument("--model", dest="architecture", choices=Speaker.Architecture.values, help="Default: m2.")
+            each.add_argument("--features", choices=Speaker.Features.values, help="What it sees (default: patches).")
             each.add_argument(
                 "--emotion",
                 dest="with_emotion",
@@ -72,9 +91,9 @@ class Command(DiptychCommand):
 
     def run(self, progress: Progress, **options: Any) -> Result:
         self.given = {name: options[name] for name in SETTINGS if options.get(name) is not None}
-        return {"action": options["action"]} | getattr(self, options["action"])(options, progress)
+        return {"action": options["action"]} | getattr(self, f"run_{options['action']}")(options, progress)
 
-    def train(self, options: dict[str, Any], progress: Progress) -> Result:
+    def run_train(self, options: dict[str, Any], progress: Progress) -> Result:
         begun = Speaker.objects.filter(name=options["name"]).first()
         release = begun.release if begun and not options["release"] else roster.find_release(options["release"])
         speaker = roster.define_speaker(options["name"], release=release, **self.given)
@@ -83,7 +102,7 @@ class Command(DiptychCommand):
         speaker = train(speaker.pk, progress=progress)
         return {"name": speaker.name, "captions": speaker.captions, "validation_losses": speaker.losses}
 
-    def caption(self, options: dict[str, Any], progress: Progress) -> Result:
+    def run_caption(self, options: dict[str, Any], progress: Progress) -> Result:
         speaker, paintings = (
             roster.find_speaker(options["name"]),
             [find_painting(each) for each in options["paintings"]],
@@ -96,44 +115,78 @@ class Command(DiptychCommand):
 
         paintings = paintings or paintings_of(speaker, options["test_set"])
         texts = caption(speaker, [(each.pk, int(BY_LABEL.get(options["emotion"], 0))) for each in paintings], progress)
-        return {"generated_captions": dict(zip(map(str, paintings), texts, strict=True))}
+        return {"origin": speaker.origin, "generated_captions": dict(zip(map(str, paintings), texts, strict=True))}
 
-    def evaluate(self, options: dict[str, Any], progress: Progress) -> Result:
+    def run_evaluate(self, options: dict[str, Any], progress: Progress) -> Result:
         speaker = roster.find_speaker(options["name"])
         from collector.research.speakers.evaluation import evaluate
 
-        return {
-            "name": speaker.name,
-            "set": options["test_set"],
-            "scores": evaluate(speaker, options["test_set"], progress=progress)[0].scores,
-        }
+        evaluation, _ = evaluate(speaker, options["test_set"], progress=progress)
+        return {"name": speaker.name, "set": options["test_set"], "scores": evaluation.scores} | _judged(evaluation)
 
-    def compare(self, options: dict[str, Any], progress: Progress) -> Result:
+    def run_compare(self, options: dict[str, Any], progress: Progress) -> Result:
         wanted = roster.define_comparison(
             release=roster.find_release(options["release"]), test_set=options["test_set"], **self.given
         )
         from collector.research.speakers.evaluation import compare
 
         done = compare(comparison_id=wanted.pk, progress=progress)
-        overall = {
-            each.training_set: each.evaluations.get(test_set=done.test_set).scores[0]["metrics"]
-            for each in (done.combined, done.old_large)
+        pair = {
+            each.training_set: each.evaluations.get(test_set=done.test_set) for each in (done.combined, done.old_large)
         }
+        overall = {name: each.scores[0]["metrics"] for name, each in pair.items()}
         return {
             "captions": done.combined.captions,
             "set": done.test_set,
             "scores": overall | {"difference": done.differences},
+            "speakers": {name: _judged(each) for name, each in pair.items()},
+            "conclusion": verdicts.of_comparison(done, list(pair.values())),
         }
+
+    def run_list(self, options: dict[str, Any], progress: Progress) -> Result:
+        speakers = Speaker.objects.order_by("pk").values("name", "release", *SETTINGS, "captions", "trained_at")
+        return {
+            "speakers": [
+                each | {"trained_at": each["trained_at"] and each["trained_at"].isoformat()}
+                for each in map(dict, speakers)
+            ]
+        }
+
+    def run_sets(self, options: dict[str, Any], progress: Progress) -> Result:
+        release = roster.find_release(options["release"])
+        sizes = release.manifest["sets"]
+        return {
+            "release": release.number,
+            "sets": {name: {"rows": sizes[name], "meaning": SET_MEANINGS[name]} for name in SETS},
+        }
+
+    def run_delete(self, options: dict[str, Any], progress: Progress) -> Result:
+        return {"name": roster.delete_speaker(roster.find_speaker(options["name"]).pk).name}
 
     def describe(self, result: Result) -> list[str]:
         match result["action"]:
             case "train":
                 return [f"Trained on {result['captions']:,} captions. The speaker's name:", result["name"]]
             case "caption":
-                return [f"{painting}\t[generated] {text}" for painting, text in result["generated_captions"].items()]
+                captions = result["generated_captions"].items()
+                return [f"{painting}\t[{result['origin']}] {text}" for painting, text in captions]
             case "evaluate":
-                return ["With 95% intervals:", *_table({each["group"]: each["metrics"] for each in result["scores"]})]
+                overall, *by_emotion = ((each["group"], each["metrics"]) for each in result["scores"])
+                rows = dict([overall]) | _baselines(result) | dict(by_emotion)
+                return [result["conclusion"], "With 95% intervals:", *_table(rows)]
+            case "list":
+                return [
+                    f"{each['name']}\t{each['architecture']}, {each['training_set']} of release {each['release']}, "
+                    + (f"{each['captions']:,} captions" if each["trained_at"] else "unfinished")
+                    for each in result["speakers"]
+                ] or ["There are no speakers."]
+            case "sets":
+                return [f"{name:<14}{each['rows']:>9,}  {each['meaning']}" for name, each in result["sets"].items()]
+            case "delete":
+                return [f"Deleted {result['name']}."]
         return [
-            "Each trained on {captions:,} captions and scored on {set}, with 95% intervals:".format(**result),
-            *_table(result["scores"]),
+            result["conclusion"],
+            *(f"{name}: {each['conclusion']}" for name, each in result["speakers"].items()),
+            f"{result['captions']:,} training captions each, scored on {result['set']}, with 95% intervals:",
+            *_table(result["scores"] | _baselines(result["speakers"]["combined"])),
         ]

@@ -1,101 +1,95 @@
-"""Presence × relevance (Misra et al., CVPR 2016), on frozen features. Arrays in, arrays out.
+"""Presence × relevance (Misra et al., CVPR 2016), fitted to how many people named a thing. Arrays in, arrays out.
 
-A word is mentioned with chance h = r1·v + r0·(1 − v): v is its presence, and r1 and r0 the chance of a mention when it
-is present and when it is absent. Only h is ever compared with the explanations.
+A thing is mentioned with chance h = r1·v + r0·(1 − v): v is its presence, a noisy-OR over the picture's patches, and r1
+and r0 the chance of a mention when it is present and when it is absent. One yes or no per picture cannot tell v from
+r1. "k of n people said it" can, as in ecology's occupancy models, since all n saw the same picture.
+
+Each thing has two unknowns, a level of presence and a level of relevance, so their posterior is computed on a grid.
+With more freedom than that, presence learns to copy the mentions.
 """
 
-import math
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-import torch
-from torch import Tensor, nn
-from torch.nn import functional
+from scipy.special import expit, logsumexp, softmax
+from scipy.stats import betabinom, binom, norm, rankdata
 
-from collector.research.reporting_bias.presence import Presence
+# These were chosen on one half of the photographs of benchmarks/reporting_bias.py, which reports on the other.
+PATCH_WEIGHT, WHOLE_WEIGHT, USUAL_LEVEL = 47.6, 36.3, -8.2  # from CLIP's cosines to a noisy-OR
+PRESENCE_SPREAD, RELEVANCE_SPREAD = 1.0, 1.2  # how much things differ in their levels
+PROMINENCE = 0.55  # what is plainer to see is mentioned more
+MISTAKEN = 0.002  # r0
+MODEL_ERROR = 0.6  # in the logarithm of a thing's unmentioned cases; more pictures do not shrink it
 
-STEPS, BATCH = 150, 256
-NEAR_IDENTITY = math.log(0.964 / 0.036)
-RESTRAINT = 1.0  # on leaving the starting point, against a loss that is summed over pictures
+PRESENCE_LEVELS, RELEVANCE_LEVELS = np.linspace(-5, 5, 51), np.linspace(-8, 3, 45)
+CONCENTRATIONS = (1, 2, 4, 8, 16)  # the lower, the more one picture's viewers agree on what is worth saying
+EVIDENCE_STEP = 0.2
+
+
+def patch_evidence(cells: np.ndarray, things: np.ndarray) -> np.ndarray:
+    """For one picture's grid and each thing's text embedding. Summing the patches' rates makes a noisy-OR."""
+    return logsumexp(PATCH_WEIGHT * cells.astype(np.float32) @ things.T, axis=0)
+
+
+def evidence_from(patches: np.ndarray, whole: np.ndarray, things: np.ndarray) -> np.ndarray:
+    """Pictures by things: how plainly CLIP sees each, before any explanation is read."""
+    return patches + WHOLE_WEIGHT * whole @ things.T + USUAL_LEVEL
+
+
+def separation(evidence: np.ndarray, said: np.ndarray) -> np.ndarray:
+    """For each thing, the chance that a picture in which it was said has more evidence than one in which it was not."""
+    yes, no = (said > 0).sum(0), (said == 0).sum(0)
+    wins = (rankdata(evidence, axis=0) * (said > 0)).sum(0) - yes * (yes + 1) / 2
+    return np.where(no > 0, wins / np.maximum(yes * no, 1), 1)
 
 
 class Fitted(NamedTuple):
-    plain: Presence  # trained as long, but taking every silence for an absence
-    latent: Presence
-    relevance: np.ndarray  # r1, for each picture and word
+    presence: np.ndarray  # pictures by things, given the picture and what was said of it
+    relevance: np.ndarray  # r1, likewise
+    unsaid: np.ndarray  # draws by things: in how many pictures it is present, and nobody said so
 
 
-class _Model(nn.Module):
-    """Starts from how well each word's text embedding matches each cell and the whole picture."""
+class _Thing:
+    """Pictures with the same evidence and counts are one case, so the cost hardly grows with their number."""
 
-    def __init__(self, whole: Tensor, cells: Tensor, start: Tensor, rates: Tensor) -> None:
-        super().__init__()
-        sample, words = cells[:500].float().flatten(0, 1), len(rates)
-        self.means = sample.mean(0), whole.mean(0)
-        self.scales = [1 / (part - part.mean(0)).norm(dim=1).mean() for part in (sample, whole)]
-        self.starts = [start.T / (part @ start.T).std(0).clamp_min(1e-6) for part in (sample, whole)]
-        self.gain = nn.Parameter(torch.ones(2, words))
-        self.shift = nn.Parameter(torch.zeros(2, whole.shape[1], words))
-        self.bias = nn.Parameter(torch.logit(rates.clamp(0.01, 0.9) / cells.shape[1]) - 1)
-        self.relevance = nn.Parameter(torch.zeros(whole.shape[1], words))
-        self.relevance_bias = nn.Parameter(torch.tensor([[NEAR_IDENTITY], [-NEAR_IDENTITY]]).repeat(1, words))
+    def __init__(self, evidence: np.ndarray, said: np.ndarray, answers: np.ndarray) -> None:
+        rows = np.column_stack([np.round(evidence / EVIDENCE_STEP), said, answers])
+        cases, self.case_of, self.times = np.unique(rows, axis=0, return_inverse=True, return_counts=True)
+        evidence, self.said, self.answers = cases[:, 0] * EVIDENCE_STEP, cases[:, 1], cases[:, 2]
+        self.presence = -np.expm1(-np.exp(evidence + PRESENCE_LEVELS[:, None, None])).clip(-0.999, -1e-6)
+        self.relevance = expit(PROMINENCE * evidence + RELEVANCE_LEVELS[:, None]).clip(1e-6, 1 - 1e-6)
+        self.if_absent = (1 - self.presence) * binom.pmf(self.said, self.answers, MISTAKEN)
 
-    def folded(self) -> tuple[Tensor, Tensor, Tensor]:
-        for_cells, for_whole = (self.starts[n] * self.gain[n] + self.shift[n] * self.scales[n] for n in range(2))
-        return for_cells, for_whole, self.bias - self.means[0] @ for_cells - self.means[1] @ for_whole
+    def if_present(self, concentration: float) -> np.ndarray:
+        shape = self.relevance * concentration, (1 - self.relevance) * concentration
+        return self.presence * betabinom.pmf(self.said, self.answers, *shape).clip(1e-300)
 
-    def presence(self, whole: Tensor, cells: Tensor) -> Tensor:
-        for_cells, for_whole, bias = self.folded()
-        return -torch.expm1(
-            -functional.softplus(cells.float() @ for_cells + (whole @ for_whole + bias)[:, None]).sum(1)
-        )
-
-    def when_present(self, whole: Tensor) -> Tensor:
-        return torch.sigmoid((whole - self.means[1]) * self.scales[1] @ self.relevance + self.relevance_bias[0])
-
-    @torch.no_grad()
-    def hand_context_to_relevance(self) -> None:
-        """Trained alone, presence learns in which scenes people keep silent, and relevance never takes that back."""
-        self.relevance.copy_(self.shift[1])
-        self.shift[1] = 0
-
-    def frozen(self) -> Presence:
-        return Presence(*(part.detach().numpy().copy() for part in self.folded()))
+    def log_likelihood(self, concentration: float) -> np.ndarray:
+        """Levels of presence by levels of relevance, with the prior on the first."""
+        prior = norm.logpdf(PRESENCE_LEVELS, scale=PRESENCE_SPREAD)[:, None]
+        return np.log(self.if_present(concentration) + self.if_absent) @ self.times + prior
 
 
-def fit(
-    whole: np.ndarray, cells: np.ndarray, mentioned: np.ndarray, start: np.ndarray, *, seed: int = 0,
-    progress: Callable[[int, int], None] = lambda done, total: None,
-) -> Fitted:  # fmt: skip
-    """`mentioned` is pictures by words; `start` has each word's text embedding, or zeros to start from nothing."""
-    wholes, grids, said = torch.tensor(whole).float(), torch.from_numpy(cells), torch.tensor(mentioned).float()
-    model = _Model(wholes, grids, torch.tensor(start).float(), said.mean(0))
+def fit(evidence: np.ndarray, said: np.ndarray, answers: np.ndarray, *, draws: int = 1000, seed: int = 0) -> Fitted:
+    """`said` is pictures by things: how many of each picture's `answers` name the thing."""
+    things = [_Thing(evidence[:, n], said[:, n], answers) for n in range(said.shape[1])]
+    likelihoods = np.array([[thing.log_likelihood(each) for thing in things] for each in CONCENTRATIONS])
+    # How much people say, and how alike, differs between datasets. All things together decide both.
+    priors = norm.logpdf(RELEVANCE_LEVELS, RELEVANCE_LEVELS[:, None], RELEVANCE_SPREAD)
+    priors -= logsumexp(priors, axis=1, keepdims=True)
+    fits = logsumexp(logsumexp(likelihoods, axis=2)[:, None] + priors[:, None], axis=3).sum(2)
+    concentration, usual = np.unravel_index(fits.argmax(), fits.shape)
+    posteriors = softmax(likelihoods[concentration] + priors[usual], axis=(1, 2))
 
-    def train(stage: int, *, latent: bool) -> None:
-        optimiser, draws = torch.optim.Adam(model.parameters(), 0.05), torch.Generator().manual_seed(seed)
-        for step in range(STEPS):
-            optimiser.param_groups[0]["lr"] = 0.08 * (1 - step / STEPS)
-            rows = torch.randperm(len(said), generator=draws)[:BATCH]
-            chance = model.presence(wholes[rows], grids[rows])
-            if latent:
-                chance = model.when_present(wholes[rows]) * chance + torch.sigmoid(model.relevance_bias[1]) * (
-                    1 - chance
-                )
-            error = functional.binary_cross_entropy(chance.clamp(1e-6, 1 - 1e-6), said[rows], reduction="sum") / len(
-                rows
-            )
-            drift = model.shift.square().sum() + model.relevance.square().sum() + (model.gain - 1).square().sum()
-            optimiser.zero_grad()
-            (error + RESTRAINT * drift / 2 / len(said)).backward()
-            optimiser.step()
-            progress(stage * STEPS + step + 1, 3 * STEPS)
-
-    train(0, latent=False)
-    halfway = {name: value.clone() for name, value in model.state_dict().items()}
-    train(1, latent=False)
-    plain = model.frozen()
-    model.load_state_dict(halfway)
-    model.hand_context_to_relevance()
-    train(2, latent=True)
-    return Fitted(plain, model.frozen(), model.when_present(wholes).detach().numpy())
+    rng = np.random.default_rng(seed)
+    presence, relevance, unsaid = [], [], []
+    for thing, posterior in zip(things, posteriors, strict=True):
+        present = thing.if_present(CONCENTRATIONS[concentration])
+        chances = (present / (present + thing.if_absent)).reshape(posterior.size, -1)
+        presence.append((posterior.ravel() @ chances)[thing.case_of])
+        relevance.append((posterior.sum(0) @ thing.relevance)[thing.case_of])
+        silent, drawn = thing.said == 0, rng.choice(posterior.size, draws, p=posterior.ravel())
+        odds = rng.lognormal(0, MODEL_ERROR, (draws, 1))
+        own = chances[drawn][:, silent]
+        unsaid.append(rng.binomial(thing.times[silent], (own * odds / (own * odds + 1 - own)).clip(0, 1)).sum(1))
+    return Fitted(*(np.column_stack(each) for each in (presence, relevance, unsaid)))

@@ -21,6 +21,8 @@ FEWEST, SAMPLE = 100, 3000
 def analyse(
     *, model: str = DEFAULT_MODEL, sample: int = SAMPLE, seed: int = 0, progress: Progress = silent
 ) -> dict[str, Any]:
+    if sample < FEWEST:
+        raise InputError(f"The sample must be at least {FEWEST} explanations.")
     texts: dict[str, list[str]] = {}
     sizes: dict[str, int] = {}
     with snapshot():
@@ -34,18 +36,20 @@ def analyse(
                 for text in explained.filter(pk__in=part).values_list("utterance", flat=True)
             ]
             sizes[name] = len(ids)
-    if min(map(len, texts.values())) < FEWEST:
+    if not (texts := {name: each for name, each in texts.items() if len(each) >= FEWEST}):
         raise InputError(
-            f"This needs {FEWEST} English explanations of each kind; it has {len(texts['first_impressions'])} first "
-            f"impressions and {len(texts['contrastive'])} contrastive ones."
+            f"This needs {FEWEST} English explanations of one kind; it has {sizes['first_impressions']} first "
+            f"impressions and {sizes['contrastive']} contrastive ones."
         )
 
     classifier = Classifier(model, chosen_device())
     scores = classifier.score([text for each in texts.values() for text in each], progress)
     kinds = np.repeat(list(texts), [len(each) for each in texts.values()])
     weights = np.array([sizes[kind] / len(texts[kind]) for kind in kinds])
-    selections = {name: kinds == name for name in texts} | {"combined": np.ones(len(kinds), bool)}
-    sizes["combined"] = sum(sizes.values())
+    selections = {name: kinds == name for name in texts}
+    too_few = {name: size for name, size in sizes.items() if name not in texts}
+    if not too_few:
+        selections["combined"], sizes["combined"] = np.ones(len(kinds), bool), sum(sizes.values())
     sets = {
         name: summarise(scores[rows], weights[rows]) | {"explanations": sizes[name], "scored": int(rows.sum())}
         for name, rows in selections.items()
@@ -59,6 +63,5 @@ def analyse(
         ["data", "label", "mean_score", *(f"r_{n}_{label}" for n, label in enumerate(classifier.labels))],
         orient="row",
     )
-    return results.publish(
-        "semantic-space", {"model": model, "seed": seed, "labels": classifier.labels, "sets": sets}, table
-    )
+    findings = {"model": model, "seed": seed, "labels": classifier.labels, "sets": sets, "too_few": too_few}
+    return results.publish("semantic-space", findings, table)

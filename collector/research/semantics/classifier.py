@@ -6,6 +6,7 @@ import numpy as np
 import torch
 
 from collector.errors import InputError
+from collector.model_loading import why_not_loaded
 from collector.progress import Progress
 from collector.research.extras import require_extra
 
@@ -26,8 +27,7 @@ class Classifier:
             self.tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
         except (OSError, ValueError) as error:
             raise InputError(
-                f"Cannot load the classifier {name}: {str(error).splitlines()[0][:300]}\nName another, or a "
-                "folder that holds one."
+                f"Cannot load the classifier {name}: {why_not_loaded(error)}\nName another, or a folder that holds one."
             ) from None
         config = self.model.config
         # Otherwise the head would be random, or its scores would not be independent chances.

@@ -9,9 +9,10 @@ from collector.devices import chosen_device
 from collector.errors import InputError
 from collector.models import Painting, Speaker
 from collector.progress import Progress, silent
-from collector.research.speakers.corpus import load_set, picture_features
+from collector.research.speakers.corpus import load_set
+from collector.research.speakers.inputs import picture_features
 from collector.research.speakers.networks import Captioner, Shape
-from collector.research.speakers.search import beam_search
+from collector.research.speakers.search import Rules, beam_search
 from collector.research.speakers.training import training_rows
 from collector.research.speakers.vocabulary import Vocabulary
 from collector.research.speakers.weights import load_tensors
@@ -46,22 +47,30 @@ def caption(speaker: Speaker, items: Sequence[Item], progress: Progress = silent
     if speaker.architecture == Speaker.Architecture.NEAREST:
         texts = _borrow(speaker, distinct)
     else:
-        texts, _ = generate(load_captioner(speaker), Vocabulary(speaker.vocabulary), distinct, progress)
+        model, vocabulary = load_captioner(speaker), Vocabulary(speaker.vocabulary)
+        texts, _ = generate(model, vocabulary, Rules.of(vocabulary), distinct, progress, speaker.features)
     found = dict(zip(distinct, texts, strict=True))
     return [found[item] for item in asked]
 
 
 def generate(
-    model: Captioner, vocabulary: Vocabulary, items: Sequence[Item], progress: Progress = silent
+    model: Captioner,
+    vocabulary: Vocabulary,
+    rules: Rules,
+    items: Sequence[Item],
+    progress: Progress = silent,
+    kind: str = Speaker.Features.PATCHES,
 ) -> tuple[list[str], list[float]]:
     """The captions, and their probabilities."""
     ids, places = np.unique([painting for painting, _ in items], return_inverse=True)
-    features, emotions = picture_features(ids.tolist(), progress), torch.tensor([emotion for _, emotion in items])
+    features = picture_features(ids.tolist(), progress, kind)
+    emotions = torch.tensor([emotion for _, emotion in items])
     device = chosen_device()
     texts: list[str] = []
     chances: list[float] = []
     for rows in torch.arange(len(items)).split(BATCH):
-        tokens, probabilities = beam_search(model, features[places[rows.numpy()]].to(device), emotions[rows].to(device))
+        seen = features[places[rows.numpy()]].to(device)
+        tokens, probabilities = beam_search(model, seen, emotions[rows].to(device), rules)
         texts += map(vocabulary.decode, tokens)
         chances += probabilities
         progress("Captioning", len(texts), len(items))

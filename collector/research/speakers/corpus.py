@@ -1,10 +1,8 @@
-"""A named set of a release, as captions of this installation's paintings."""
+"""A named set of a release, as captions of this installation's paintings. Imports no torch."""
 
 import io
 
-import numpy as np
 import polars as pl
-import torch
 from django.core.files.storage import default_storage
 
 from collector.catalog.names import aliases
@@ -13,13 +11,12 @@ from collector.emotions import BY_LABEL
 from collector.errors import InputError
 from collector.frames import read_frame
 from collector.models import Release
-from collector.progress import Progress, silent
-from collector.research.extraction import load_features
-from collector.research.features import coarse
+from collector.releases.sets import SET_MEANINGS
+
+FEWEST_CAPTIONS, FEWEST_TEST_PAINTINGS = 50, 5
 
 
-def load_set(release: Release, name: str, language: str) -> pl.DataFrame:
-    """`painting`, `emotion`, `version` and tokenised `text`, for the rows whose picture is here."""
+def _usable_rows(release: Release, name: str, language: str) -> pl.DataFrame:
     if release.retracted_at:
         raise InputError(f"{release} has been retracted.")
     with default_storage.open(f"{release.folder}/sets/{name}.parquet") as file:
@@ -28,18 +25,35 @@ def load_set(release: Release, name: str, language: str) -> pl.DataFrame:
         "SELECT id, key FROM collector_painting WHERE id IN (SELECT painting_id FROM collector_embedding)",
         {"painting": pl.Int32, "key": pl.String},
     )
-    rows = rows.select(
+    rows = rows.filter(pl.col("utterance").str.contains(r"[\p{L}\p{N}]")).select(
         "version",
+        "utterance",
         key=pl.format("{}/{}", "art_style", "painting").str.normalize("NFC").replace(aliases()),
         emotion=pl.col("emotion").replace_strict(
             {label: int(each) for label, each in BY_LABEL.items()}, return_dtype=pl.Int64
         ),
-        text=pl.Series([" ".join(words(text)) for text in rows["utterance"]], dtype=pl.String),
     )
-    return rows.filter(pl.col("text") != "").join(paintings, on="key", maintain_order="left").drop("key")
+    return rows.join(paintings, on="key", maintain_order="left").drop("key")
 
 
-def picture_features(painting_ids: list[int], progress: Progress = silent) -> torch.Tensor:
-    """For each painting, its embedding and then its 4×4 cells."""
-    whole, cells = load_features(painting_ids, coarse, progress)
-    return torch.from_numpy(np.concatenate([whole[:, None].astype(np.float16), cells], 1))
+def load_set(release: Release, name: str, language: str) -> pl.DataFrame:
+    """`painting`, `emotion`, `version` and tokenised `text`, for the rows whose picture is here."""
+    rows = _usable_rows(release, name, language)
+    texts = pl.Series([" ".join(words(text)) for text in rows["utterance"]], dtype=pl.String)
+    return rows.drop("utterance").with_columns(text=texts).filter(pl.col("text") != "")
+
+
+def check_training_set(release: Release, name: str, language: str) -> None:
+    if (size := _usable_rows(release, name, language).height) < FEWEST_CAPTIONS:
+        raise InputError(f"A speaker needs {FEWEST_CAPTIONS} captions; {_describe(release, name, language, size)}")
+
+
+def check_test_set(release: Release, name: str, language: str) -> None:
+    if (size := _usable_rows(release, name, language)["painting"].n_unique()) < FEWEST_TEST_PAINTINGS:
+        raise InputError(f"Scoring needs {FEWEST_TEST_PAINTINGS} paintings; {_describe(release, name, language, size)}")
+
+
+def _describe(release: Release, name: str, language: str, size: int) -> str:
+    if not release.manifest["sets"][name]:
+        return f"the set {name} of release {release.number} is empty. It would hold: {SET_MEANINGS[name].lower()}."
+    return f"the set {name} of release {release.number} has {size} whose picture is here, in the language {language}."

@@ -1,20 +1,47 @@
-"""Beam search."""
+"""Beam search for whole sentences that do not repeat themselves."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
+from collector.research.function_words import DANGLING
 from collector.research.speakers.networks import Captioner
-from collector.research.speakers.vocabulary import END, MOST_WORDS_IN_A_CAPTION, PAD, START, UNKNOWN
+from collector.research.speakers.vocabulary import END, MOST_WORDS_IN_A_CAPTION, PAD, START, UNKNOWN, Vocabulary
 
 BEAMS = 3
 LENGTH_POWER = 0.7  # without it, the shortest caption nearly always wins
 
 
+class Rules(NamedTuple):
+    dangling: Sequence[int] = ()  # no caption ends at one of these words
+    may_repeat: bool = False  # a word at once, or a pair of words anywhere
+
+    @classmethod
+    def of(cls, vocabulary: Vocabulary, own_texts: Sequence[Sequence[str]] = ()) -> "Rules":
+        """Whatever a person's own texts do is allowed."""
+        dangling = DANGLING - {text[-1] for text in own_texts if text}
+        pairs = [list(pairwise(text)) for text in own_texts]
+        repeats = any(len(set(own)) < len(own) or any(first == second for first, second in own) for own in pairs)
+        return cls([vocabulary.numbers[word] for word in dangling if word in vocabulary.numbers], repeats)
+
+    def forbid(self, tokens: Tensor, following: Tensor) -> None:
+        """Takes what may not come next out of `following`, which has a row for each caption so far."""
+        last = tokens[:, -1:]
+        following[:, [PAD, START, UNKNOWN]] = -torch.inf
+        following[torch.isin(last[:, 0], tokens.new_tensor([START, *self.dangling])), END] = -torch.inf
+        if not self.may_repeat:
+            followed_before = torch.where(tokens[:, :-1] == last, tokens[:, 1:], PAD)
+            following.scatter_(1, torch.cat([followed_before, last], 1), -torch.inf)
+
+
 @torch.inference_mode()
 def beam_search(
-    model: Captioner, features: Tensor, emotions: Tensor, beams: int = BEAMS
+    model: Captioner, features: Tensor, emotions: Tensor, rules: Rules, beams: int = BEAMS
 ) -> tuple[list[list[int]], list[float]]:
-    """The best caption of each picture, and its probability."""
+    """The best caption of each picture, and its probability. One that runs out of room is never the answer."""
     model.eval()
     count, device = len(features), features.device
     state = [part.repeat_interleave(beams, 0) for part in model.begin(features, emotions)]
@@ -22,19 +49,26 @@ def beam_search(
     scores = torch.full((count, beams), -torch.inf, device=device)
     scores[:, 0] = 0
     firsts = torch.arange(count, device=device)[:, None] * beams
+    best = torch.full((count, MOST_WORDS_IN_A_CAPTION + 1), PAD, device=device)
+    best_merit, best_score = (torch.full((count,), -torch.inf, device=device) for _ in range(2))
     for step in range(MOST_WORDS_IN_A_CAPTION + 1):
         activations, state = model.activations(tokens[:, -1:], state)
         following = model.last(activations[:, 0]).log_softmax(1)
-        following[:, [PAD, START, UNKNOWN] + [END] * (step == 0)] = -torch.inf
+        rules.forbid(tokens, following)
         ended = (tokens == END).any(1)
         following[ended] = -torch.inf
         following[ended, PAD] = 0
-        scores, best = (scores.view(-1, 1) + following).view(count, -1).topk(beams)
-        origins = (firsts + best // following.shape[1]).flatten()
-        tokens = torch.cat([tokens[origins], (best % following.shape[1]).view(-1, 1)], 1)
+
+        # Every beam is tried as a whole sentence, even if going on is likelier.
+        score, beam = (scores + following[:, END].view(count, beams)).max(1)
+        better = (merit := score / (step + 1) ** LENGTH_POWER) > best_merit
+        best[better, : step + 1] = tokens[(firsts[:, 0] + beam)[better]]
+        best_merit[better], best_score[better] = merit[better], score[better]
+
+        scores, chosen = (scores.view(-1, 1) + following).view(count, -1).topk(beams)
+        origins = (firsts + chosen // following.shape[1]).flatten()
+        tokens = torch.cat([tokens[origins], (chosen % following.shape[1]).view(-1, 1)], 1)
         state = [part[origins] for part in state]
         if ((tokens == END).any(1) | scores.flatten().isinf()).all():
             break
-    lengths = (tokens[:, 1:] != PAD).sum(1).view(count, beams)
-    winners = firsts[:, 0] + (scores / lengths**LENGTH_POWER).argmax(1)
-    return tokens[winners].tolist(), scores.flatten()[winners].exp().tolist()
+    return best.tolist(), best_score.exp().tolist()

@@ -15,33 +15,30 @@ from collector.devices import chosen_device
 from collector.errors import InputError
 from collector.models import Speaker
 from collector.progress import Progress, silent
-from collector.research.speakers.corpus import load_set, picture_features
+from collector.research.speakers.corpus import check_training_set, load_set
+from collector.research.speakers.inputs import picture_features
 from collector.research.speakers.loop import Checkpoint, Loop
 from collector.research.speakers.networks import Captioner, Shape
+from collector.research.speakers.roster import speaker_by_id
 from collector.research.speakers.vocabulary import PAD, Vocabulary
 from collector.research.speakers.weights import load_tensors, store_tensors
 from collector.similarity.stored import encoder_name
 
-FEWEST_CAPTIONS = 50
 LARGE_FROM = 50_000  # captions, at which a speaker takes the papers' size
 MOST_VALIDATION_CAPTIONS = 5000
 
 
 def training_rows(speaker: Speaker) -> pl.DataFrame:
+    check_training_set(speaker.release, speaker.training_set, speaker.language)
     rows = load_set(speaker.release, speaker.training_set, speaker.language)
     if speaker.most_captions:
         rows = rows[np.sort(np.random.default_rng(speaker.seed).permutation(rows.height)[: speaker.most_captions])]
-    if rows.height < FEWEST_CAPTIONS:
-        raise InputError(
-            f"A speaker needs {FEWEST_CAPTIONS} captions whose picture is here, in the language {speaker.language}; "
-            f"the set {speaker.training_set} gives {rows.height}."
-        )
     return rows
 
 
 def train(speaker_id: int, *, progress: Progress = silent) -> Speaker:
     with exclusive(f"speaker-{speaker_id}"):
-        speaker = Speaker.objects.get(pk=speaker_id)
+        speaker = speaker_by_id(speaker_id)
         if speaker.trained_at:
             return speaker
         rows, checkpoint = training_rows(speaker), speaker.weights
@@ -52,11 +49,21 @@ def train(speaker_id: int, *, progress: Progress = silent) -> Speaker:
                 f"speakers/{speaker.pk}-{secrets.token_hex(4)}.safetensors", model.state_dict()
             )
         speaker.captions, speaker.encoder, speaker.trained_at = rows.height, encoder_name(), timezone.now()
-        with writing(Affects.NOTHING):
-            speaker.save()
+        _save(speaker)
         if checkpoint:
             default_storage.delete(checkpoint)
     return speaker
+
+
+def _save(speaker: Speaker) -> None:
+    """Deleting a speaker stops its training here, at the next checkpoint."""
+    with writing(Affects.NOTHING):
+        if exists := bool(Speaker.objects.select_for_update().filter(pk=speaker.pk).values("pk")):
+            speaker.save()
+    if not exists:
+        if speaker.weights:
+            default_storage.delete(speaker.weights)
+        raise InputError(f"{speaker} was deleted while it was training.")
 
 
 def _fit(speaker: Speaker, rows: pl.DataFrame, progress: Progress) -> Captioner:
@@ -70,7 +77,7 @@ def _fit(speaker: Speaker, rows: pl.DataFrame, progress: Progress) -> Captioner:
     tokens = torch.from_numpy(vocabulary.encode([text.split() for text in both["text"]]))
     ids, places = np.unique(both["painting"].to_numpy(), return_inverse=True)
     features, pictures, emotions = (
-        picture_features(ids.tolist(), progress),
+        picture_features(ids.tolist(), progress, speaker.features),
         torch.from_numpy(places),
         both["emotion"].to_torch(),
     )
@@ -107,8 +114,7 @@ def _fit(speaker: Speaker, rows: pl.DataFrame, progress: Progress) -> Captioner:
             speaker.weights,
             store_tensors(f"checkpoints/{speaker.pk}-{secrets.token_hex(4)}.safetensors", checkpoint),
         )
-        with writing(Affects.NOTHING):
-            speaker.save()
+        _save(speaker)
         if earlier:
             default_storage.delete(earlier)
 

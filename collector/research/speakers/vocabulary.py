@@ -28,7 +28,8 @@ class Vocabulary:
         """A row for each: the start, the words, the end, and padding."""
         rows = np.full((len(captions), MOST_WORDS_IN_A_CAPTION + 2), PAD, np.int32)
         for row, caption in zip(rows, captions, strict=True):
-            numbers = [START, *(self.numbers.get(word, UNKNOWN) for word in caption[:MOST_WORDS_IN_A_CAPTION]), END]
+            # A caption that is too long loses its end too, or it would teach stopping in mid-sentence.
+            numbers = [START, *(self.numbers.get(word, UNKNOWN) for word in caption), END][: len(row)]
             row[: len(numbers)] = numbers
         return rows
 

@@ -7,12 +7,13 @@ import numpy as np
 from django.db.models import Count, Max
 
 from collector.catalog import tags
-from collector.database import batched, bulk_step
+from collector.database import batched, bulk_step, exclusive
 from collector.errors import InputError
 from collector.models import Embedding, Lesson, Painting, Source
 from collector.progress import Progress, silent
 from collector.research.teaching import predictions
 from collector.research.teaching.classifier import teach
+from collector.research.teaching.lessons import check_taggable, claim_tag, examples_of
 from collector.similarity.stored import encoder_name, load_vectors
 
 
@@ -28,39 +29,43 @@ def _collection(*version: Any) -> tuple[np.ndarray, np.ndarray]:
     return load_vectors()
 
 
-def examples_of(lesson: Lesson) -> tuple[list[int], list[str]]:
-    rows = list(
-        lesson.examples.filter(painting__embedding__encoder=encoder_name())
-        .order_by("painting")
-        .values_list("painting", "text")
-    )
-    texts = [text for _, text in rows]
-    if len(set(texts)) < 2:
-        raise InputError(
-            "Give at least two different categories or texts. To find one thing, add a category such as “other”."
-        )
-    return [pk for pk, _ in rows], texts
-
-
 def warm_up(*, progress: Progress = silent) -> None:
     collection()
 
 
+def _train(lesson: Lesson) -> dict[str, list[int]]:
+    """Publishes the predictions, and returns the paintings of each category."""
+    (ids, vectors), (paintings, texts) = collection(), examples_of(lesson)
+    distinct, categories = np.unique(texts, return_inverse=True)
+    names, taught = distinct.tolist(), teach(vectors, np.searchsorted(ids, paintings), categories)
+    doubts = {"wrong": taught.wrong, "missed": taught.missed}
+    roughly = {
+        key: {name: round(float(f"{count:.2g}")) for name, count in zip(names, counts, strict=True)}
+        for key, counts in doubts.items()
+    }
+    predictions.publish(lesson, ids, names, taught.categories, taught.confidences, texts, None, **roughly)
+    return {name: ids[taught.categories == number].tolist() for number, name in enumerate(names)}
+
+
 def train_categories(*, lesson_id: int, progress: Progress = silent) -> None:
     for lesson in Lesson.objects.filter(pk=lesson_id).defer("predictions"):
-        (ids, vectors), (paintings, texts) = collection(), examples_of(lesson)
-        names, categories = np.unique(texts, return_inverse=True)
-        taught = teach(vectors, np.searchsorted(ids, paintings), categories)
-        predictions.publish(
-            lesson,
-            ids,
-            names.tolist(),
-            taught.categories,
-            taught.confidences,
-            texts,
-            held_out=float((taught.held_out == categories).mean()),
-            chance=float(np.bincount(categories).max() / len(texts)),
-        )
+        _train(lesson)
+
+
+def publish_tag(*, lesson_id: int, category: str, progress: Progress = silent) -> list[str]:
+    """Trains on the examples as they are now, and makes the category a tag or updates it. Returns what happened."""
+    with exclusive("tagging"):
+        if not (lesson := Lesson.objects.filter(pk=lesson_id).defer("predictions").first()):
+            raise InputError("The lesson has been deleted, so no tag was made.")
+        check_taggable(lesson, category)
+        found = _train(lesson).get(category, [])
+        tag = claim_tag(lesson, category)
+        tags.set_predicted(tag, found)
+    tagged = set(tags.tagged(tag.pk))
+    lines = [f"The tag {tag} is now on {len(tagged):,} of the paintings."]
+    if overruled := len(tagged.symmetric_difference(found)):
+        lines.append(f"Corrections under Paintings overrule the lesson for {overruled:,}.")
+    return lines + tags.effect_on_studies(tag)
 
 
 def tag_new_paintings(*, progress: Progress = silent) -> None:
@@ -68,19 +73,25 @@ def tag_new_paintings(*, progress: Progress = silent) -> None:
     waiting = Painting.objects.filter(awaits_tags=True, embedding__indexed=True)
     if not (new := list(waiting.values_list("pk", flat=True))):
         return
-    for lesson in Lesson.objects.filter(tags__isnull=False).distinct():
-        try:
-            train_categories(lesson_id=lesson.pk)
-        except InputError as error:
-            if lesson.tags.filter(hides=True).exists():
-                raise InputError(
-                    f"New paintings stay hidden until the lesson {lesson} can judge them. {error} Then retry this job."
-                ) from None
-            continue
-        lesson.refresh_from_db()
-        for tag in lesson.tags.filter(name__in=lesson.outcome["texts"]):
-            tags.set_predicted(tag, predictions.paintings_with(lesson, tag.name), among=new)
+    with exclusive("tagging"):
+        for lesson in Lesson.objects.filter(tags__isnull=False).distinct().defer("predictions"):
+            _judge(lesson, new)
     for batch in batched(new, 2000):
         with bulk_step():
             waiting.filter(pk__in=batch).update(awaits_tags=False)
     tags.follow_tags()
+
+
+def _judge(lesson: Lesson, new: list[int]) -> None:
+    try:
+        found, problem = _train(lesson), ""
+    except InputError as error:
+        found, problem = {}, str(error)
+    for tag in lesson.tags.all():
+        if tag.name in found:
+            tags.set_predicted(tag, found[tag.name], among=new)
+        elif tag.hides:
+            problem = problem or f"Label some paintings as “{tag}”."
+            raise InputError(
+                f"New paintings stay hidden until the lesson {lesson} can judge them. {problem} Then retry this job."
+            )

@@ -1,36 +1,67 @@
-"""A small classifier for a person's own categories: ridge regression on frozen embeddings. Arrays in, arrays out."""
+"""A classifier for a person's own categories: logistic regression on frozen embeddings. Arrays in, arrays out.
+
+People label about as many examples of each category, however rare it is. So the classifier also learns from a sample of
+unlabelled paintings, which show how common each category is and what the ordinary painting looks like.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
+from scipy.optimize import minimize
+from scipy.special import log_softmax, softmax
 
-RIDGE = 0.5
-SHARPNESS = 8  # turns scores near 0 and 1 into something like confidences
+# Chosen on painters and subjects. benchmarks/teach.py reports on styles.
+LOOSENESS = 40  # the inverse of the penalty on large weights
+UNLABELLED, UNLABELLED_WEIGHT, ROUNDS = 600, 40, 3  # together, they weigh as much as that many examples
+LEAN = 1.0  # toward rare categories, since missing one costs more than a false find
+INTERCEPT = 4.5  # as a constant input, whose size makes its penalty slight
 
 
 class Taught(NamedTuple):
     categories: np.ndarray  # of every painting
-    confidences: np.ndarray
-    held_out: np.ndarray  # what each example is taken for when it is left out
+    confidences: np.ndarray  # lowest where two categories are tied
+    wrong: np.ndarray  # for each category, how many of its paintings are expected not to belong
+    missed: np.ndarray  # and how many of the others are expected to
 
 
 def teach(vectors: np.ndarray, examples: np.ndarray, categories: np.ndarray) -> Taught:
-    """`examples` are rows of `vectors`. Each category weighs the same, however many examples it has."""
-    centre = vectors[:: max(1, len(vectors) // 2000)].mean(0)
-    inputs = vectors[examples].astype(float) - centre
+    """`examples` are rows of `vectors`."""
+    order = np.random.default_rng(0).permutation(len(vectors))
+    unlabelled = order[~np.isin(order, examples)][:UNLABELLED]
+    centre = vectors[order[:2000]].mean(0)
+    inputs = vectors[np.concatenate([examples, unlabelled])] - centre
     scale = 1 / max(np.linalg.norm(inputs, axis=1).mean(), 1e-9)
-    inputs *= scale
-    counts = np.bincount(categories)
-    targets, weights = np.eye(len(counts))[categories] - 1 / len(counts), (counts.mean() / counts)[categories]
-    solver = np.linalg.solve((inputs.T * weights) @ inputs + RIDGE * np.eye(inputs.shape[1]), inputs.T * weights)
-    directions = solver @ targets
+    inputs = np.column_stack([inputs * scale, np.full(len(inputs), INTERCEPT)]).astype(np.float32)
+    known, others = np.eye(categories.max() + 1, dtype=np.float32)[categories], inputs[len(examples) :]
 
-    # For ridge regression, leaving one example out needs no new fit.
-    leverage = np.einsum("ij,ji->i", inputs, solver)[:, None]
-    held_out = ((inputs @ directions - leverage * targets) / (1 - leverage)).argmax(1)
-    directions = (directions * scale).astype(np.float32)
-    scores = vectors @ directions - centre @ directions
-    odds = np.exp(SHARPNESS * (scores - scores.max(1, keepdims=True)))
-    found, confidences = scores.argmax(1), 1 / odds.sum(1)
-    found[examples], confidences[examples] = categories, 1
-    return Taught(found, confidences, held_out)
+    def shares(weights: np.ndarray) -> np.ndarray:
+        counts = np.bincount((others @ weights).argmax(1), minlength=known.shape[1]) + 1
+        return counts / counts.sum()
+
+    weights = _fit(inputs[: len(examples)], known, np.zeros((inputs.shape[1], known.shape[1])))
+    for _ in range(ROUNDS if len(others) else 0):
+        guesses = softmax(others @ weights + np.log(shares(weights)), axis=1)
+        weights = _fit(inputs, np.vstack([known, guesses * min(UNLABELLED_WEIGHT / len(others), 0.5)]), weights)
+
+    directions = (weights[:-1] * scale).astype(np.float32)
+    scores = vectors @ directions - centre @ directions + INTERCEPT * weights[-1]
+    chances, leaning = softmax(scores, axis=1), softmax(scores - LEAN * shares(weights), axis=1)
+    chances[examples] = leaning[examples] = known
+    found = leaning.argmax(1)
+    right = np.bincount(found, chances[np.arange(len(found)), found], known.shape[1])
+    wrong = np.bincount(found, minlength=known.shape[1]) - right
+    return Taught(found, leaning.max(1), wrong, chances.sum(0) - right)
+
+
+def _fit(inputs: np.ndarray, targets: np.ndarray, start: np.ndarray) -> np.ndarray:
+    """Each row of `targets` sums to that input's weight."""
+    importance = targets.sum(1, keepdims=True)
+
+    def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        weights = flat.reshape(start.shape)
+        logs = log_softmax((inputs @ weights.astype(np.float32)).astype(float), axis=1)
+        slope = inputs.T @ (importance * np.exp(logs) - targets).astype(np.float32) + 2 * weights / LOOSENESS
+        return flat @ flat / LOOSENESS - (targets * logs).sum(), slope.ravel()
+
+    found = minimize(loss, start.ravel(), jac=True, method="L-BFGS-B", options={"maxiter": 100, "ftol": 1e-6})
+    return found.x.reshape(start.shape)

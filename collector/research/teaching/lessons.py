@@ -11,10 +11,11 @@ from collector.collecting.words import words
 from collector.database import Affects, writing
 from collector.edits import own_changes
 from collector.errors import Conflict, InputError
-from collector.models import Example, Lesson, Painting, Tag
-from collector.progress import Progress, silent
+from collector.models import Example, Lesson, Painting, Speaker, Tag
+from collector.research.speakers.verdicts import uses_pictures
 from collector.research.speakers.vocabulary import MOST_WORDS_IN_A_CAPTION
 from collector.research.teaching import predictions
+from collector.similarity.stored import encoder_name
 
 MOST_EXAMPLES, MOST_CATEGORIES, LONGEST_CATEGORY, LONGEST_TEXT = 5000, 50, 60, 300
 FIRST_REACH, MORE_REACH = 240, 2000
@@ -79,6 +80,11 @@ def delete(lesson: Lesson, *, seen: str | None = None) -> None:
                 f"The lesson's examples have changed since your page showed them, and number {len(examples)} now. "
                 "It was not deleted."
             )
+        if tag := lesson.tags.filter(hides=True).first():
+            raise InputError(
+                f"The tag {tag} hides paintings from participants, and needs this lesson to judge new ones. To delete "
+                "the lesson, first press “Show them” or “Delete tag” on the Teach page."
+            )
         lesson.delete()
     tags.follow_tags()
 
@@ -89,22 +95,72 @@ def warm_up(lesson: Lesson) -> None:
     jobs.request(jobs.Kind.WARM_TEXTS, lesson_id=lesson.pk)
 
 
-def request_training(lesson: Lesson, *, further: bool = False) -> None:
-    kind = jobs.Kind.TEACH_CATEGORIES if lesson.mode == Lesson.Mode.CATEGORY else jobs.Kind.TEACH_TEXTS
-    reach = len(predictions.unpack(lesson)) + MORE_REACH if further else FIRST_REACH
-    with writing(Affects.NOTHING):
-        Lesson.objects.filter(pk=lesson.pk).update(round=F("round") + 1, reach=reach)
-        jobs.request(kind, lesson_id=lesson.pk)
+def examples_of(lesson: Lesson) -> tuple[list[int], list[str]]:
+    """Those that can be learnt from, by painting id."""
+    usable = lesson.examples.filter(painting__embedding__encoder=encoder_name())
+    texts = dict(usable.order_by("painting").values_list("painting", "text"))
+    if len(set(texts.values())) < 2:
+        raise InputError(
+            "Give at least two different categories or texts. To find one thing, add a category such as “other”."
+        )
+    return list(texts), list(texts.values())
 
 
-def publish_tag(*, lesson_id: int, category: str, progress: Progress = silent) -> None:
-    """Make a category a tag, or bring its tag up to date. Corrections by staff stay."""
-    lesson = Lesson.objects.get(pk=lesson_id)
-    if category not in lesson.outcome.get("texts", []):
-        raise InputError(f"The last training of {lesson} has no category {category}.")
+def usable_speakers() -> list[Speaker]:
+    """The likeliest choice first: one that describes pictures, needs no emotion, and is recent."""
+    trained = Speaker.objects.filter(encoder=encoder_name(), features=Speaker.Features.PATCHES).exclude(trained_at=None)
+    networks = trained.exclude(architecture=Speaker.Architecture.NEAREST).defer("vocabulary").order_by("-trained_at")
+    return sorted(
+        networks.prefetch_related("evaluations"),
+        key=lambda speaker: (not any(map(uses_pictures, speaker.evaluations.all())), speaker.with_emotion),
+    )
+
+
+def usual_speaker(lesson: Lesson) -> Speaker | None:
+    """The one that it has used, so that only a person changes it."""
+    usable = usable_speakers()
+    return next((each for each in usable if each.pk == lesson.speaker_id), usable[0] if usable else None)
+
+
+def request_training(lesson: Lesson, *, speaker_id: int | None = None) -> None:
+    if speaker_id and speaker_id not in [each.pk for each in usable_speakers()]:
+        raise Conflict("That speaker has been deleted. Choose another, and press Train again.")
     with writing(Affects.NOTHING):
-        Tag.objects.filter(name=category, lesson=None).update(lesson=lesson)
-        tag, _ = Tag.objects.get_or_create(name=category, defaults={"lesson": lesson})
-    if tag.lesson_id != lesson.pk:
-        raise InputError(f"The lesson {tag.lesson} already has a tag called {category}.")
-    tags.set_predicted(tag, predictions.paintings_with(lesson, category))
+        Lesson.objects.filter(pk=lesson.pk).update(round=F("round") + 1, reach=FIRST_REACH)
+        if lesson.mode == Lesson.Mode.CATEGORY:
+            jobs.request(jobs.Kind.TEACH_CATEGORIES, lesson_id=lesson.pk)
+        else:
+            jobs.request(jobs.Kind.TEACH_TEXTS, lesson_id=lesson.pk, speaker_id=speaker_id)
+
+
+def request_more(lesson: Lesson) -> None:
+    """Text for more paintings, from the last training. What it has predicted stays."""
+    if lesson.round != lesson.trained_round:
+        raise Conflict("The last training has not finished. Wait for it, or press Train again.")
+    if not lesson.speaker_id:
+        raise Conflict("The speaker of these predictions has been deleted. Choose another, and press Train.")
+    with writing(Affects.NOTHING):
+        Lesson.objects.filter(pk=lesson.pk).update(reach=len(predictions.unpack(lesson)) + MORE_REACH)
+        jobs.request(jobs.Kind.TEACH_TEXTS, lesson_id=lesson.pk, more=True)
+
+
+def check_taggable(lesson: Lesson, category: str) -> None:
+    if lesson.mode != Lesson.Mode.CATEGORY or category not in examples_of(lesson)[1]:
+        raise InputError(f"No example is labelled “{category}” now, so its tag was not made or changed.")
+    if other := Lesson.objects.filter(tags__name=category).exclude(pk=lesson.pk).only("name").first():
+        raise InputError(f"The lesson {other} already has a tag called {category}. Give this category another name.")
+
+
+def claim_tag(lesson: Lesson, category: str) -> Tag:
+    """A tag of this name that has no lesson becomes this one's."""
+    with writing(Affects.NOTHING):
+        _lock(lesson)
+        check_taggable(lesson, category)
+        return Tag.objects.update_or_create(name=category, defaults={"lesson": lesson})[0]
+
+
+def request_tag(lesson: Lesson, category: str) -> None:
+    check_taggable(lesson, category)
+    with writing(Affects.NOTHING):
+        Lesson.objects.filter(pk=lesson.pk).update(round=F("round") + 1)
+        jobs.request(jobs.Kind.PUBLISH_TAG, lesson_id=lesson.pk, category=category)

@@ -9,7 +9,8 @@ from django.utils import timezone
 
 from collector.collecting.words import words
 from collector.database import Affects, writing
-from collector.models import Lesson
+from collector.models import Lesson, Speaker
+from collector.research.function_words import FUNCTION_WORDS
 
 PREDICTION = np.dtype([("painting", "<i4"), ("text", "<i4"), ("confidence", "<f4")])
 FREQUENT = 20
@@ -32,6 +33,7 @@ def publish(
     places: Any,
     confidences: Any,
     examples: Sequence[str],
+    speaker: Speaker | None = None,
     **facts: Any,
 ) -> bool:
     """False if the person has pressed Train again meanwhile."""
@@ -42,7 +44,8 @@ def publish(
     def frequent(counts: dict[str, int]) -> Counter[str]:
         found: Counter[str] = Counter()
         for text, count in counts.items():
-            found.update(dict.fromkeys([text] if lesson.mode == Lesson.Mode.CATEGORY else words(text), count))
+            terms = {text} if lesson.mode == Lesson.Mode.CATEGORY else set(words(text)) - FUNCTION_WORDS
+            found.update(dict.fromkeys(terms, count))
         return found
 
     taught, seen = frequent(Counter(examples)), frequent(predicted)
@@ -56,9 +59,37 @@ def publish(
         ],
     }
     with writing(Affects.NOTHING):
-        current = Lesson.objects.filter(pk=lesson.pk, round=lesson.round)
         return bool(
-            current.update(
-                predictions=rows.tobytes(), outcome=outcome, trained_round=lesson.round, trained_at=timezone.now()
+            Lesson.objects.filter(pk=lesson.pk, round=lesson.round).update(
+                predictions=rows.tobytes(),
+                outcome=outcome | ({"speaker": speaker.name} if speaker else {}),
+                speaker=Speaker.objects.filter(pk=speaker.pk).first() if speaker else None,  # unless deleted meanwhile
+                trained_round=lesson.round,
+                trained_at=timezone.now(),
             )
         )
+
+
+def conclusion(lesson: Lesson) -> str:
+    """What the last training found, in one plain sentence."""
+    outcome = lesson.outcome
+    if "missed" in outcome:
+        size, name = min((seen, name) for name, _, seen in outcome["frequent"])
+        total, wrong, missed = (
+            sum(seen for *_, seen in outcome["frequent"]),
+            outcome["wrong"][name],
+            outcome["missed"][name],
+        )
+        rarest = ", the rarest category" if len(outcome["texts"]) > 2 else ""
+        return (
+            f"It finds {size:,} of {total:,} paintings to be “{name}”{rarest}; "
+            f"roughly {wrong:,} of those may be wrong, and it may miss roughly {missed:,} more."
+        )
+    if lesson.mode == Lesson.Mode.CATEGORY:
+        return "These predictions are from a classifier that tagged far too many: press Train again." if outcome else ""
+    if "held_out" not in outcome:
+        return ""
+    return (
+        f"It gives your exact text for {outcome['held_out']:.0%} of your examples when they are left out, where always "
+        f"guessing the commonest gives {outcome['chance']:.0%}."
+    )

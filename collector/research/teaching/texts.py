@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import torch
 
 from collector.collecting.words import words
-from collector.database import Affects, writing
+from collector.database import Affects, exclusive, writing
 from collector.devices import chosen_device
 from collector.emotions import Emotion
 from collector.errors import InputError
@@ -15,11 +16,14 @@ from collector.jobs import Kind
 from collector.models import Job, Lesson, Speaker
 from collector.progress import Progress, silent
 from collector.research.speakers.captioning import generate, load_captioner
-from collector.research.speakers.corpus import picture_features
+from collector.research.speakers.inputs import picture_features
 from collector.research.speakers.networks import Captioner
+from collector.research.speakers.roster import speaker_by_id
+from collector.research.speakers.search import Rules
 from collector.research.speakers.vocabulary import Vocabulary
 from collector.research.teaching import predictions
-from collector.research.teaching.categories import collection, examples_of
+from collector.research.teaching.categories import collection
+from collector.research.teaching.lessons import examples_of, usual_speaker
 from collector.research.teaching.tuning import tune
 from collector.similarity.embedding import configured_encoder
 from collector.similarity.stored import encoder_name
@@ -28,16 +32,6 @@ FIRST_PAGE, PER_STEP = 24, 48
 SEARCH_RESULTS = 72
 FOLDS = 4
 NEUTRAL = int(Emotion.SOMETHING_ELSE)
-
-
-def starting_speaker() -> Speaker | None:
-    """The latest, of those without the emotion as an input if there are any."""
-    trained = (
-        Speaker.objects.filter(encoder=encoder_name())
-        .exclude(trained_at=None)
-        .exclude(architecture=Speaker.Architecture.NEAREST)
-    )
-    return trained.order_by("with_emotion", "-trained_at").first()
 
 
 @lru_cache(1)
@@ -53,7 +47,7 @@ def warm_up(*, lesson_id: int, progress: Progress = silent) -> None:
     """Gets ready what Train will need, while the person is still typing."""
     encoder, (ids, _) = configured_encoder(), collection()
     for lesson in Lesson.objects.filter(pk=lesson_id, mode=Lesson.Mode.TEXT).defer("predictions"):
-        if speaker := starting_speaker():
+        if speaker := usual_speaker(lesson):
             if encoder.in_int8:
                 encoder.int8_tower  # noqa: B018
             torch.optim.AdamW(_captioner(speaker.weights).parameters())  # its first use imports much of torch
@@ -73,13 +67,36 @@ def search(*, lesson_id: int, query: str, progress: Progress = silent) -> None:
         Lesson.objects.filter(pk=lesson_id).update(search={"query": query, "paintings": found})
 
 
-def train_texts(*, lesson_id: int, progress: Progress = silent) -> None:
-    for lesson in Lesson.objects.filter(pk=lesson_id).defer("predictions"):
+def train_texts(
+    *, lesson_id: int, speaker_id: int | None = None, more: bool = False, progress: Progress = silent
+) -> None:
+    with exclusive(f"lesson-{lesson_id}"):
+        if not (lesson := Lesson.objects.filter(pk=lesson_id).first()):
+            return
+        if more:
+            _predict_more(lesson, progress)
+            return
         paintings, texts = examples_of(lesson)
-        if speaker := starting_speaker():
-            _tune_and_predict(lesson, speaker, paintings, texts, progress)
+        if speaker := speaker_by_id(speaker_id) if speaker_id else usual_speaker(lesson):
+            _tune_and_predict(lesson, speaker, dict(zip(paintings, texts, strict=True)), {}, {}, progress)
         else:
             _retrieve(lesson, paintings, texts)
+
+
+def _predict_more(lesson: Lesson, progress: Progress) -> None:
+    """Tuning on the same examples gives the same model again, so the new predictions match the earlier ones."""
+    if lesson.round != lesson.trained_round:  # Train has been pressed since
+        return
+    if not lesson.speaker:
+        raise InputError("The speaker of these predictions has been deleted. Choose another, and press Train.")
+    outcome = lesson.outcome
+    taught = outcome.get("taught") or zip(*examples_of(lesson), strict=True)
+    known = set(collection()[0].tolist())
+    earlier = {pk: (outcome["texts"][text], sure) for pk, text, sure in predictions.unpack(lesson).tolist()}
+    facts = {"held_out": outcome["held_out"]} if "held_out" in outcome else {}
+    _tune_and_predict(
+        lesson, lesson.speaker, {pk: text for pk, text in taught if pk in known}, earlier, facts, progress
+    )
 
 
 def _chance(texts: Sequence[str]) -> float:
@@ -104,15 +121,22 @@ def _retrieve(lesson: Lesson, paintings: list[int], texts: list[str]) -> None:
 
 
 def _tune_and_predict(
-    lesson: Lesson, speaker: Speaker, paintings: list[int], texts: list[str], progress: Progress
+    lesson: Lesson,
+    speaker: Speaker,
+    examples: dict[int, str],
+    predicted: dict[int, tuple[str, float]],
+    facts: dict[str, Any],
+    progress: Progress,
 ) -> None:
-    """Publishes the first page at once, then more, and the held-out check after the second."""
+    """Adds to `predicted`. Publishes the first page at once, then more, and the held-out check after the second."""
+    paintings, texts = list(examples), list(examples.values())
     features, spelled = picture_features(paintings, progress).to(chosen_device()), [words(text) for text in texts]
     base, known = _captioner(speaker.weights), Vocabulary(speaker.vocabulary)
 
-    def tuned(rows: np.ndarray) -> tuple[Captioner, Vocabulary]:
-        emotions = torch.full((len(rows),), NEUTRAL, device=chosen_device())
-        return tune(base, known, features[rows], emotions, [spelled[row] for row in rows])
+    def tuned(rows: np.ndarray) -> tuple[Captioner, Vocabulary, Rules]:
+        emotions, own = torch.full((len(rows),), NEUTRAL, device=chosen_device()), [spelled[row] for row in rows]
+        model, vocabulary = tune(base, known, features[rows], emotions, own)
+        return model, vocabulary, Rules.of(vocabulary, own)
 
     def held_out() -> float:
         fold, right = np.random.default_rng(0).permutation(len(texts)) % FOLDS, 0
@@ -122,22 +146,24 @@ def _tune_and_predict(
             right += sum(text.split() == spelled[row] for text, row in zip(said, rows, strict=True))
         return right / len(texts)
 
-    model, vocabulary = tuned(np.arange(len(texts)))
-    taught = set(paintings)
-    waiting = [pk for pk in _shuffled(collection()[0], lesson) if pk not in taught][: lesson.reach]
-    said: list[str] = []
-    chances: list[float] = []
-    facts: dict[str, object] = {"speaker": speaker.name, "chance": _chance(texts)}
+    taught = tuned(np.arange(len(texts)))
+    waiting = [pk for pk in _shuffled(collection()[0], lesson) if pk not in examples and pk not in predicted]
+    waiting = waiting[: max(0, lesson.reach - len(predicted))]
+    total = len(predicted) + len(waiting)
+    facts |= {"chance": _chance(texts), "taught": list(examples.items())}
     newer_work = Job.objects.filter(state=Job.State.QUEUED, kind__in=[Kind.TEACH_TEXTS, Kind.TEACH_SEARCH])
     while True:
-        if part := waiting[len(said) :][: PER_STEP if said else FIRST_PAGE]:
-            more, sure = generate(model, vocabulary, [(pk, NEUTRAL) for pk in part])
-            said, chances = said + more, chances + sure
-        if len(said) > FIRST_PAGE or len(said) == len(waiting):
-            facts["held_out"] = facts["held_out"] if "held_out" in facts else held_out()
-        distinct, places = np.unique(said, return_inverse=True)
-        current = predictions.publish(lesson, waiting[: len(said)], distinct.tolist(), places, chances, texts, **facts)
-        progress("Predicting", len(said), len(waiting))
+        step = PER_STEP if predicted else FIRST_PAGE
+        part, waiting = waiting[:step], waiting[step:]
+        if part:
+            said, chances = generate(*taught, [(pk, NEUTRAL) for pk in part])
+            predicted |= zip(part, zip(said, chances, strict=True), strict=True)
+        if "held_out" not in facts and (len(predicted) > FIRST_PAGE or not waiting):
+            facts["held_out"] = held_out()
+        distinct, places = np.unique([text for text, _ in predicted.values()], return_inverse=True)
+        sure = [chance for _, chance in predicted.values()]
+        current = predictions.publish(lesson, list(predicted), distinct.tolist(), places, sure, texts, speaker, **facts)
+        progress("Predicting", len(predicted), total)
         # Somebody who is waiting for another answer comes before the rest of these.
-        if not current or len(said) == len(waiting) or newer_work.exists():
+        if not current or not waiting or newer_work.exists():
             return

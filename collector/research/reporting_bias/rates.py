@@ -1,0 +1,44 @@
+"""How often things are mentioned when present, with intervals. Arrays in, numbers out."""
+
+from typing import Any
+
+import numpy as np
+
+from collector.research.reporting_bias.model import Fitted
+
+RANGE = (2.5, 97.5)
+FEWEST_CHANCES = 10  # answers about a painting that shows the thing
+
+
+def _figure(name: str, value: float, drawn: np.ndarray, digits: int) -> dict[str, float]:
+    low, high = np.percentile(drawn, RANGE)
+    figures = {name: value, f"{name}_low": min(low, value), f"{name}_high": max(high, value)}
+    return {key: round(float(each), digits) for key, each in figures.items()}
+
+
+def by_anyone(fitted: Fitted, said: np.ndarray, columns: Any) -> dict[str, float]:
+    """For these things together: how many times they are present, and the share that at least one person names."""
+    presence = fitted.presence[:, columns]
+    noticed, drawn = presence[said[:, columns] > 0].sum(), fitted.unsaid[:, columns].sum(1)
+    share = noticed / presence.sum()
+    return _figure("present", presence.sum(), noticed + drawn, 1) | _figure(
+        "by_anyone", share, noticed / (noticed + drawn), 4
+    )
+
+
+def by_answer(fitted: Fitted, said: np.ndarray, answers: np.ndarray) -> list[float | None]:
+    """For each thing: of these answers about a picture that shows it, the share that name it."""
+    chances, named = answers @ fitted.presence, (said * fitted.presence).sum(0)
+    return [
+        round(float(times / size), 4) if size >= FEWEST_CHANCES else None
+        for times, size in zip(named, chances, strict=True)
+    ]
+
+
+def of_thing(fitted: Fitted, said: np.ndarray, column: int, share: float | None) -> dict[str, float | None]:
+    """`share` is that of all answers. The mentions are counted, so it is as uncertain as the thing's presence."""
+    found = by_anyone(fitted, said, [column])
+    ends = {"all_low": found["present_high"], "all_high": found["present_low"]}
+    return {**found, "all": share} | {
+        name: share and round(min(1, share * found["present"] / max(end, 1)), 4) for name, end in ends.items()
+    }
