@@ -8,6 +8,8 @@ import tempfile
 for name in [name for name in os.environ if name.startswith("DIPTYCH_") and not name.startswith("DIPTYCH_TEST_")]:
     del os.environ[name]
 os.environ.pop("REDIS_URL", None)
+if "PYTEST_XDIST_WORKER" in os.environ:  # each core has its own tests, and threads that wait for it waste most of it
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ["DATABASE_URL"] = os.environ.get("DIPTYCH_TEST_DATABASE_URL", "")
 os.environ["DIPTYCH_HOME"] = tempfile.mkdtemp(prefix="diptych-tests-")
 atexit.register(shutil.rmtree, os.environ["DIPTYCH_HOME"], ignore_errors=True)

@@ -1,10 +1,12 @@
 import krippendorff
 import numpy as np
+import polars as pl
 import pytest
 from django.urls import reverse
 from hypothesis import given
 from hypothesis import strategies as st
 
+from collector import results
 from collector.crowd.erasure import withdraw
 from collector.emotions import LABELS
 from collector.errors import InputError
@@ -70,6 +72,18 @@ def test_on_real_raters_disco_predicts_individuals_better_than_the_majority_mode
     assert figures["r of confidence with agreement"] > 0.35
     assert figures["Majority labels, majority model: macro F1"] > 0.66
     assert figures["Individual labels, DisCo: macro F1"] > figures["Individual labels, majority model: macro F1"] + 0.01
+
+
+@pytest.mark.parametrize(
+    ("r", "paintings", "readable"), [(0.15, 792, False), (0.35, 50, False), (None, 900, False), (0.44, 792, True)]
+)
+def test_a_map_that_does_not_follow_agreement_is_called_too_weak(db, tab, r, paintings, readable):
+    first = {"alpha_emotion": 0.11, "paintings": paintings, "confidence_follows_agreement": r, "points": []}
+    findings = {"first_impressions": first, "contrastive": {"needs": "More."}, "people": {"needs": "More."}}
+    results.publish("disagreement", findings, pl.DataFrame({"painting": ["p"]}))
+    page = tab("analysis", "disagreement").text
+    assert "People agree little on which emotion" in page
+    assert page.count("too weak to read") == (0 if readable else 2)
 
 
 def test_too_little_data_says_how_much_is_needed(gallery):

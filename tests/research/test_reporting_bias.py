@@ -1,47 +1,112 @@
 import numpy as np
 import polars as pl
 import pytest
+from django.core.files.storage import default_storage
+from scipy.special import expit
 
-from benchmarks.reporting_bias import mean_average_precision
+from collector import results
 from collector.errors import InputError
-from collector.research.reporting_bias.analysis import analyse
-from collector.research.reporting_bias.model import fit
-from collector.research.reporting_bias.presence import Presence
-from collector.research.reporting_bias.vocabulary import mentions
+from collector.research.reporting_bias import analysis, model, rates
+from collector.research.things import mentions, things, words_for
+from tests.support.gallery import import_rows, make_gallery
 
 
-def test_content_words_are_found_once_with_plurals_joined():
-    found = mentions(
-        pl.Series(
-            ["The trees, the TREE and the skies don't make me feel calm", "A woman's glass under the sky", "", "é!"]
-        )
+def named(text):
+    return set(mentions(pl.Series([text]))["word"])
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("The trees, the TREE and the skies are nice; I'm trying not to lack calm", {"tree", "sky"}),
+        ("A lady's hands", {"woman", "person", "hand"}),
+        ("a hot-dog, and two teddy\nbears", {"hot dog", "food", "teddy bear", "toy"}),
+        ("handsome orange season", set()),
+        ("", set()),
+    ],
+)
+def test_only_visible_things_are_found(text, expected):
+    assert named(text) == expected
+
+
+def test_every_word_of_the_list_names_its_thing():
+    pairs = [(word, thing) for thing in things() for word in words_for(thing)]
+    found = set(mentions(pl.Series([word for word, _ in pairs])).rows())
+    assert found >= {(row, thing) for row, (_, thing) in enumerate(pairs)}
+
+
+def simulated(size, seed, levels=(-3, -2, -1, 0, 1, 2)):
+    """The things are about equally common, and differ in how much people care to name them."""
+    rng = np.random.default_rng(seed)
+    present = rng.random((size, len(levels))) < 0.25
+    evidence = rng.normal(-3.5, 1.2, present.shape) + 3 * present
+    said = rng.binomial(5, present * expit(np.array(levels) + rng.normal(0, 1, present.shape)))
+    return evidence, said, present
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_presence_is_told_from_mention(seed):
+    evidence, said, present = simulated(1500, seed)
+    fitted = model.fit(evidence, said, np.full(1500, 5))
+    shares = rates.by_answer(fitted, said, np.full(1500, 5))
+    found = [rates.of_thing(fitted, said, column, share) for column, share in enumerate(shares)]
+    assert (said[:, 0] > 0).sum() < 0.4 * present[:, 0].sum()
+    assert [each["present"] for each in found] == pytest.approx(present.sum(0), rel=0.3)
+    assert [each["by_anyone"] for each in found] == pytest.approx((said > 0).sum(0) / present.sum(0), abs=0.12)
+    assert shares == pytest.approx(said.sum(0) / 5 / present.sum(0), abs=0.08)
+    assert all(each[f"{key}_low"] <= each[key] <= each[f"{key}_high"] for each in found for key in ("present", "all"))
+
+
+@pytest.fixture
+def explained(db, monkeypatch):
+    """Half of 120 paintings show a tree, which most who feel awe name, and nobody who feels fear."""
+    paintings, rng = make_gallery(120, annotated=False), np.random.default_rng(0)
+    shows = {painting.pk: number < 60 for number, painting in enumerate(paintings)}
+
+    def text(painting, emotion):
+        tree = " tree" if shows[painting.pk] and emotion == "awe" and rng.random() < 0.7 else ""
+        return f"a nice{tree} {rng.integers(10**9)}" + (" with a cold heart of stone" if rng.random() < 0.1 else "")
+
+    import_rows(
+        [each.art_style, each.name, emotion, text(each, emotion), 5]
+        for each in paintings
+        for emotion in ["awe"] * 3 + ["fear"] * 2
     )
-    assert found.rows() == [(0, "tree"), (0, "sky"), (0, "calm"), (1, "woman"), (1, "glass"), (1, "sky")]
+
+    def evidence_for(ids, wanted, progress):
+        return np.array([[1.0 if shows[pk] and thing == "tree" else -5.0 for thing in wanted] for pk in ids])
+
+    monkeypatch.setattr(analysis, "evidence_for", evidence_for)
+    return paintings
 
 
-def test_known_omissions_are_recovered_and_located():
-    """Each word's object sits in one cell. People mention it nine times in ten by day, and once in ten by night."""
-    rng, size, words = np.random.default_rng(0), 1500, 4
-    looks, present, night = np.eye(32)[:words], rng.random((size, words)) < 0.35, rng.random(size) < 0.5
-    cells, where = rng.normal(0, 0.2, (size, 9, 32)), rng.integers(0, 9, (size, words))
-    for word in range(words):
-        cells[np.arange(size), where[:, word]] += present[:, [word]] * looks[word]
-    whole = rng.normal(0, 0.1, (size, 32)) + night[:, None] * np.eye(32)[-1]
-    mentioned = present & (rng.random(present.shape) < np.where(night, 0.1, 0.9)[:, None])
-    cells, start = cells.astype(np.float16), looks + rng.normal(0, 0.15, looks.shape)
-
-    fitted = fit(whole[:1000], cells[:1000], mentioned[:1000], start)
-    latent, plain = (
-        model(whole[1000:], cells[1000:]) for model in (Presence.from_bytes(fitted.latent.to_bytes()), fitted.plain)
+def test_the_page_answers_its_question_and_charts_only_groups_that_exist(explained, tab):
+    found = analysis.analyse()
+    [tree] = found["words"]
+    assert (tree["word"], found["not_seen"]) == ("tree", ["rock"])
+    assert (tree["present"], tree["positive"], tree["negative"]) == (
+        pytest.approx(60, abs=2),
+        pytest.approx(0.7, abs=0.08),
+        0,
     )
-    omitted = (present & ~mentioned)[1000:]
-    assert mean_average_precision(latent, present[1000:]) > mean_average_precision(plain, present[1000:])
-    assert (latent[omitted] > 0.5).mean() > (plain[omitted] > 0.5).mean() + 0.2
-    assert (latent[~present[1000:]] > 0.5).mean() < 0.05
-    assert fitted.relevance[night[:1000]].mean() < fitted.relevance[~night[:1000]].mean() - 0.3
-    assert (fitted.latent.heat(whole, cells).argmax(1) == where)[present].mean() > 0.9
+    page = tab("analysis", "reporting-bias").text
+    assert "When this thing is in a painting, at least one explanation mentions it about" in page
+    assert ("by sign" in page, "ontrastive" in page.partition("<main")[2]) == (True, False)
+
+    rows = [[each.art_style, each.name, "sadness", "a dead tree", "new"] for each in explained[:30]]
+    import_rows(rows, ["art_style", "painting", "emotion", "utterance", "version"])
+    assert analysis.analyse()["words"][0]["contrastive"] == 1
+    assert "What contrastive collection brought out" in tab("analysis", "reporting-bias").text
+
+
+def test_a_result_of_the_method_that_failed_is_not_shown_and_its_table_is_kept(db, tab):
+    earlier = {"paintings": 792, "words": [{"word": "nice", "present": 97.0}], "examples": [[1, "nice"]]}
+    results.publish("reporting-bias", earlier, pl.DataFrame({"word": ["nice"]}), model=b"")
+    page = tab("analysis", "reporting-bias").text
+    assert ("run the analysis again" in page, "nice" in page) == (True, False)
+    assert default_storage.exists(results.latest("reporting-bias").data["files"]["table"])
 
 
 def test_too_little_data_says_how_much_is_needed(gallery):
     with pytest.raises(InputError, match=r"needs 100 paintings .* it has 40"):
-        analyse()
+        analysis.analyse()

@@ -1,3 +1,9 @@
+import os
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
 import numpy as np
 import pytest
 
@@ -6,7 +12,8 @@ from collector.research import extras
 from collector.research.semantics.analysis import analyse
 from collector.research.semantics.classifier import Classifier
 from collector.research.semantics.space import summarise
-from tests.support.classifier import BASE
+from tests.support.classifier import BASE, train_classifier
+from tests.support.gallery import make_gallery
 
 
 def test_a_weighted_sample_stands_for_its_whole_group():
@@ -38,8 +45,41 @@ def test_a_missing_extra_explains_itself(monkeypatch):
         Classifier(BASE)
 
 
-def test_too_little_data_says_how_much_is_needed(gallery):
+def test_too_little_data_says_how_much_is_needed(db):
+    make_gallery(19)
     with pytest.raises(
-        InputError, match="needs 100 English explanations of each kind; it has 200 first impressions and 0"
+        InputError, match="needs 100 English explanations of one kind; it has 95 first impressions and 0"
     ):
         analyse()
+
+
+@pytest.mark.slow
+def test_first_impressions_alone_are_enough_and_are_counted_whole(gallery, tab, tmp_path):
+    folder = train_classifier(tmp_path, ["glad", "sad"], np.eye(2), ["joy", "grief"], epochs=1)
+    found = analyse(model=str(folder), sample=120)
+    assert {name: (each["scored"], each["explanations"]) for name, each in found["sets"].items()} == {
+        "first_impressions": (120, 200)
+    }
+    page = tab("analysis", "semantic-space").text
+    assert "The first impressions mostly express" in page
+    assert "Contrastive answers are left out: 0 have" in page
+
+
+class RefusingHub(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.send_error(403)
+
+    do_HEAD = do_GET
+
+
+def test_a_hub_that_refuses_the_model_is_not_reported_as_a_lost_connection():
+    with ThreadingHTTPServer(("127.0.0.1", 0), RefusingHub) as hub:
+        threading.Thread(target=hub.serve_forever, args=[0.01], daemon=True).start()
+        address = f"http://127.0.0.1:{hub.server_port}"
+        code = "from collector.research.semantics.classifier import Classifier; Classifier('some/model')"
+        done = subprocess.run(
+            [sys.executable, "-c", code], env=os.environ | {"HF_ENDPOINT": address}, capture_output=True, text=True
+        )
+        hub.shutdown()
+    assert "some/model: the model hub refused access to it (HTTP 403)" in done.stderr
+    assert "connect" not in done.stderr.rpartition("InputError")[2]

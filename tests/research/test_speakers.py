@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 import torch
 from pycocoevalcap.bleu.bleu import Bleu
+from pycocoevalcap.cider.cider import Cider
 from torch.nn import functional
 
 from collector.research.speakers import loop, scoring, search
+from collector.research.speakers.fixed_sentence import best_sentence
 from collector.research.speakers.loop import Loop
 from collector.research.speakers.networks import Captioner, Shape
 from collector.research.speakers.vocabulary import END, SPECIAL, START, Vocabulary
@@ -40,9 +42,46 @@ def test_a_wide_beam_finds_the_best_of_all_captions(architecture, monkeypatch):
         chances = model.last(model.activations(tokens[:, :-1], model.begin(features, emotion))[0]).log_softmax(2)
         return chances[0, range(len(caption)), caption].sum().item() / len(caption) ** search.LENGTH_POWER
 
-    captions = [[*words, END][:3] for length in (1, 2, 3) for words in itertools.product([4, 5, 6], repeat=length)]
-    [found], _ = search.beam_search(model, features, emotion, beams=40)
-    assert [token for token in found[1:] if token] == max(captions, key=score)
+    captions = [[*words, END] for length in (1, 2) for words in itertools.permutations([4, 5, 6], length)]
+    [found], _ = search.beam_search(model, features, emotion, search.Rules(), beams=40)
+    assert [*(token for token in found[1:] if token), END] == max(captions, key=score)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_speaker_that_would_loop_for_ever_says_a_whole_sentence_without_repeats(seed):
+    vocabulary = Vocabulary([*SPECIAL, "a", "sense", "of", "the", "calm", "sea", "and", "dark"])
+    model = small(ARCHITECTURES[seed % 2], words=len(vocabulary))
+    torch.manual_seed(seed)
+    with torch.no_grad():
+        model.last.output.bias[4:7] += 6
+        model.last.output.bias[END] -= 4 * seed
+    said, chances = search.beam_search(model, torch.randn(8, 17, 16), torch.arange(8), search.Rules.of(vocabulary))
+    for words in (vocabulary.decode(each).split() for each in said):
+        pairs = list(itertools.pairwise(words))
+        assert len(set(pairs)) == len(pairs)
+        assert all(first != second for first, second in pairs)
+        assert words[-1] in ("sense", "calm", "sea", "dark")
+    assert min(chances) > 0
+
+
+def test_a_persons_own_repeats_and_endings_are_allowed():
+    vocabulary = Vocabulary([*SPECIAL, "very", "dark", "of"])
+    assert search.Rules.of(vocabulary, [["dark"]]).may_repeat is False
+    assert search.Rules.of(vocabulary, [["very", "very", "dark", "of"]]) == ([vocabulary.numbers["very"]], True)
+
+
+def test_a_caption_that_is_cut_short_does_not_teach_an_ending():
+    whole, cut = Vocabulary([*SPECIAL, "a"]).encode([["a"] * 30, ["a"] * 31])
+    assert (END in whole, END in cut) == (True, False)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_best_fixed_sentence_is_the_one_that_the_library_scores_highest(seed):
+    rng, words = np.random.default_rng(seed), [f"w{n}" for n in range(40)]
+    texts = [" ".join(rng.choice(words, rng.integers(2, 12), False, np.arange(40, 0, -1) / 820)) for _ in range(110)]
+    references, candidates = dict(enumerate(texts[n : n + 3] for n in range(0, 90, 3))), texts[90:]
+    scores = {text: Cider().compute_score(references, {n: [text] for n in references})[0] for text in candidates}
+    assert best_sentence(candidates, list(references.values())) == max(scores, key=scores.get)
 
 
 def test_an_interrupted_run_ends_with_the_weights_of_an_unbroken_one(monkeypatch):
@@ -95,13 +134,15 @@ def test_scores_are_the_librarys_and_their_intervals_hold_them():
 def test_tuning_learns_unseen_words_and_changes_nothing_but_a_copy_of_the_last_layer(architecture):
     speaker, known = small(architecture), Vocabulary([*SPECIAL, "a", "calm", "dark", "sea"])
     before = {name: value.clone() for name, value in speaker.state_dict().items()}
-    kinds, texts = torch.arange(60) % 3, ["a zeppelin", "a calm marzipan sea", "rhubarb"]
+    kinds, texts = torch.arange(60) % 3, ["a zeppelin", "a calm marzipan sea", "rhubarb to dream of"]
     features, emotions = (
         torch.randn(60, 17, 16) * 0.5 + 2 * torch.randn(3, 1, 16)[kinds],
         torch.zeros(60, dtype=torch.long),
     )
     model, vocabulary = tune(speaker, known, features[:30], emotions[:30], [texts[kind].split() for kind in kinds[:30]])
-    said, _ = search.beam_search(model, features[30:], emotions[30:])
+    said, _ = search.beam_search(
+        model, features[30:], emotions[30:], search.Rules.of(vocabulary, [text.split() for text in texts])
+    )
     assert [vocabulary.decode(each) for each in said] == [texts[kind] for kind in kinds[30:]]
     torch.testing.assert_close(speaker.state_dict(), before, rtol=0, atol=0)
     torch.testing.assert_close(model.body.state_dict(), speaker.body.state_dict(), rtol=0, atol=0)

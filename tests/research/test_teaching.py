@@ -5,6 +5,7 @@ import pytest
 from django.apps import apps
 from django.urls import reverse
 
+from benchmarks.teach_rare import run
 from collector import jobs
 from collector.balance.statistics import current_figures
 from collector.catalog import tags
@@ -15,15 +16,43 @@ from collector.research.teaching import categories, lessons
 from collector.research.teaching.classifier import teach
 
 
-def test_held_out_accuracy_is_honest_about_labels_that_mean_nothing():
-    rng = np.random.default_rng(0)
-    vectors, kinds = rng.normal(size=(400, 64)).astype(np.float32), np.arange(400) % 4
-    examples = np.arange(60)
-    assert (teach(vectors, examples, kinds[:60]).held_out == kinds[:60]).mean() < 0.4
-    vectors[np.arange(400), kinds] += 4
-    taught = teach(vectors, examples, kinds[:60])
-    assert (taught.categories == kinds)[60:].mean() == pytest.approx((taught.held_out == kinds[:60]).mean(), abs=0.1)
-    assert taught.confidences[taught.categories != kinds].mean() < taught.confidences[60:].mean()
+def clusters(seed, shares, distance=4):
+    """As with CLIP, the rest is not one blob, and the differences within it are larger than that to the category."""
+    rng = np.random.default_rng(seed)
+    kinds = rng.choice(len(shares), 2000, p=shares)
+    vectors = 1 + rng.normal(0, 1, (2000, 64)) + rng.normal(0, 0.7, (30, 64))[rng.integers(0, 30, 2000)]
+    vectors[np.arange(2000), kinds] += distance
+    return vectors.astype(np.float32), kinds
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_rare_category_is_learnt_from_as_many_examples_as_the_rest(seed):
+    vectors, kinds = clusters(seed, [0.96, 0.04])
+    figures = run(vectors, kinds == 1, seed)
+    assert figures["F1"] > 0.7
+    assert 0.5 < figures["tagged"] / kinds.sum() < 2
+
+
+def test_a_category_that_is_hard_to_see_is_said_to_miss_about_as_many_as_it_does():
+    vectors, kinds = clusters(0, [0.9, 0.1], distance=1.5)
+    runs = [run(vectors, kinds == 1, seed) for seed in range(3)]
+    said, missed = (np.mean([each[key] for each in runs]) for key in ("may miss", "missed"))
+    assert 20 < missed / 3 < said < 3 * missed
+
+
+def test_common_categories_keep_their_sizes_and_examples_their_labels():
+    vectors, kinds = clusters(0, [0.25] * 4)
+    given = np.concatenate([(kinds[:1] + 1) % 4, kinds[1:80]])
+    taught = teach(vectors, np.arange(80), given)
+    assert (taught.categories[:80] == given).all()
+    assert np.bincount(taught.categories) == pytest.approx(np.bincount(kinds), rel=0.25)
+    assert taught.confidences[taught.categories != kinds].mean() < taught.confidences[80:].mean()
+    assert taught.wrong.sum() == pytest.approx(taught.missed.sum())
+
+
+def test_a_collection_that_is_labelled_whole_has_nothing_wrong_or_missed():
+    taught = teach(np.ones((3, 8), np.float32), np.arange(3), np.array([0, 1, 1]))
+    assert (taught.categories.tolist(), *taught.wrong, *taught.missed) == ([0, 1, 1], 0, 0, 0, 0)
 
 
 @pytest.fixture
@@ -37,7 +66,8 @@ def lesson(gallery, admin, run_jobs, monkeypatch):
     made = Lesson.objects.create(name="Styles")
 
     def act(action, **fields):
-        response = admin.post(reverse("admin:lesson-act", args=[made.pk]), {"action": action} | fields)
+        origin = {"Referer": reverse("admin:lesson", args=[made.pk])}
+        response = admin.post(reverse("admin:lesson-act", args=[made.pk]), {"action": action} | fields, headers=origin)
         made.errors = run_jobs()
         return admin.get(response.url)
 
@@ -61,6 +91,7 @@ def test_training_labels_the_rest_and_offers_the_least_certain(lesson):
         ("Cubism", "other"),
     }
     assert page.context["outcome"]["frequent"] == [["nude", 3, 20], ["other", 3, 20]]
+    assert "It finds 20 of 40 paintings to be “nude”; roughly" in page.text
     sure = [confidence for *_, confidence in lesson.act("view:uncertain").context["cards"]]
     assert sure == sorted(sure)
     assert {guess for _, _, guess, _ in lesson.act("word:nude").context["cards"]} == {"nude"}
@@ -117,7 +148,7 @@ def arrival(lesson, gallery):
     late = list(Embedding.objects.filter(pk__in=[gallery[20].pk, gallery[21].pk]))
     Embedding.objects.filter(pk__in=[each.pk for each in late]).delete()
     lesson.act("train")
-    lessons.publish_tag(lesson_id=lesson.pk, category="nude")
+    categories.publish_tag(lesson_id=lesson.pk, category="nude")
     tags.set_hides(Tag.objects.get(), hides=True)
     assert tags.await_tags()
     Embedding.objects.bulk_create(late)
@@ -175,3 +206,70 @@ def test_deleting_a_tag_shows_what_it_hid_unless_a_study_uses_it(lesson, admin, 
     study.delete()
     admin.post(reverse("admin:tag"), deletion)
     assert (Tag.objects.count(), Painting.objects.filter(hidden=True).count()) == (0, 0)
+
+
+def test_updating_a_tag_uses_the_label_just_typed_and_says_what_it_did(lesson, gallery):
+    assert "The tag nude is now on 20 of the paintings." in lesson.act("tag:nude").text
+    tags.correct(Tag.objects.get(), [gallery[0].pk], present=False)
+    page = lesson.act("tag:nude", **{f"text-{gallery[9].pk}": "nude"})
+    assert (9 in tagged(), 0 in tagged()) == (True, False)
+    assert "overrule the lesson for 1." in page.text
+
+
+def test_a_tag_that_cannot_be_made_reports_no_success(lesson, tab, run_jobs):
+    lesson.act("train")
+    older, other = tab("lesson", lesson.pk), Lesson.objects.create(name="Theirs")
+    older.press("Make it a tag")
+    Tag.objects.create(name="nude", lesson=other)  # before the job runs
+    assert run_jobs() == ["The lesson Theirs already has a tag called nude. Give this category another name."]
+    page = tab("lesson", lesson.pk).press("Make it a tag")
+    assert (len(page.said("error")), page.said("info"), page.said("success"), "is now on" in page.text) == (
+        1,
+        [],
+        [],
+        False,
+    )
+    assert (Tag.objects.get().lesson, tagged()) == (other, set())
+
+
+def test_a_lesson_stays_while_its_tag_hides_paintings(arrival, lesson, tab):
+    assert (
+        "needs this lesson to judge new ones" in tab("lesson", lesson.pk).press("Delete this lesson").said("error")[0]
+    )
+    assert arrival() == []
+    tab("lessons").press("Show them")
+    page = tab("lesson", lesson.pk).press("Delete this lesson")
+    assert page.said("warning") == ["Its tags stay, but paintings imported from now on will not get them: nude."]
+    assert "will not hide paintings that are imported later" in page.press("Hide them").said("warning")[0]
+
+
+def test_renaming_the_category_of_a_hiding_tag_does_not_let_new_paintings_through(arrival, lesson):
+    lesson.examples.filter(text="nude").update(text="nudes")
+    with pytest.raises(InputError, match="Label some paintings as “nude”"):
+        categories.tag_new_paintings()
+    assert arrival() == []
+
+
+def test_a_study_limited_to_a_tag_stops_asking_about_a_painting_that_loses_it(lesson, gallery, make_study, tab, person):
+    def asked_about(study):
+        return set(study.anchors.filter(hidden=False).values_list("painting", flat=True))
+
+    lesson.act("tag:nude")
+    tag, unlimited = Tag.objects.get(), make_study()
+    study = make_study(tag=tag, slug="nudes")
+    kept, *lost = sorted(asked_about(study))
+    page = tab("paintings").press("Take it off them", painting=lost)
+    assert "The study nudes has stopped asking about 9 of its 10 anchors" in page.said("info")[0]
+    set_hidden([kept, *lost], hidden=True)
+    set_hidden([kept, *lost], hidden=False)
+    assert (asked_about(study), len(asked_about(unlimited))) == ({kept}, 20)
+    someone = person()
+    someone.join(study.link)
+    someone.work()
+    assert list(study.assignments.values_list("anchor__painting", flat=True)) == [kept]
+
+    without = tab("paintings", query=f"?without={tag.pk}").response.context["rows"]
+    assert {each.pk for each in without} == {each.pk for each in gallery[1::2]} | set(lost)
+    set_hidden(lost[:1], hidden=True)
+    page = tab("paintings").press("Give them this tag", painting=[*lost, gallery[1].pk])
+    assert (asked_about(study), "gains none" in page.said("info")[0]) == ({kept, *lost[1:]}, True)

@@ -1,5 +1,6 @@
 """The demo, and the research tools from its console in a browser."""
 
+import json
 import re
 
 import numpy as np
@@ -66,8 +67,9 @@ def test_disagreement_and_a_click_on_its_map(console):
 
 def test_reporting_bias(console):
     run_analysis(console, "Reporting bias")
-    console.locator(".heat").first.click()
-    expect(console.locator("main")).to_contain_text("What is present in synthetic_")
+    expect(console.locator(".answer")).to_contain_text("at least one explanation mentions it about")
+    expect(console.get_by_role("row", name="boat").first).to_be_visible()
+    expect(console.locator("canvas[data-chart]")).to_have_count(2)
 
 
 def test_semantic_space(console, demo):
@@ -80,7 +82,8 @@ def test_semantic_space(console, demo):
     )
     run_analysis(console, "Semantic space", model=str(folder))
     expect(console.locator("canvas[data-matrix]")).to_have_count(3)
-    sets = demo.json("analyse", "semantic-space", "--model", folder)["sets"]
+    [(stored,)] = demo.query("SELECT data FROM collector_report WHERE name = 'analysis:semantic-space'")
+    sets = json.loads(stored)["sets"]
     negative = [sum(sets[name]["means"][4:8]) for name in ("first_impressions", "combined", "contrastive")]
     assert negative == sorted(negative)
 
@@ -88,9 +91,11 @@ def test_semantic_space(console, demo):
 def test_speakers_are_compared_and_then_taught(console, demo):
     console.click("text=Speakers")
     console.locator("[name=architecture]").first.select_option("sat")
+    console.locator("[name=epochs]").first.fill("4")
     console.click("button[value=compare]")
-    expect(console.locator("main")).to_contain_text("Does contrastive data make a better speaker?", **SLOW)
-    expect(console.get_by_role("row", name="difference")).to_be_visible()
+    expect(console.get_by_role("row", name="difference")).to_be_visible(**SLOW)
+    expect(console.get_by_role("row", name="fixed sentence")).to_be_visible()
+    expect(console.locator(".answer")).to_contain_text("too little data to tell")
     expect(console.locator(".samples img").first).to_be_visible()
     assert len(set(demo.query("SELECT captions FROM collector_speaker"))) == 1
 
@@ -156,6 +161,7 @@ def test_console_pages_have_no_axe_violation_and_fit(console, demo, viewport):
         "../releases/1/",
         "teach/",
         "speakers/",
+        "speakers/1/",
     ]:
         console.goto(f"{demo.url}/console/{path}")
         assert (path, violations(console, "main"), overflows(console)) == (path, [], False)

@@ -1,7 +1,11 @@
 """Known values of the real paintings and votes, where a copy of them is at hand."""
 
+import re
+
+import numpy as np
 import pytest
 
+from benchmarks.teach_rare import rare_styles, run
 from tests.support.site import Site, read_csv
 
 pytestmark = pytest.mark.long
@@ -54,3 +58,22 @@ def test_adaptive_order_reaches_the_papers_balance_with_far_fewer_tasks(real):
     assert (paper["positive"], paper["negative"]) == pytest.approx((0.49, 0.45), abs=0.01)
     adaptive = real.json("simulate", "--policy", "adaptive", "--per-anchor", 100, "--tasks", 2600)["curve"][-1]
     assert adaptive["neighbourhood_bias"] < paper["neighbourhood_bias"]
+
+
+def test_teach_learns_every_rare_style(real):
+    rows = real.query(
+        "SELECT art_style, vector FROM collector_painting JOIN collector_embedding ON painting_id = id ORDER BY id"
+    )
+    styles, vectors = np.array([style for style, _ in rows]), np.array([np.frombuffer(each, "<f4") for _, each in rows])
+    runs = {name: [run(vectors, styles == name, seed) for seed in range(3)] for name in rare_styles(styles)}
+    means = {key: np.mean([each[key] for own in runs.values() for each in own]) for key in runs["Cubism"][0]}
+    assert means["F1"] >= max(0.65, *(value for key, value in means.items() if key.startswith("peer")))
+    assert all(0.5 <= each["tagged"] / (styles == name).sum() <= 2 for name, own in runs.items() for each in own)
+
+
+def test_reporting_bias_follows_cocos_object_labels_on_the_held_out_half(real_data, site):
+    table = site.run_python("-m", "benchmarks.reporting_bias", real_data / "coco", "--home", site.home).stdout
+    _, per_answer, by_anyone, _, overall, _ = re.search(r"\| Held-out half \| (.*) \|", table)[1].split(" | ")
+    estimated, true = map(int, re.findall(r"\d+", overall))
+    assert min(float(per_answer), float(by_anyone)) >= 0.7
+    assert abs(estimated - true) <= 10

@@ -91,3 +91,20 @@ def test_stored_languages_names_terms_and_releases_get_what_later_imports_and_pu
         """SELECT release_id, terms, shareable FROM collector_release_sources
         JOIN collector_source source ON source.id = source_id WHERE NOT of_pictures"""
     ) == [(1, "", 0)]
+
+
+def test_a_stored_lesson_keeps_the_speaker_that_made_its_predictions(make_site):
+    site = make_site()
+    unpack("format-1", site.folder)
+    for pk, name in ((1, "earlier"), (2, "newest")):
+        site.query(
+            f"""INSERT INTO collector_speaker (id, name, release_id, training_set, language, architecture, with_emotion,
+            epochs, seed, captions, encoder, shape, vocabulary, weights, losses)
+            VALUES ({pk}, '{name}', 1, 'new', 'en', 'sat', 0, 1, 0, 60, '', '{{}}', '[]', '', '[]')"""
+        )
+    site.query(
+        """INSERT INTO collector_lesson (name, mode, round, reach, trained_round, predictions, outcome, search)
+        VALUES ('Mine', 'text', 1, 240, 1, x'', '{"speaker": "earlier"}', '{}')"""
+    )
+    assert [each["features"] for each in site.json("speaker", "list")["speakers"]] == ["patches"] * 2
+    assert site.query("SELECT speaker_id FROM collector_lesson") == [(1,)]
