@@ -32,7 +32,7 @@ def accuracy(seeds: int) -> None:
         examples = {int(pk): text for text, ids in styles.items() for pk in rng.choice(ids, 10, replace=False)}
         for mode, train in (("category", categories.train_categories), ("text", texts.train_texts)):
             lesson = Lesson.objects.create(name="benchmark", mode=mode, reach=lessons.FIRST_REACH)
-            lessons.set_examples(lesson, examples)
+            lessons.set_examples(lesson, examples, {})
             train(lesson_id=lesson.pk)
             lesson.refresh_from_db()
             said = {pk: lesson.outcome["texts"][text] for pk, text, _ in predictions.unpack(lesson).tolist()}
@@ -43,10 +43,12 @@ def accuracy(seeds: int) -> None:
                 ]
             )
             name = mode if mode == "category" else "text, tuned" if "speaker" in lesson.outcome else "text, retrieved"
-            results.setdefault(name, []).append((float(right), lesson.outcome["held_out"]))
+            outcome = lesson.outcome
+            expected = outcome["held_out"] if mode == "text" else 1 - sum(outcome["wrong"].values()) / len(said)
+            results.setdefault(name, []).append((float(right), expected))
             lesson.delete()
     print_table(
-        ["Mode", "Unseen paintings, mean over styles (range over seeds)", "The page's held-out figure"],
+        ["Mode", "Unseen paintings, mean over styles (range over seeds)", "The page's own figure"],
         (
             [
                 name,
@@ -82,7 +84,7 @@ def speed(rounds: int) -> None:
                     # Opening the page warms the workers, which a person's typing leaves time for.
                     wait_until(lambda: not Job.objects.filter(state__in=["queued", "running"]).exists(), 600)
                     chosen = np.random.default_rng().choice(ids, 30, replace=False).tolist()
-                    lessons.set_examples(lesson, {pk: TEXTS[n % 4] for n, pk in enumerate(chosen)})
+                    lessons.set_examples(lesson, {pk: TEXTS[n % 4] for n, pk in enumerate(chosen)}, {})
                     started = time.perf_counter()
                     page.click("button[value=train]")
                     page.wait_for_function("document.querySelectorAll('.guess').length === 24", polling=20)

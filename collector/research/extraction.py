@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from collector.database import batched
-from collector.devices import chosen_device
 from collector.errors import InputError
 from collector.models import Painting
 from collector.progress import Progress, silent
@@ -39,6 +38,7 @@ def load_features(
 
 
 def load_objects(painting_ids: Sequence[int], progress: Progress = silent) -> Features:
+    from collector.devices import chosen_device  # these two import torch, which stored grids do not need
     from collector.research import detector
 
     def compute(digests: list[str]) -> Computed:

@@ -23,7 +23,8 @@ MODEL_ERROR = 0.6  # in the logarithm of a thing's unmentioned cases; more pictu
 
 PRESENCE_LEVELS, RELEVANCE_LEVELS = np.linspace(-5, 5, 51), np.linspace(-8, 3, 45)
 CONCENTRATIONS = (1, 2, 4, 8, 16)  # the lower, the more one picture's viewers agree on what is worth saying
-PROMINENCES = (0, 0.2, 0.4, 0.6, 0.8)  # how much more a thing is mentioned when it is plainer to see
+# How much more a thing is mentioned when it is plainer to see. Above these, faint cases that are not there get counted.
+PROMINENCES = (0, 0.2, 0.4, 0.55)
 EVIDENCE_STEP = 0.2
 
 
