@@ -14,6 +14,7 @@ from collector.models import Release
 from collector.releases.sets import SET_MEANINGS
 
 FEWEST_CAPTIONS, FEWEST_TEST_PAINTINGS = 50, 5
+SIZED_BY_NEW = ("new", "old_small", "combined", "old_large")
 
 
 def _usable_rows(release: Release, name: str, language: str) -> pl.DataFrame:
@@ -54,6 +55,9 @@ def check_test_set(release: Release, name: str, language: str) -> None:
 
 
 def _describe(release: Release, name: str, language: str, size: int) -> str:
-    if not release.manifest["sets"][name]:
-        return f"the set {name} of release {release.number} is empty. It would hold: {SET_MEANINGS[name].lower()}."
+    sizes, empty = release.manifest["sets"], f"the set {name} of release {release.number} is empty"
+    if name in SIZED_BY_NEW and not sizes["new"]:
+        return f"{empty}, since the release has no contrastive answers to train on."
+    if not sizes[name]:
+        return f"{empty}. It would hold: {SET_MEANINGS[name].lower()}."
     return f"the set {name} of release {release.number} has {size} whose picture is here, in the language {language}."
