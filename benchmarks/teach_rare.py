@@ -58,16 +58,18 @@ def main() -> None:
     for name in rare_styles(styles):
         runs = [run(vectors, styles == name, seed, options.pages) for seed in range(options.seeds)]
         means[name] = {key: np.mean([each[key] for each in runs]) for key in runs[0]} | {"true": (styles == name).sum()}
+        means[name] |= {"fewest": min(each["tagged"] for each in runs), "most": max(each["tagged"] for each in runs)}
     overall = means["Mean"] = {key: np.mean([each[key] for each in means.values()]) for key in means[name]}
     best = max(range(len(PEERS)), key=lambda number: overall[f"peer {number}"])
     print(f"scikit-learn at its best, {PEERS[best]}; with its defaults, its mean F1 is {overall['peer 0']:.2f}.\n")
-    header = ["Style", "Paintings", "Tagged", "F1", "scikit-learn", "F1 on the unlabelled"]
+    header = ["Style", "Paintings", "Tagged (range)", "F1", "scikit-learn", "F1 on the unlabelled"]
     print_table(
         [*header, "Missed, said / true", "Wrong, said / true"],
         (
             [
                 name,
-                *(f"{each[key]:.0f}" for key in ("true", "tagged")),
+                f"{each['true']:.0f}",
+                "{tagged:.0f} ({fewest:.0f} to {most:.0f})".format(**each),
                 *(f"{each[key]:.2f}" for key in ("F1", f"peer {best}", "unlabelled")),
                 f"{each['may miss']:.0f} / {each['missed']:.0f}",
                 f"{each['may be wrong']:.0f} / {each['wrong']:.0f}",

@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING, Any
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import transaction
+from django.db.models import Sum
 from django.utils import timezone
 
 from collector.database import Affects, writing
-from collector.models import Report
+from collector.emotions import COLUMNS
+from collector.models import Report, Tally
 from collector.spreadsheets import defused_columns
 
 if TYPE_CHECKING:
@@ -21,6 +23,11 @@ PREFIX = "analysis:"
 
 def latest(name: str) -> Report | None:
     return Report.objects.filter(name=PREFIX + name).first()
+
+
+def dataset_size() -> int:
+    """In annotations. A result keeps it, so that its page can say when the data has changed."""
+    return sum(Tally.objects.aggregate(*(Sum(column) for column in COLUMNS)).values()) if Tally.objects.exists() else 0
 
 
 def publish(name: str, findings: dict[str, Any], table: "pl.DataFrame", **files: bytes) -> dict[str, Any]:
@@ -34,7 +41,7 @@ def publish(name: str, findings: dict[str, Any], table: "pl.DataFrame", **files:
     }
     with writing(Affects.NOTHING):
         discard(name)
-        Report(PREFIX + name, findings | {"files": stored}, timezone.now()).save()
+        Report(PREFIX + name, findings | {"files": stored, "dataset_size": dataset_size()}, timezone.now()).save()
     return findings
 
 

@@ -144,6 +144,8 @@ def analysis(request: HttpRequest, name: str) -> HttpResponse:
         jobs.request(jobs.Kind.ANALYSE, name=name, **form.cleaned_data)
         return redirect("admin:analysis", name)
     report = results.latest(name)
+    # A failure is no news once the command has made a later result.
+    last = [job for job in last if not (report and job.finished_at and job.finished_at < report.as_of)]
     return page(
         request,
         f"analyses/{name}",
@@ -151,6 +153,7 @@ def analysis(request: HttpRequest, name: str) -> HttpResponse:
         name=name,
         form=form,
         report=report,
+        dataset_size=results.dataset_size() if report else None,
         found=report and report.data,
         jobs=described(job for job in last if job.state != Job.State.DONE),
         busy=is_busy(last),

@@ -104,7 +104,7 @@ def speaker_list(request: HttpRequest) -> HttpResponse:
                 messages.error(request, str(error))
     recent = list(Job.objects.filter(kind__in=[Kind.TRAIN_SPEAKER, Kind.COMPARE_SPEAKERS]).order_by("-pk")[:5])
     sizes = list(Release.objects.filter(retracted_at=None).order_by("-number").values_list("number", "manifest__sets"))
-    speakers = Speaker.objects.defer("vocabulary").prefetch_related("evaluations").order_by("-pk")
+    speakers = Speaker.objects.defer("vocabulary", "usage").prefetch_related("evaluations").order_by("-pk")
     return page(
         request,
         "speakers",
@@ -114,6 +114,7 @@ def speaker_list(request: HttpRequest) -> HttpResponse:
         sets=[(name, SET_MEANINGS[name], [rows[name] for _, rows in sizes]) for name in (*TRAINING_SETS, *TEST_SETS)],
         jobs=described(job for job in recent if job.state != Job.State.DONE),
         busy=is_busy(recent),
+        retracted=set(Release.objects.exclude(retracted_at=None).values_list("pk", flat=True)),
         speakers=[(speaker, [_summary(each) for each in speaker.evaluations.all()]) for speaker in speakers],
         **_comparison(number_in(request.GET.get("comparison"))),
     )

@@ -1,6 +1,8 @@
 """Teaching the collection by example."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Any
 from urllib.parse import urlencode
 
@@ -12,6 +14,7 @@ from django.db.models import Count, F, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
+from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from annotation_ui.console.job_list import described, is_busy
@@ -26,6 +29,7 @@ from collector.models import Job, Lesson, Painting, Tag
 from collector.research.teaching import lessons, predictions
 
 PER_PAGE = 24
+NEWS_LASTS = timedelta(minutes=1)
 VIEWS = {
     "": "Paintings",
     "search": "Search results",
@@ -62,6 +66,7 @@ def lesson_list(request: HttpRequest) -> HttpResponse:
         lessons=Lesson.objects.only("name", "mode").annotate(count=Count("examples")).order_by("-pk"),
         tags=Tag.objects.annotate(
             lesson_name=F("lesson__name"),
+            unable=Q(pk__in=lessons.unable_to_judge()),
             count=Count("taggings", filter=Q(taggings__present=True)),
             corrections=Count("taggings", filter=Q(taggings__corrected=True)),
         ).order_by("name"),
@@ -97,6 +102,12 @@ def _listed(lesson: Lesson, view: str, word: str, examples: dict[int, str]) -> A
     )
 
 
+def _is_news(job: Job, own_tags: Collection[str]) -> bool:
+    """Whether it has just made one of these tags."""
+    is_recent = bool(job.finished_at and timezone.now() - job.finished_at < NEWS_LASTS)
+    return is_recent and job.kind == Kind.PUBLISH_TAG and job.arguments["category"] in own_tags
+
+
 @needs(ADMIN)
 def lesson_page(request: HttpRequest, lesson_id: int) -> HttpResponse:
     # Jobs first: one that ends in between would otherwise leave an old page that no longer polls.
@@ -123,7 +134,10 @@ def lesson_page(request: HttpRequest, lesson_id: int) -> HttpResponse:
         saved = examples.get(pk, "")
         label = Label(unsaved[pk], seen.get(pk, saved), problems.get(pk, "")) if pk in unsaved else Label(saved, saved)
         cards.append((paintings[pk], label, *guesses.get(pk, ("", None))))
-    by_text = lesson.mode == Lesson.Mode.TEXT
+    speakers = lessons.usable_speakers() if lesson.mode == Lesson.Mode.TEXT else []
+    usual = lessons.usual_speaker(lesson) if speakers else None
+    sized = lesson.tags.annotate(size=Count("taggings", filter=Q(taggings__present=True)))
+    own_tags = dict(sized.values_list("name", "size"))
     if not is_busy(recent):
         lessons.warm_up(lesson)
     return page(
@@ -132,14 +146,14 @@ def lesson_page(request: HttpRequest, lesson_id: int) -> HttpResponse:
         lesson.name,
         lesson=lesson,
         outcome=lesson.outcome,
-        conclusion=predictions.conclusion(lesson),
+        conclusion=predictions.conclusion(lesson, own_tags),
         frequent=[
-            (*row, *(lesson.outcome.get(doubt, {}).get(row[0]) for doubt in ("wrong", "missed")))
+            (*row, *(lesson.outcome.get(doubt, {}).get(row[0]) for doubt in ("wrong", "missed")), own_tags.get(row[0]))
             for row in lesson.outcome.get("frequent", [])
         ],
-        speakers=lessons.usable_speakers() if by_text else [],
-        chosen_speaker=lessons.usual_speaker(lesson) if by_text else None,
-        tag_news=next((job.result for job in recent if job.kind == Kind.PUBLISH_TAG), None),
+        speakers=speakers,
+        chosen_speaker=number_in(typed.get("speaker") or request.GET.get("speaker")) or (usual and usual.pk),
+        tag_news=next((job.result for job in recent if _is_news(job, own_tags)), None),
         views=VIEWS,
         view=view,
         rows=rows,
@@ -149,7 +163,7 @@ def lesson_page(request: HttpRequest, lesson_id: int) -> HttpResponse:
         categories=sorted(set(examples.values())) if lesson.mode == Lesson.Mode.CATEGORY else [],
         example_count=len(examples),
         predicted_count=len(predicted),
-        own_tags=list(lesson.tags.values_list("name", flat=True)),
+        stuck_tags=lessons.unable_to_judge().filter(lesson=lesson).order_by("name"),
         jobs=described(job for job in recent if job.state != Job.State.DONE),
         busy=is_busy(recent),
     )
@@ -194,6 +208,8 @@ def act(request: HttpRequest, lesson_id: int) -> HttpResponse:
             return back(request)
         case _:
             return back(request)
+    if speaker := number_in(posted.get("speaker")):  # chosen, but perhaps not trained with yet
+        query["speaker"] = str(speaker)
     return redirect(f"{reverse('admin:lesson', args=[lesson.pk])}?{urlencode(query)}")
 
 
@@ -224,8 +240,12 @@ def change_tag(request: HttpRequest) -> HttpResponse:
         changed = tags.set_hides(tag, hides=action == "hide")
         done = f"{tag} now hides its paintings." if action == "hide" else f"{tag} no longer hides its paintings."
         report(request, changed, done, f"{tag} was set so already.")
-        if action == "hide" and not tag.lesson_id:
-            messages.warning(request, f"{tag} has no lesson, so it will not hide paintings that are imported later.")
+        if action == "hide" and lessons.unable_to_judge().filter(pk=tag.pk).exists():
+            messages.warning(
+                request,
+                f"No lesson can judge {tag} now, so paintings that were imported since have not been checked for it."
+                + ("" if tag.lesson_id else " It will not hide paintings that are imported later."),
+            )
     elif action == "delete":
         tags.delete(tag, seen_hiding=posted.get("seen_hiding") != "0")
         messages.success(request, "The tag is deleted.")

@@ -39,6 +39,11 @@ class Migration(migrations.Migration):
                 max_length=10,
             ),
         ),
+        migrations.AddField(
+            model_name="speaker",
+            name="usage",
+            field=models.JSONField(blank=True, default=dict, help_text="Which words may end a caption, or come twice."),
+        ),
         migrations.AlterField(
             model_name="evaluation",
             name="samples",

@@ -43,6 +43,7 @@ class Speaker(models.Model):
     encoder = models.TextField(blank=True)
     shape = models.JSONField(default=dict, blank=True)
     vocabulary = models.JSONField(default=list, blank=True)
+    usage = models.JSONField(default=dict, blank=True, help_text="Which words may end a caption, or come twice.")
     weights = models.CharField(max_length=100, blank=True, help_text="In storage; a checkpoint until it is trained.")
     losses = models.JSONField(default=list, blank=True, help_text="On the validation set, after each epoch.")
     trained_at = models.DateTimeField(null=True, blank=True)

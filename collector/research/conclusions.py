@@ -41,7 +41,7 @@ def semantic_space(findings: Findings) -> str:
 
     def strongest(name: str) -> str:
         ranked = sorted(zip(sets[name]["means"], findings["labels"], strict=True), reverse=True)
-        return " and ".join(label for _, label in ranked[:2])
+        return " and ".join(label for mean, label in ranked[:2] if mean >= ranked[0][0] / 2)
 
     if "combined" not in sets:
         [name] = sets
@@ -54,6 +54,8 @@ def semantic_space(findings: Findings) -> str:
     before, now = (sets[name]["mean_absolute_correlation"] for name in ("first_impressions", "combined"))
     if before is None or now is None:
         return f"{sentence}."
+    if round(before, 2) == round(now, 2):
+        return f"{sentence}; adding them leaves the overlap between emotions at {now:.2f}."
     return f"{sentence}; adding them takes the overlap between emotions from {before:.2f} to {now:.2f}."
 
 

@@ -1,13 +1,19 @@
-"""English words that say little by themselves."""
+"""Words that say little by themselves, in the languages of the participant pages. The lists are model-written."""
 
-# A sentence that stops at one of these is unfinished.
+# An English sentence that stops at one of these is unfinished.
 DANGLING = frozenset(
-    """a an the and or but nor because although if than whose which that's of to with from for at by as into onto my
-    your their its our is are was were be been am has have had very such every it's i i'm we they he she makes make
+    """a an the and or but nor because although if than whose which that's of to with from for at by as into onto in on
+    my your their its our is are was were be been am has have had very such every it's i i'm we they he she makes make
     gives seems reminds""".split()  # noqa: SIM905
 )
-FUNCTION_WORDS = DANGLING | frozenset(
-    """about all also any being both can could did do does each her here him his how in it just like me more most no
-    not on one so some that them then there these this those too up us what when where while who will would
-    you""".split()  # noqa: SIM905
-)
+_ENGLISH = """about above across after again against all along also among any around before behind being below beside
+    between both can can't could did didn't do does doesn't don't down during each even her here him his how isn't it
+    just like may me might more most much near no not off one only other out over own should so some still that them
+    then there there's these they're this those though through too under until up us what when where while who why will
+    without would yet you"""
+_SPANISH = """al como con cuando de del donde el ella ellas ellos en entre es esa ese eso esta este esto está están
+    hay la las le les lo los me mi muy más ni no o para pero por porque que se si sobre su
+    sus un una unas unos y ya él"""
+_ARABIC = """أن أو إلى إن التي الذي بعد بين به بها تلك ثم ذلك على عن عند في فيه فيها قد كان كانت كل كما
+    لا لأن لكن لم له لها ما مع من هذا هذه هناك هو هي و"""
+FUNCTION_WORDS = DANGLING.union(_ENGLISH.split(), _SPANISH.split(), _ARABIC.split())

@@ -95,6 +95,7 @@ def test_the_page_answers_its_question_and_charts_only_groups_that_exist(explain
 
     rows = [[each.art_style, each.name, "sadness", "a dead tree", "new"] for each in explained[:30]]
     import_rows(rows, ["art_style", "painting", "emotion", "utterance", "version"])
+    assert "had 600 annotations when this was computed, and has 630 now" in tab("analysis", "reporting-bias").text
     assert analysis.analyse()["words"][0]["contrastive"] == 1
     assert "What contrastive collection brought out" in tab("analysis", "reporting-bias").text
 

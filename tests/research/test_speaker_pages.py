@@ -64,6 +64,7 @@ def cider(low, high):
         (scored(fixed=(-0.01, 0.02)), (0.01, 0.05), "cannot be told from the best fixed", "neither speaker beats"),
         (scored(shuffled=(-0.2, -0.1)), (0.01, 0.05), "not been shown", "neither speaker beats"),
         (scored(paintings=8), (0.01, 0.05), "too little data", "8 test paintings"),
+        (Evaluation(test_set="old_full"), (0.01, 0.05), "may have memorised", "compare on a test set"),
         (Evaluation(), (0.01, 0.05), "score the speaker again", "run it again"),
     ],
 )
@@ -112,7 +113,7 @@ def test_a_lesson_keeps_its_speaker_and_its_predictions_until_a_person_says_othe
     assert "zeppelin" not in lesson.outcome["texts"]
     assert older.value("speaker") == str(first.pk)
 
-    tab("lesson", lesson.pk).press("Train", speaker=second.pk)
+    tab("lesson", lesson.pk).press("Your examples", speaker=second.pk).press("Train")
     assert (run_jobs(), len(predicted()), lesson.speaker) == ([], 10, second)
     older, speaker_page = tab("lesson", lesson.pk), tab("speaker", second.pk)
     assert tab("speaker", second.pk).press("Delete this speaker").said("success") == ["second is deleted."]

@@ -11,6 +11,7 @@ from collector.research.speakers import loop, scoring, search
 from collector.research.speakers.fixed_sentence import best_sentence
 from collector.research.speakers.loop import Loop
 from collector.research.speakers.networks import Captioner, Shape
+from collector.research.speakers.usage import usage_for_speaker, usage_in
 from collector.research.speakers.vocabulary import END, SPECIAL, START, Vocabulary
 from collector.research.teaching.tuning import tune
 
@@ -43,7 +44,9 @@ def test_a_wide_beam_finds_the_best_of_all_captions(architecture, monkeypatch):
         return chances[0, range(len(caption)), caption].sum().item() / len(caption) ** search.LENGTH_POWER
 
     captions = [[*words, END] for length in (1, 2) for words in itertools.permutations([4, 5, 6], length)]
-    [found], _ = search.beam_search(model, features, emotion, search.Rules(), beams=40)
+    [found], _ = search.beam_search(
+        model, features, emotion, search.Rules(torch.arange(7) > 3, torch.ones(7, dtype=bool), False), beams=40
+    )
     assert [*(token for token in found[1:] if token), END] == max(captions, key=score)
 
 
@@ -55,19 +58,21 @@ def test_a_speaker_that_would_loop_for_ever_says_a_whole_sentence_without_repeat
     with torch.no_grad():
         model.last.output.bias[4:7] += 6
         model.last.output.bias[END] -= 4 * seed
-    said, chances = search.beam_search(model, torch.randn(8, 17, 16), torch.arange(8), search.Rules.of(vocabulary))
+    rules = search.Rules.of(vocabulary, usage_for_speaker({}, vocabulary.words))
+    said, chances = search.beam_search(model, torch.randn(8, 17, 16), torch.arange(8), rules)
     for words in (vocabulary.decode(each).split() for each in said):
         pairs = list(itertools.pairwise(words))
         assert len(set(pairs)) == len(pairs)
         assert all(first != second for first, second in pairs)
+        assert max(map(words.count, ("sense", "calm", "sea", "dark"))) == 1
         assert words[-1] in ("sense", "calm", "sea", "dark")
     assert min(chances) > 0
 
 
-def test_a_persons_own_repeats_and_endings_are_allowed():
-    vocabulary = Vocabulary([*SPECIAL, "very", "dark", "of"])
-    assert search.Rules.of(vocabulary, [["dark"]]).may_repeat is False
-    assert search.Rules.of(vocabulary, [["very", "very", "dark", "of"]]) == ([vocabulary.numbers["very"]], True)
+def test_endings_and_repeats_are_learnt_in_any_language_and_a_persons_own_are_all_allowed():
+    texts = [text.split() for text in ["la luz de la gran casa", "la gran casa da miedo"] * 20 + ["muy muy gran"]]
+    assert usage_in(texts) == {"endings": ["casa", "miedo"], "repeatable": ["la", "muy"], "loops": False}
+    assert usage_in(texts, 0) == {"endings": ["casa", "gran", "miedo"], "repeatable": ["la", "muy"], "loops": True}
 
 
 def test_a_caption_that_is_cut_short_does_not_teach_an_ending():
@@ -141,7 +146,7 @@ def test_tuning_learns_unseen_words_and_changes_nothing_but_a_copy_of_the_last_l
     )
     model, vocabulary = tune(speaker, known, features[:30], emotions[:30], [texts[kind].split() for kind in kinds[:30]])
     said, _ = search.beam_search(
-        model, features[30:], emotions[30:], search.Rules.of(vocabulary, [text.split() for text in texts])
+        model, features[30:], emotions[30:], search.Rules.of(vocabulary, usage_in([text.split() for text in texts], 0))
     )
     assert [vocabulary.decode(each) for each in said] == [texts[kind] for kind in kinds[30:]]
     torch.testing.assert_close(speaker.state_dict(), before, rtol=0, atol=0)

@@ -12,7 +12,7 @@ from collector.catalog import tags
 from collector.catalog.hiding import set_hidden
 from collector.errors import InputError
 from collector.models import Embedding, Job, Lesson, Painting, Source, Tag
-from collector.research.teaching import categories, lessons
+from collector.research.teaching import categories, lessons, predictions
 from collector.research.teaching.classifier import teach
 
 
@@ -48,6 +48,36 @@ def test_common_categories_keep_their_sizes_and_examples_their_labels():
     assert np.bincount(taught.categories) == pytest.approx(np.bincount(kinds), rel=0.25)
     assert taught.confidences[taught.categories != kinds].mean() < taught.confidences[80:].mean()
     assert taught.wrong.sum() == pytest.approx(taught.missed.sum())
+
+
+@pytest.mark.parametrize(
+    ("own", "others", "share"), [(20, 5, 0.1), (10, 50, 0.1), (20, 5, 0.5), (5, 20, 0.5), (10, 50, 0.5)]
+)
+def test_how_many_examples_each_side_has_does_not_decide_how_many_are_tagged(own, others, share):
+    vectors, kinds = clusters(1, [1 - share, share])
+    examples = np.concatenate([np.flatnonzero(kinds)[:own], np.flatnonzero(kinds == 0)[:others]])
+    assert 0.5 < teach(vectors, examples, kinds[examples]).categories.sum() / kinds.sum() < 2
+
+
+@pytest.mark.parametrize(
+    ("frequent", "tags", "sentence"),
+    [
+        ([["other", 30, 4], ["nude", 12, 96]], [], "96 of 100 paintings to be “nude”; roughly 7 of those may be wrong"),
+        (
+            [["other", 30, 1], ["nude", 12, 96], ["a", 1, 3]],
+            ["nude"],
+            "“nude”; roughly 7 of those may be wrong, and it may miss roughly 9",
+        ),
+        (
+            [["other", 30, 1], ["nude", 12, 96], ["a", 10, 3]],
+            [],
+            "into 3 categories; roughly 8 may be in the wrong one",
+        ),
+    ],
+)
+def test_the_sentence_is_about_the_category_that_matters(frequent, tags, sentence):
+    outcome = {"frequent": frequent, "examples": 42, "wrong": {"nude": 7, "other": 1}, "missed": {"nude": 9}}
+    assert sentence in predictions.conclusion(Lesson(outcome=outcome), tags)
 
 
 def test_a_collection_that_is_labelled_whole_has_nothing_wrong_or_missed():
@@ -91,7 +121,7 @@ def test_training_labels_the_rest_and_offers_the_least_certain(lesson):
         ("Cubism", "other"),
     }
     assert page.context["outcome"]["frequent"] == [["nude", 3, 20], ["other", 3, 20]]
-    assert "It finds 20 of 40 paintings to be “nude”; roughly" in page.text
+    assert "It finds 20 of 40 paintings to be “nude”, but that can be far off until each kind has 10" in page.text
     sure = [confidence for *_, confidence in lesson.act("view:uncertain").context["cards"]]
     assert sure == sorted(sure)
     assert {guess for _, _, guess, _ in lesson.act("word:nude").context["cards"]} == {"nude"}
@@ -243,11 +273,16 @@ def test_a_lesson_stays_while_its_tag_hides_paintings(arrival, lesson, tab):
     assert "will not hide paintings that are imported later" in page.press("Hide them").said("warning")[0]
 
 
-def test_renaming_the_category_of_a_hiding_tag_does_not_let_new_paintings_through(arrival, lesson):
+def test_renaming_the_category_of_a_hiding_tag_holds_new_paintings_until_it_is_mended(arrival, lesson, tab, gallery):
     lesson.examples.filter(text="nude").update(text="nudes")
     with pytest.raises(InputError, match="Label some paintings as “nude”"):
         categories.tag_new_paintings()
     assert arrival() == []
+    assert "lacks examples; new paintings stay hidden" in tab("lessons").text
+    assert "Until then, new paintings stay hidden" in tab("lesson", lesson.pk).text
+    lesson.examples.filter(text="nudes").update(text="nude")
+    assert "The tag is on 20" in lesson.act("train").text
+    assert arrival() == [gallery[21]]
 
 
 def test_a_study_limited_to_a_tag_stops_asking_about_a_painting_that_loses_it(lesson, gallery, make_study, tab, person):

@@ -1,6 +1,7 @@
 """Scores texts with any Hugging Face multi-label classifier."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -15,6 +16,8 @@ BATCH, MOST_TOKENS = 32, 128
 
 class Classifier:
     def __init__(self, name: str, device: str = "cpu") -> None:
+        if name.startswith(("/", ".", "~")) and not Path(name).is_dir():
+            raise InputError(f"Cannot load the classifier {name}: there is no such folder on the server.")
         require_extra("transformers", "The semantic space")
         import transformers
 

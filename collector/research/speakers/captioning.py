@@ -14,6 +14,7 @@ from collector.research.speakers.inputs import picture_features
 from collector.research.speakers.networks import Captioner, Shape
 from collector.research.speakers.search import Rules, beam_search
 from collector.research.speakers.training import training_rows
+from collector.research.speakers.usage import usage_for_speaker
 from collector.research.speakers.vocabulary import Vocabulary
 from collector.research.speakers.weights import load_tensors
 from collector.similarity.stored import encoder_name, load_vectors
@@ -48,7 +49,8 @@ def caption(speaker: Speaker, items: Sequence[Item], progress: Progress = silent
         texts = _borrow(speaker, distinct)
     else:
         model, vocabulary = load_captioner(speaker), Vocabulary(speaker.vocabulary)
-        texts, _ = generate(model, vocabulary, Rules.of(vocabulary), distinct, progress, speaker.features)
+        rules = Rules.of(vocabulary, usage_for_speaker(speaker.usage, vocabulary.words))
+        texts, _ = generate(model, vocabulary, rules, distinct, progress, speaker.features)
     found = dict(zip(distinct, texts, strict=True))
     return [found[item] for item in asked]
 

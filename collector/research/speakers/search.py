@@ -1,40 +1,49 @@
 """Beam search for whole sentences that do not repeat themselves."""
 
-from collections.abc import Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
-from collector.research.function_words import DANGLING
 from collector.research.speakers.networks import Captioner
-from collector.research.speakers.vocabulary import END, MOST_WORDS_IN_A_CAPTION, PAD, START, UNKNOWN, Vocabulary
+from collector.research.speakers.usage import Usage
+from collector.research.speakers.vocabulary import (
+    END,
+    MOST_WORDS_IN_A_CAPTION,
+    PAD,
+    SPECIAL,
+    START,
+    UNKNOWN,
+    Vocabulary,
+)
 
 BEAMS = 3
 LENGTH_POWER = 0.7  # without it, the shortest caption nearly always wins
 
 
 class Rules(NamedTuple):
-    dangling: Sequence[int] = ()  # no caption ends at one of these words
-    may_repeat: bool = False  # a word at once, or a pair of words anywhere
+    endings: Tensor  # for each word, whether a caption may end after it
+    repeatable: Tensor  # and whether it may come twice
+    loops: bool  # whether a word may come twice in a row, or a pair of words twice
 
     @classmethod
-    def of(cls, vocabulary: Vocabulary, own_texts: Sequence[Sequence[str]] = ()) -> "Rules":
-        """Whatever a person's own texts do is allowed."""
-        dangling = DANGLING - {text[-1] for text in own_texts if text}
-        pairs = [list(pairwise(text)) for text in own_texts]
-        repeats = any(len(set(own)) < len(own) or any(first == second for first, second in own) for own in pairs)
-        return cls([vocabulary.numbers[word] for word in dangling if word in vocabulary.numbers], repeats)
+    def of(cls, vocabulary: Vocabulary, usage: Usage) -> "Rules":
+        endings, repeatable = (set(usage[name]) for name in ("endings", "repeatable"))
+        return cls(
+            torch.tensor([word in endings and word not in SPECIAL for word in vocabulary.words]),
+            torch.tensor([word in repeatable for word in vocabulary.words]),
+            usage["loops"],
+        )
 
     def forbid(self, tokens: Tensor, following: Tensor) -> None:
         """Takes what may not come next out of `following`, which has a row for each caption so far."""
-        last = tokens[:, -1:]
+        last, device = tokens[:, -1:], tokens.device
+        following[~self.endings.to(device)[last[:, 0]], END] = -torch.inf
+        forbidden = [torch.where(self.repeatable.to(device)[tokens], PAD, tokens)]
+        if not self.loops:
+            forbidden += [last, torch.where(tokens[:, :-1] == last, tokens[:, 1:], PAD)]
+        following.scatter_(1, torch.cat(forbidden, 1), -torch.inf)
         following[:, [PAD, START, UNKNOWN]] = -torch.inf
-        following[torch.isin(last[:, 0], tokens.new_tensor([START, *self.dangling])), END] = -torch.inf
-        if not self.may_repeat:
-            followed_before = torch.where(tokens[:, :-1] == last, tokens[:, 1:], PAD)
-            following.scatter_(1, torch.cat([followed_before, last], 1), -torch.inf)
 
 
 @torch.inference_mode()

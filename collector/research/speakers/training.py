@@ -20,6 +20,7 @@ from collector.research.speakers.inputs import picture_features
 from collector.research.speakers.loop import Checkpoint, Loop
 from collector.research.speakers.networks import Captioner, Shape
 from collector.research.speakers.roster import speaker_by_id
+from collector.research.speakers.usage import usage_in
 from collector.research.speakers.vocabulary import PAD, Vocabulary
 from collector.research.speakers.weights import load_tensors, store_tensors
 from collector.similarity.stored import encoder_name
@@ -74,6 +75,7 @@ def _fit(speaker: Speaker, rows: pl.DataFrame, progress: Progress) -> Captioner:
     held = held.sample(fraction=1, shuffle=True, seed=0).head(MOST_VALIDATION_CAPTIONS)
     both, large = pl.concat([rows, held]), rows.height >= LARGE_FROM
     vocabulary = Vocabulary.of(map(str.split, rows["text"]), least=3 if large else 2)
+    speaker.usage = usage_in([text.split() for text in rows["text"]])
     tokens = torch.from_numpy(vocabulary.encode([text.split() for text in both["text"]]))
     ids, places = np.unique(both["painting"].to_numpy(), return_inverse=True)
     features, pictures, emotions = (

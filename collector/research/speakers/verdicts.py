@@ -3,6 +3,7 @@
 from typing import Any
 
 from collector.models import Comparison, Evaluation
+from collector.releases.sets import TRAINING_SETS
 
 METRIC = "CIDEr"
 # With fewer, a bootstrap's intervals are too narrow to trust.
@@ -31,7 +32,13 @@ def _leads(evaluation: Evaluation) -> dict[str, int]:
     }
 
 
+def _is_on_training_data(evaluation: Evaluation) -> bool:
+    return evaluation.test_set in TRAINING_SETS
+
+
 def uses_pictures(evaluation: Evaluation) -> bool:
+    if _is_on_training_data(evaluation):
+        return False
     leads = _leads(evaluation)
     return leads.get("fixed_sentence") == leads.get("shuffled_pictures") == 1
 
@@ -41,6 +48,8 @@ def _too_few(paintings: int) -> str:
 
 
 def of_speaker(evaluation: Evaluation) -> str:
+    if _is_on_training_data(evaluation):
+        return "These are training paintings, whose captions it may have memorised: score it on a test set."
     if evaluation.baselines is None:
         return "These scores have no baselines, so they say little: score the speaker again."
     if (paintings := evaluation.scores[0]["paintings"]) < FEWEST_PAINTINGS:
@@ -56,6 +65,8 @@ def of_speaker(evaluation: Evaluation) -> str:
 
 
 def of_comparison(comparison: Comparison, pair: list[Evaluation]) -> str:
+    if _is_on_training_data(pair[0]):
+        return "These are training paintings, so they cannot tell: compare on a test set."
     if any(each.baselines is None for each in pair):
         return "This comparison has no baselines, so it says little: run it again."
     paintings, lead = pair[0].scores[0]["paintings"], headline(comparison.differences or [])

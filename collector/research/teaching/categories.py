@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from django.db.models import Count, Max
 
+from collector import jobs
 from collector.catalog import tags
 from collector.database import batched, bulk_step, exclusive
 from collector.errors import InputError
@@ -13,7 +14,7 @@ from collector.models import Embedding, Lesson, Painting, Source
 from collector.progress import Progress, silent
 from collector.research.teaching import predictions
 from collector.research.teaching.classifier import teach
-from collector.research.teaching.lessons import check_taggable, claim_tag, examples_of
+from collector.research.teaching.lessons import check_taggable, claim_tag, examples_of, unable_to_judge
 from collector.similarity.stored import encoder_name, load_vectors
 
 
@@ -50,6 +51,15 @@ def _train(lesson: Lesson) -> dict[str, list[int]]:
 def train_categories(*, lesson_id: int, progress: Progress = silent) -> None:
     for lesson in Lesson.objects.filter(pk=lesson_id).defer("predictions"):
         _train(lesson)
+        _release_waiting()
+
+
+def _release_waiting() -> None:
+    """New paintings that a lesson could not judge may have been waiting for this training."""
+    if Painting.objects.filter(awaits_tags=True).exists() and not unable_to_judge().filter(hides=True).exclude(
+        lesson=None
+    ):
+        jobs.request(jobs.Kind.TAG_NEW_PAINTINGS)
 
 
 def publish_tag(*, lesson_id: int, category: str, progress: Progress = silent) -> list[str]:
@@ -61,6 +71,7 @@ def publish_tag(*, lesson_id: int, category: str, progress: Progress = silent) -
         found = _train(lesson).get(category, [])
         tag = claim_tag(lesson, category)
         tags.set_predicted(tag, found)
+    _release_waiting()
     tagged = set(tags.tagged(tag.pk))
     lines = [f"The tag {tag} is now on {len(tagged):,} of the paintings."]
     if overruled := len(tagged.symmetric_difference(found)):
@@ -93,5 +104,5 @@ def _judge(lesson: Lesson, new: list[int]) -> None:
         elif tag.hides:
             problem = problem or f"Label some paintings as “{tag}”."
             raise InputError(
-                f"New paintings stay hidden until the lesson {lesson} can judge them. {problem} Then retry this job."
+                f"New paintings stay hidden until the lesson {lesson} can judge them. {problem} Then press Train."
             )

@@ -12,7 +12,9 @@ from scipy.special import log_softmax, softmax
 
 # Chosen on painters and subjects. benchmarks/teach.py reports on styles.
 LOOSENESS = 40  # the inverse of the penalty on large weights
-UNLABELLED, UNLABELLED_WEIGHT, ROUNDS = 600, 40, 3  # together, they weigh as much as that many examples
+UNLABELLED, UNLABELLED_WEIGHT, ROUNDS = 600, 60, 4  # together, they weigh as much as that many examples
+SHARPNESS = 2  # of the guesses for them, since a model with few examples is too unsure
+FOLDS = 5
 LEAN = 1.0  # toward rare categories, since missing one costs more than a false find
 INTERCEPT = 4.5  # as a constant input, whose size makes its penalty slight
 
@@ -38,10 +40,12 @@ def teach(vectors: np.ndarray, examples: np.ndarray, categories: np.ndarray) -> 
         counts = np.bincount((others @ weights).argmax(1), minlength=known.shape[1]) + 1
         return counts / counts.sum()
 
-    weights = _fit(inputs[: len(examples)], known, np.zeros((inputs.shape[1], known.shape[1])))
+    balance = (np.bincount(categories).mean() / np.bincount(categories))[categories, None]
+    weights = _first_fit(inputs[: len(examples)], categories, known * balance)
     for _ in range(ROUNDS if len(others) else 0):
-        guesses = softmax(others @ weights + np.log(shares(weights)), axis=1)
-        weights = _fit(inputs, np.vstack([known, guesses * min(UNLABELLED_WEIGHT / len(others), 0.5)]), weights)
+        guesses = softmax(SHARPNESS * others @ weights + np.log(shares(weights)), axis=1)
+        targets = np.vstack([known * np.sqrt(balance), guesses * min(UNLABELLED_WEIGHT / len(others), 0.5)])
+        weights = _fit(inputs, targets, weights)
 
     directions = (weights[:-1] * scale).astype(np.float32)
     scores = vectors @ directions - centre @ directions + INTERCEPT * weights[-1]
@@ -51,6 +55,22 @@ def teach(vectors: np.ndarray, examples: np.ndarray, categories: np.ndarray) -> 
     right = np.bincount(found, chances[np.arange(len(found)), found], known.shape[1])
     wrong = np.bincount(found, minlength=known.shape[1]) - right
     return Taught(found, leaning.max(1), wrong, chances.sum(0) - right)
+
+
+def _first_fit(inputs: np.ndarray, categories: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """From the examples alone. Each boundary is put halfway between examples that the model has not seen.
+
+    Otherwise the category with fewer examples gets too little, and learning from guesses then takes the rest from it.
+    """
+    weights = _fit(inputs, targets, np.zeros((inputs.shape[1], targets.shape[1])))
+    folds, unseen = np.argsort(np.argsort(categories, kind="stable")) % FOLDS, np.zeros(targets.shape)
+    if len(several := np.flatnonzero(np.bincount(categories) > 1)) > 1:
+        for held in (folds == fold for fold in np.unique(folds)):
+            unseen[held] = inputs[held] @ _fit(inputs[~held], targets[~held], weights)
+        means = np.array([unseen[categories == each][:, several].mean(0) for each in several])
+        margins = np.diag(means)[:, None] - means  # by which the row's examples beat the column's category
+        weights[-1, several] += (margins.T - margins).mean(1) / 2 / INTERCEPT
+    return weights
 
 
 def _fit(inputs: np.ndarray, targets: np.ndarray, start: np.ndarray) -> np.ndarray:

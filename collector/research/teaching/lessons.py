@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from django.db.models import F
+from django.db.models import Exists, F, OuterRef, QuerySet
 
 from collector import jobs
 from collector.catalog import tags
@@ -109,7 +109,9 @@ def examples_of(lesson: Lesson) -> tuple[list[int], list[str]]:
 def usable_speakers() -> list[Speaker]:
     """The likeliest choice first: one that describes pictures, needs no emotion, and is recent."""
     trained = Speaker.objects.filter(encoder=encoder_name(), features=Speaker.Features.PATCHES).exclude(trained_at=None)
-    networks = trained.exclude(architecture=Speaker.Architecture.NEAREST).defer("vocabulary").order_by("-trained_at")
+    networks = (
+        trained.exclude(architecture=Speaker.Architecture.NEAREST).defer("vocabulary", "usage").order_by("-trained_at")
+    )
     return sorted(
         networks.prefetch_related("evaluations"),
         key=lambda speaker: (not any(map(uses_pictures, speaker.evaluations.all())), speaker.with_emotion),
@@ -149,6 +151,13 @@ def check_taggable(lesson: Lesson, category: str) -> None:
         raise InputError(f"No example is labelled “{category}” now, so its tag was not made or changed.")
     if other := Lesson.objects.filter(tags__name=category).exclude(pk=lesson.pk).only("name").first():
         raise InputError(f"The lesson {other} already has a tag called {category}. Give this category another name.")
+
+
+def unable_to_judge() -> QuerySet[Tag]:
+    """Tags that new paintings cannot get, since they have no lesson, or it lacks examples of them or of the rest."""
+    examples = Example.objects.filter(lesson=OuterRef("lesson"))
+    own, others = examples.filter(text=OuterRef("name")), examples.exclude(text=OuterRef("name"))
+    return Tag.objects.filter(~Exists(own) | ~Exists(others))
 
 
 def claim_tag(lesson: Lesson, category: str) -> Tag:

@@ -1,7 +1,7 @@
 """A lesson's predictions, packed into its row. Imports no torch."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,16 +14,13 @@ from collector.research.function_words import FUNCTION_WORDS
 
 PREDICTION = np.dtype([("painting", "<i4"), ("text", "<i4"), ("confidence", "<f4")])
 FREQUENT = 20
+ENOUGH_EXAMPLES = 10
+NAMES_FOR_THE_REST = ("other", "others", "rest", "no", "none")
 
 
 def unpack(lesson: Lesson) -> np.ndarray:
     """`text` is a place in the outcome's `texts`."""
     return np.frombuffer(lesson.predictions, PREDICTION)
-
-
-def paintings_with(lesson: Lesson, text: str) -> list[int]:
-    rows = unpack(lesson)
-    return rows["painting"][rows["text"] == lesson.outcome["texts"].index(text)].tolist()
 
 
 def publish(
@@ -70,21 +67,32 @@ def publish(
         )
 
 
-def conclusion(lesson: Lesson) -> str:
+def _sizes_found(outcome: dict[str, Any], tagged: Collection[str]) -> str:
+    """Of the category that is a tag or, of two, the one that is not the rest."""
+    rows = {name: (seen, taught) for name, taught, seen in outcome["frequent"]}
+    total = sum(seen for seen, _ in rows.values())
+    if len(rows) > 2 and not rows.keys() & tagged:
+        found, fewest = f"It sorts {total:,} paintings into {len(rows)} categories", min(n for _, n in rows.values())
+        doubt = f"roughly {sum(outcome['wrong'].values()):,} may be in the wrong one"
+    else:
+        name = min(rows, key=lambda name: (name not in tagged, name in NAMES_FOR_THE_REST, rows[name]))
+        size, taught = rows[name]
+        found, fewest = (
+            f"It finds {size:,} of {total:,} paintings to be “{name}”",
+            min(taught, outcome["examples"] - taught),
+        )
+        wrong, missed = outcome["wrong"][name], outcome["missed"][name]
+        doubt = f"roughly {wrong:,} of those may be wrong, and it may miss roughly {missed:,} more"
+    if fewest < ENOUGH_EXAMPLES:
+        return f"{found}, but that can be far off until each kind has {ENOUGH_EXAMPLES} examples."
+    return f"{found}; {doubt}."
+
+
+def conclusion(lesson: Lesson, tagged: Collection[str]) -> str:
     """What the last training found, in one plain sentence."""
     outcome = lesson.outcome
     if "missed" in outcome:
-        size, name = min((seen, name) for name, _, seen in outcome["frequent"])
-        total, wrong, missed = (
-            sum(seen for *_, seen in outcome["frequent"]),
-            outcome["wrong"][name],
-            outcome["missed"][name],
-        )
-        rarest = ", the rarest category" if len(outcome["texts"]) > 2 else ""
-        return (
-            f"It finds {size:,} of {total:,} paintings to be “{name}”{rarest}; "
-            f"roughly {wrong:,} of those may be wrong, and it may miss roughly {missed:,} more."
-        )
+        return _sizes_found(outcome, tagged)
     if lesson.mode == Lesson.Mode.CATEGORY:
         return "These predictions are from a classifier that tagged far too many: press Train again." if outcome else ""
     if "held_out" not in outcome:

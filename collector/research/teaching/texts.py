@@ -20,6 +20,7 @@ from collector.research.speakers.inputs import picture_features
 from collector.research.speakers.networks import Captioner
 from collector.research.speakers.roster import speaker_by_id
 from collector.research.speakers.search import Rules
+from collector.research.speakers.usage import usage_in
 from collector.research.speakers.vocabulary import Vocabulary
 from collector.research.teaching import predictions
 from collector.research.teaching.categories import collection
@@ -136,7 +137,7 @@ def _tune_and_predict(
     def tuned(rows: np.ndarray) -> tuple[Captioner, Vocabulary, Rules]:
         emotions, own = torch.full((len(rows),), NEUTRAL, device=chosen_device()), [spelled[row] for row in rows]
         model, vocabulary = tune(base, known, features[rows], emotions, own)
-        return model, vocabulary, Rules.of(vocabulary, own)
+        return model, vocabulary, Rules.of(vocabulary, usage_in(own, least_share=0))
 
     def held_out() -> float:
         fold, right = np.random.default_rng(0).permutation(len(texts)) % FOLDS, 0
@@ -150,6 +151,7 @@ def _tune_and_predict(
     waiting = [pk for pk in _shuffled(collection()[0], lesson) if pk not in examples and pk not in predicted]
     waiting = waiting[: max(0, lesson.reach - len(predicted))]
     total = len(predicted) + len(waiting)
+    is_all = len(examples) + total >= len(collection()[0])
     facts |= {"chance": _chance(texts), "taught": list(examples.items())}
     newer_work = Job.objects.filter(state=Job.State.QUEUED, kind__in=[Kind.TEACH_TEXTS, Kind.TEACH_SEARCH])
     while True:
@@ -160,6 +162,7 @@ def _tune_and_predict(
             predicted |= zip(part, zip(said, chances, strict=True), strict=True)
         if "held_out" not in facts and (len(predicted) > FIRST_PAGE or not waiting):
             facts["held_out"] = held_out()
+        facts["complete"] = is_all and not waiting
         distinct, places = np.unique([text for text, _ in predicted.values()], return_inverse=True)
         sure = [chance for _, chance in predicted.values()]
         current = predictions.publish(lesson, list(predicted), distinct.tolist(), places, sure, texts, speaker, **facts)
