@@ -12,8 +12,11 @@ from scipy.special import log_softmax, softmax
 
 # Chosen on painters and subjects. benchmarks/teach.py reports on styles.
 LOOSENESS = 40  # the inverse of the penalty on large weights
-UNLABELLED, UNLABELLED_WEIGHT, ROUNDS = 600, 60, 4  # together, they weigh as much as that many examples
+UNLABELLED, UNLABELLED_WEIGHT = 600, 60  # together, they weigh as much as that many examples
+# A category that starts too large needs more rounds to shrink. One that is small by then would only lose true members.
+FEWEST_ROUNDS, MOST_ROUNDS, SMALL = 3, 5, 0.08
 SHARPNESS = 2  # of the guesses for them, since a model with few examples is too unsure
+CAUTION = 1.1  # learning from its own guesses makes it too sure, and a count of misses had better err high
 FOLDS = 5
 LEAN = 1.0  # toward rare categories, since missing one costs more than a false find
 INTERCEPT = 4.5  # as a constant input, whose size makes its penalty slight
@@ -42,14 +45,16 @@ def teach(vectors: np.ndarray, examples: np.ndarray, categories: np.ndarray) -> 
 
     balance = (np.bincount(categories).mean() / np.bincount(categories))[categories, None]
     weights = _first_fit(inputs[: len(examples)], categories, known * balance)
-    for _ in range(ROUNDS if len(others) else 0):
+    for done in range(MOST_ROUNDS if len(others) else 0):
+        if done >= FEWEST_ROUNDS and shares(weights).min() < SMALL:
+            break
         guesses = softmax(SHARPNESS * others @ weights + np.log(shares(weights)), axis=1)
         targets = np.vstack([known * np.sqrt(balance), guesses * min(UNLABELLED_WEIGHT / len(others), 0.5)])
         weights = _fit(inputs, targets, weights)
 
     directions = (weights[:-1] * scale).astype(np.float32)
     scores = vectors @ directions - centre @ directions + INTERCEPT * weights[-1]
-    chances, leaning = softmax(scores, axis=1), softmax(scores - LEAN * shares(weights), axis=1)
+    chances, leaning = softmax(scores / CAUTION, axis=1), softmax(scores - LEAN * shares(weights), axis=1)
     chances[examples] = leaning[examples] = known
     found = leaning.argmax(1)
     right = np.bincount(found, chances[np.arange(len(found)), found], known.shape[1])
