@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
+from threadpoolctl import threadpool_limits
 
 # Chosen on painters and subjects. benchmarks/teach.py reports on styles.
 LOOSENESS = 40  # the inverse of the penalty on large weights
@@ -29,6 +30,7 @@ class Taught(NamedTuple):
     missed: np.ndarray  # and how many of the others are expected to
 
 
+@threadpool_limits.wrap(limits=1, user_api="blas")  # NumPy's threads and SciPy's fight, which is ten times slower
 def teach(vectors: np.ndarray, examples: np.ndarray, categories: np.ndarray) -> Taught:
     """`examples` are rows of `vectors`."""
     order = np.random.default_rng(0).permutation(len(vectors))
@@ -88,5 +90,7 @@ def _fit(inputs: np.ndarray, targets: np.ndarray, start: np.ndarray) -> np.ndarr
         slope = inputs.T @ (importance * np.exp(logs) - targets).astype(np.float32) + 2 * weights / LOOSENESS
         return flat @ flat / LOOSENESS - (targets * logs).sum(), slope.ravel()
 
-    found = minimize(loss, start.ravel(), jac=True, method="L-BFGS-B", options={"maxiter": 100, "ftol": 1e-6})
+    found = minimize(
+        loss, start.ravel(), jac=True, method="L-BFGS-B", options={"maxiter": 60, "maxcor": 5, "ftol": 1e-5}
+    )
     return found.x.reshape(start.shape)
