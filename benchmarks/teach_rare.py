@@ -1,7 +1,7 @@
 """Teach on each rare style against the rest, beside scikit-learn, on the paintings in DIPTYCH_HOME.
 
 A run labels ten paintings of the style and ten others, trains, and twice labels the first page of "Most uncertain".
-The classifier's constants were chosen on painters and subjects, and not on styles.
+The classifier's constants were chosen on painters and subjects. Its design was checked on these styles too.
 """
 
 import argparse
@@ -46,7 +46,7 @@ def rare_styles(styles: np.ndarray) -> list[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=10)
+    parser.add_argument("--seeds", type=int, default=50)
     parser.add_argument("--pages", type=int, default=2)
     options = parser.parse_args()
     use_installation()
@@ -54,11 +54,13 @@ def main() -> None:
     from collector.similarity.stored import load_vectors
 
     (ids, vectors), style_of = load_vectors(), dict(Painting.objects.values_list("pk", "art_style"))
-    styles, means = np.array([style_of[pk] for pk in ids.tolist()]), {}
+    styles, means, far_off = np.array([style_of[pk] for pk in ids.tolist()]), {}, 0
     for name in rare_styles(styles):
         runs = [run(vectors, styles == name, seed, options.pages) for seed in range(options.seeds)]
         means[name] = {key: np.mean([each[key] for each in runs]) for key in runs[0]} | {"true": (styles == name).sum()}
         means[name] |= {"fewest": min(each["tagged"] for each in runs), "most": max(each["tagged"] for each in runs)}
+        far_off += sum(not 0.5 <= each["tagged"] / means[name]["true"] <= 2 for each in runs)
+    print(f"{far_off} of {len(means) * options.seeds} runs tag under half or over twice the true number.")
     overall = means["Mean"] = {key: np.mean([each[key] for each in means.values()]) for key in means[name]}
     best = max(range(len(PEERS)), key=lambda number: overall[f"peer {number}"])
     print(f"scikit-learn at its best, {PEERS[best]}; with its defaults, its mean F1 is {overall['peer 0']:.2f}.\n")

@@ -11,7 +11,7 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 from threadpoolctl import threadpool_limits
 
-# Chosen on painters and subjects. benchmarks/teach.py reports on styles.
+# Chosen on painters and subjects. benchmarks/teach_rare.py reports on styles.
 LOOSENESS = 40  # the inverse of the penalty on large weights
 UNLABELLED, UNLABELLED_WEIGHT = 600, 60  # together, they weigh as much as that many examples
 # A category that starts too large needs more rounds to shrink. One that is small by then would only lose true members.
@@ -90,7 +90,5 @@ def _fit(inputs: np.ndarray, targets: np.ndarray, start: np.ndarray) -> np.ndarr
         slope = inputs.T @ (importance * np.exp(logs) - targets).astype(np.float32) + 2 * weights / LOOSENESS
         return flat @ flat / LOOSENESS - (targets * logs).sum(), slope.ravel()
 
-    found = minimize(
-        loss, start.ravel(), jac=True, method="L-BFGS-B", options={"maxiter": 60, "maxcor": 5, "ftol": 1e-5}
-    )
+    found = minimize(loss, start.ravel(), jac=True, method="L-BFGS-B", options={"maxiter": 100, "ftol": 1e-6})
     return found.x.reshape(start.shape)
