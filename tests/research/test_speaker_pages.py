@@ -39,7 +39,9 @@ def test_a_speaker_is_scored_beside_three_baselines_and_a_borrowed_caption_is_ca
     assert (found["conclusion"] in page, "borrowed" in page, "generated" in page) == (True, True, False)
 
     assert found["fixed_sentences"]["any"] in page
+    assert "retracted" not in command("list")
     retract(Release.objects.get(), "A mistake")
+    assert command("list").endswith(", release retracted\n")
     assert found["fixed_sentences"]["any"] not in tab("speaker", Speaker.objects.get().pk).text
 
 

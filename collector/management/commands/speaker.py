@@ -1,6 +1,8 @@
 from argparse import SUPPRESS, ArgumentParser
 from typing import Any
 
+from django.db.models import Q
+
 from collector.catalog.names import find_painting
 from collector.emotions import BY_LABEL
 from collector.errors import InputError
@@ -145,6 +147,7 @@ class Command(DiptychCommand):
 
     def run_list(self, options: dict[str, Any], progress: Progress) -> Result:
         speakers = Speaker.objects.order_by("pk").values("name", "release", *SETTINGS, "captions", "trained_at")
+        speakers = speakers.annotate(release_retracted=Q(release__retracted_at__isnull=False))
         return {
             "speakers": [
                 each | {"trained_at": each["trained_at"] and each["trained_at"].isoformat()}
@@ -178,6 +181,7 @@ class Command(DiptychCommand):
                 return [
                     f"{each['name']}\t{each['architecture']}, {each['training_set']} of release {each['release']}, "
                     + (f"{each['captions']:,} captions" if each["trained_at"] else "unfinished")
+                    + (", release retracted" if each["release_retracted"] else "")
                     for each in result["speakers"]
                 ] or ["There are no speakers."]
             case "sets":
