@@ -75,35 +75,30 @@ def _reporting_bias(findings: Findings) -> dict[str, Any]:
         return {}
     sizes = findings["explanations_by_group"]
     comparisons = {
-        "Mentioned when present, by sign": {
+        ("sign", "Mentioned when present, by sign"): {
             "positive": ("Positive answers", ORANGE),
             "negative": ("Negative answers", BLUE),
         },
-        "What contrastive collection brought out": {
+        ("kind", "What contrastive collection brought out"): {
             "first_impressions": ("First impressions", balance_charts.SET_COLOURS[0]),
             "contrastive": ("Contrastive answers", balance_charts.SET_COLOURS[1]),
         },
     }
     charts, columns = [], dict[str, str]()
-    for title, groups in comparisons.items():
-        if words := _differing_most(findings["words"], *groups):
+    for (by, title), groups in comparisons.items():
+        in_both = [word for word in findings["words"] if all(word[key] is not None for key in groups)]
+        in_both.sort(key=lambda word: -word["differs_by"][by])
+        if words := in_both[:15]:
             series = [Series(name, [word[key] for word in words], colour) for key, (name, colour) in groups.items()]
             counts = " and ".join(f"{sizes[key]:,} {name.lower()}" for key, (name, _) in groups.items())
-            note = f"The share of answers that mention a thing when present, where it differs most. From {counts}."
+            clear = [word["word"] for word in in_both if word["differs_by"][by] > 1]
+            note = f"The share of answers that mention a thing when present, where it differs most. From {counts}. " + (
+                f"More than chance: {', '.join(clear)}." if clear else "Every difference could be chance."
+            )
             charts.append(Chart(title, "row", [word["word"] for word in words], series, "percent", "Thing", note))
             columns |= {key: name for key, (name, _) in groups.items()}
     rows = [(word, [(word[key], word["mentions"][key]) for key in columns]) for word in findings["words"]]
     return {"charts": charts, "columns": columns.values(), "rows": rows}
-
-
-def _differing_most(words: list[Findings], first: str, second: str) -> list[Findings]:
-    """Measured against sampling error, or the rarest things would always lead."""
-
-    def clearness(word: Findings) -> float:
-        return abs(word[first] - word[second]) * (word["present"] / (word[first] + word[second] + 1e-9)) ** 0.5
-
-    both = [word for word in words if word[first] is not None and word[second] is not None]
-    return sorted(both, key=clearness, reverse=True)[:15]
 
 
 def _semantic_space(findings: Findings) -> dict[str, Any]:

@@ -80,13 +80,12 @@ def _comparison(wanted: int | None) -> dict[str, Any]:
     )
     pair = list(scored.select_related("speaker").order_by("speaker__training_set"))
     rows = [(each.speaker.training_set, each.scores[0]["metrics"]) for each in pair]
-    baselines = [(f"{title}, for combined", metrics) for title, metrics in _baseline_rows(pair[0])]
     return {
         "comparisons": finished,
         "comparison": comparison,
         "conclusion": verdicts.of_comparison(comparison, pair),
         "first": pair[0].speaker,
-        "rows": [*rows, ("difference", comparison.differences), *baselines],
+        "rows": [*rows, ("difference", comparison.differences), *_baseline_rows(pair[0])],
         "samples": _with_samples(pair),
     }
 

@@ -57,6 +57,24 @@ def test_presence_is_told_from_mention(seed):
     assert all(each[f"{key}_low"] <= each[key] <= each[f"{key}_high"] for each in found for key in ("present", "all"))
 
 
+def test_only_real_differences_between_groups_are_called_more_than_chance():
+    """A painting's answers lean to one group and agree with each other, and some things are hardly ever named."""
+
+    def differences(seed, less_for_last):
+        rng = np.random.default_rng(seed)
+        present = rng.random((600, 40)) < 0.2
+        chance = present * expit(np.linspace(-4, 1, 40) + rng.normal(0, 1.5, present.shape))
+        few = rng.binomial(5, rng.beta(0.1, 0.6, 600))
+        said = [
+            rng.binomial(5 - few[:, None], chance),
+            rng.binomial(few[:, None], chance * ([1] * 39 + [less_for_last])),
+        ]
+        return rates.difference(model.Fitted(present * 1.0, None, None), said, [5 - few, few])
+
+    assert sum((differences(seed, 1) > 1).any() for seed in range(100)) <= 5
+    assert sum(np.flatnonzero(differences(seed, 0.1) > 1).tolist() == [39] for seed in range(100)) >= 70
+
+
 @pytest.fixture
 def explained(db, monkeypatch):
     """Half of 120 paintings show a tree, which most who feel awe name, and nobody who feels fear."""
@@ -92,6 +110,7 @@ def test_the_page_answers_its_question_and_charts_only_groups_that_exist(explain
     page = tab("analysis", "reporting-bias").text
     assert "When this thing is in a painting, at least one explanation mentions it about" in page
     assert ("by sign" in page, "ontrastive" in page.partition("<main")[2]) == (True, False)
+    assert "More than chance: tree." in page
 
     rows = [[each.art_style, each.name, "sadness", "a dead tree", "new"] for each in explained[:30]]
     import_rows(rows, ["art_style", "painting", "emotion", "utterance", "version"])

@@ -28,6 +28,7 @@ GROUPS = {
     "first_impressions": ~pl.col("contrastive"),
     "contrastive": pl.col("contrastive"),
 }
+COMPARED = {"sign": ("positive", "negative"), "kind": ("first_impressions", "contrastive")}
 EXPLAINED = f"FROM collector_annotation a WHERE {IN_DATASET} AND a.language = 'en' AND a.utterance <> ''"
 
 
@@ -64,6 +65,10 @@ def analyse(*, sample: int = SAMPLE, seed: int = 0, progress: Progress = silent)
     }
     fitted = model.fit(evidence[:, seen], said["all"], sizes["all"], seed=seed)
     shares = {name: rates.by_answer(fitted, said[name], sizes[name]) for name in GROUPS}
+    differences = {
+        by: rates.difference(fitted, [said[name] for name in pair], [sizes[name] for name in pair])
+        for by, pair in COMPARED.items()
+    }
     findings = {
         "paintings": paintings.height,
         "paintings_available": available,
@@ -78,6 +83,7 @@ def analyse(*, sample: int = SAMPLE, seed: int = 0, progress: Progress = silent)
             | {name: shares[name][n] for name in GROUPS}
             | rates.of_thing(fitted, said["all"], n, shares["all"][n])
             | {"mentions": {name: int(said[name][:, n].sum()) for name in GROUPS}}
+            | {"differs_by": {by: round(float(each[n]), 3) for by, each in differences.items()}}
             for n, word in enumerate(words)
         ],
         "not_seen": [word for word in common if word not in words],

@@ -1,8 +1,10 @@
 """How often things are mentioned when present, with intervals. Arrays in, numbers out."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from scipy.stats import norm
 
 from collector.research.reporting_bias.model import Fitted
 
@@ -42,3 +44,16 @@ def of_thing(fitted: Fitted, said: np.ndarray, column: int, share: float | None)
     return {**found, "all": share} | {
         name: share and round(min(1, share * found["present"] / max(end, 1)), 4) for name, end in ends.items()
     }
+
+
+def difference(fitted: Fitted, said: Sequence[np.ndarray], answers: Sequence[np.ndarray]) -> np.ndarray:
+    """For each thing, how far apart two groups' shares are. Chance takes one of them above 1 in a twentieth of runs."""
+    chances = [(each @ fitted.presence).clip(1e-9) for each in answers]
+    share = (sum(said) * fitted.presence).sum(0) / sum(chances)
+    first, second = (
+        fitted.presence * (times - share * asked[:, None]) / size
+        for times, asked, size in zip(said, answers, chances, strict=True)
+    )
+    # One picture's answers resemble each other, so pictures are the units. With few mentions, that variance is too low.
+    variance = np.maximum(((first - second) ** 2).sum(0), share * (1 - share) * (1 / chances[0] + 1 / chances[1]))
+    return abs((first - second).sum(0)) / np.sqrt(variance.clip(1e-12)) / norm.isf(0.025 / len(share))
