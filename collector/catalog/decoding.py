@@ -91,7 +91,6 @@ def _upright(image: Image.Image) -> Image.Image:
 def _render(original: Image.Image, full_size: tuple[int, int]) -> tuple[tuple[int, int], dict[Rendition, bytes]]:
     upright = _upright(original)
     large = _shrink(_to_srgb(upright), LARGE.long_side)
-    large.info.clear()
 
     quality: dict[str, Any] = {"quality": 88}
     if large is upright and large.size == full_size and isinstance(original, JpegImagePlugin.JpegImageFile):
@@ -100,6 +99,8 @@ def _render(original: Image.Image, full_size: tuple[int, int]) -> tuple[tuple[in
     elif max(large.size) <= MEDIUM.long_side:
         quality = {"quality": 98, "subsampling": 0}
 
+    large = large.copy()  # it may still be the opened file, whose decoder needs its own info
+    large.info.clear()
     medium = _shrink(large, MEDIUM.long_side)
     return large.size, {
         LARGE: _encode(large, "JPEG", **quality),
