@@ -56,6 +56,8 @@ def run_analysis(console, name, **fields):
 
 def test_disagreement_and_a_click_on_its_map(console):
     run_analysis(console, "Disagreement")
+    expect(console.locator("main")).to_contain_text("This map is too weak to read")
+    console.get_by_text("Show it anyway").first.click()
     expect(console.locator("canvas[data-map]").nth(1)).to_be_visible()
     point = console.evaluate(
         "(({x, y}) => ({x, y}))(Chart.getChart(document.querySelector('canvas')).getDatasetMeta(2).data[0])"

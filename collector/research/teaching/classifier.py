@@ -14,8 +14,8 @@ from threadpoolctl import threadpool_limits
 # Chosen on painters and subjects. benchmarks/teach_rare.py reports on styles.
 LOOSENESS = 40  # the inverse of the penalty on large weights
 UNLABELLED, UNLABELLED_WEIGHT = 600, 60  # together, they weigh as much as that many examples
-# A category that starts too large needs more rounds to shrink. One that is small by then would only lose true members.
-FEWEST_ROUNDS, MOST_ROUNDS, SMALL = 3, 5, 0.08
+# Each round shrinks the smallest category. One that starts too large needs many, and after that it loses true members.
+MOST_ROUNDS, SMALL, MINORITY, SETTLED = 8, 0.08, 0.25, 0.8
 SHARPNESS = 2  # of the guesses for them, since a model with few examples is too unsure
 CAUTION = 1.1  # learning from its own guesses makes it too sure, and a count of misses had better err high
 FOLDS = 5
@@ -47,12 +47,12 @@ def teach(vectors: np.ndarray, examples: np.ndarray, categories: np.ndarray) -> 
 
     balance = (np.bincount(categories).mean() / np.bincount(categories))[categories, None]
     weights = _first_fit(inputs[: len(examples)], categories, known * balance)
-    for done in range(MOST_ROUNDS if len(others) else 0):
-        if done >= FEWEST_ROUNDS and shares(weights).min() < SMALL:
-            break
+    smallest = [shares(weights).min()]
+    while len(others) and not _has_shrunk_enough(smallest):
         guesses = softmax(SHARPNESS * others @ weights + np.log(shares(weights)), axis=1)
         targets = np.vstack([known * np.sqrt(balance), guesses * min(UNLABELLED_WEIGHT / len(others), 0.5)])
         weights = _fit(inputs, targets, weights)
+        smallest.append(shares(weights).min())
 
     directions = (weights[:-1] * scale).astype(np.float32)
     scores = vectors @ directions - centre @ directions + INTERCEPT * weights[-1]
@@ -62,6 +62,13 @@ def teach(vectors: np.ndarray, examples: np.ndarray, categories: np.ndarray) -> 
     right = np.bincount(found, chances[np.arange(len(found)), found], known.shape[1])
     wrong = np.bincount(found, minlength=known.shape[1]) - right
     return Taught(found, leaning.max(1), wrong, chances.sum(0) - right)
+
+
+def _has_shrunk_enough(smallest: list[float]) -> bool:
+    """Given the smallest category's share at first, and after each round."""
+    rounds, share = len(smallest) - 1, smallest[-1]
+    has_settled = rounds >= 2 and SETTLED * smallest[-2] < share < MINORITY
+    return has_settled or (rounds >= 3 and share < SMALL) or rounds == MOST_ROUNDS
 
 
 def _first_fit(inputs: np.ndarray, categories: np.ndarray, targets: np.ndarray) -> np.ndarray:
