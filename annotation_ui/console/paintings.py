@@ -168,7 +168,7 @@ def hide(request: HttpRequest) -> HttpResponse:
     count = len(ids) - by_tag
     report(request, count, f"Shown to participants, with any duplicates: {count}.", "Nothing changed.")
     if by_tag:
-        messages.warning(request, f"Still hidden by a tag: {by_tag}. Take the tag off them to show them.")
+        messages.warning(request, f"Still hidden by a tag: {by_tag}. Take the tag off them or, if new, see Teach.")
     if meanwhile := ticked.filter(hidden=True).exclude(pk__in=ids).count():
         messages.warning(request, f"Hidden since your page showed them, and left hidden: {meanwhile}.")
     return back(request)

@@ -25,7 +25,7 @@ from collector.catalog import tags
 from collector.collecting.words import words
 from collector.errors import Conflict
 from collector.jobs import Kind
-from collector.models import Job, Lesson, Painting, Tag
+from collector.models import Job, Lesson, Painting, Study, Tag
 from collector.research.teaching import lessons, predictions
 
 PER_PAGE = 24
@@ -136,8 +136,10 @@ def lesson_page(request: HttpRequest, lesson_id: int) -> HttpResponse:
         cards.append((paintings[pk], label, *guesses.get(pk, ("", None))))
     speakers = lessons.usable_speakers() if lesson.mode == Lesson.Mode.TEXT else []
     usual = lessons.usual_speaker(lesson) if speakers else None
-    sized = lesson.tags.annotate(size=Count("taggings", filter=Q(taggings__present=True)))
-    own_tags = dict(sized.values_list("name", "size"))
+    # With those that have no lesson, which this one would take over.
+    own = Tag.objects.filter(Q(lesson=lesson) | Q(lesson=None))
+    own_tags = {tag.name: tag for tag in own.annotate(size=Count("taggings", filter=Q(taggings__present=True)))}
+    lanes = [job.lane for job in recent if job.state == Job.State.QUEUED]
     if not is_busy(recent):
         lessons.warm_up(lesson)
     return page(
@@ -165,6 +167,7 @@ def lesson_page(request: HttpRequest, lesson_id: int) -> HttpResponse:
         predicted_count=len(predicted),
         stuck_tags=lessons.unable_to_judge().filter(lesson=lesson).order_by("name"),
         jobs=described(job for job in recent if job.state != Job.State.DONE),
+        ahead=described(Job.objects.filter(state=Job.State.RUNNING, lane__in=lanes).exclude(kind__in=jobs.ROUTINE)[:1]),
         busy=is_busy(recent),
     )
 
@@ -184,6 +187,7 @@ def act(request: HttpRequest, lesson_id: int) -> HttpResponse:
         if kept:
             messages.warning(request, f"Its tags stay, but paintings imported from now on will not get them: {kept}.")
         return redirect("admin:lessons")
+    is_current = posted.get("version") == lessons.version(dict(lesson.examples.values_list("painting", "text")))
     if refusal := _save_labels(request, lesson):
         return refusal
     query: dict[str, str] = {}
@@ -203,8 +207,8 @@ def act(request: HttpRequest, lesson_id: int) -> HttpResponse:
             query = {"view": "predictions", "word": subject}
         case "page":
             query = {"view": posted.get("view", ""), "word": posted.get("word", ""), "page": subject}
-        case "tag":
-            lessons.request_tag(lesson, subject)
+        case "tag" | "hiding-tag":
+            lessons.request_tag(lesson, subject, may_show=action == "hiding-tag" and is_current)
             return back(request)
         case _:
             return back(request)
@@ -240,6 +244,8 @@ def change_tag(request: HttpRequest) -> HttpResponse:
         changed = tags.set_hides(tag, hides=action == "hide")
         done = f"{tag} now hides its paintings." if action == "hide" else f"{tag} no longer hides its paintings."
         report(request, changed, done, f"{tag} was set so already.")
+        for study in Study.objects.filter(tag=tag).exclude(state=Study.State.CLOSED) if action == "hide" else []:
+            messages.warning(request, f"The study {study} is limited to this tag, so it has nothing left to show.")
         if action == "hide" and lessons.unable_to_judge().filter(pk=tag.pk).exists():
             messages.warning(
                 request,

@@ -24,16 +24,24 @@ def with_twins(painting_ids: list[int]) -> list[int]:
 
 
 def set_hidden(painting_ids: Iterable[int], *, hidden: bool, by_tag: bool = False) -> None:
-    """Duplicates are one picture, so they are hidden and shown together. Only its tag shows what a tag hides."""
+    """Duplicates are one picture, so they are hidden and shown together.
+
+    Only its tag shows what a tag hides, and a tag never changes what staff have hidden.
+    """
     for batch in batched(painting_ids, 500):
         with bulk_step():
             ids = with_twins(batch)
-            if not hidden and (kept := set(covered_by_tags().filter(pk__in=ids).values_list("pk", flat=True))):
-                set_hidden(kept, hidden=True, by_tag=True)
-                ids = list(set(ids) - kept)
-            Painting.objects.filter(pk__in=ids).update(hidden=hidden, hidden_by_tag=by_tag)
-            anchors = Anchor.objects.filter(painting__in=ids)
-            (anchors if hidden else anchors.exclude(_has_lost_its_tag())).update(hidden=hidden)
+            paintings, anchors = Painting.objects.filter(pk__in=ids), Anchor.objects.filter(painting__in=ids)
+            if by_tag:  # checked by the write itself, since staff may have hidden some since the ids were read
+                paintings = paintings.filter(Q(hidden=False) | Q(hidden_by_tag=True))
+            if hidden:
+                paintings.update(hidden=True, hidden_by_tag=by_tag)
+            else:
+                kept = list(covered_by_tags().filter(pk__in=ids).values_list("pk", flat=True))
+                paintings.filter(pk__in=kept).update(hidden=True, hidden_by_tag=True)
+                paintings.exclude(pk__in=kept).update(hidden=False, hidden_by_tag=False)
+                anchors.filter(painting__hidden=False).exclude(_has_lost_its_tag()).update(hidden=False)
+            anchors.filter(painting__hidden=True).update(hidden=True)
 
 
 def _has_lost_its_tag() -> Q:

@@ -15,9 +15,10 @@ from collector.catalog.change_log import ChangeLog
 from collector.catalog.names import COMMON_SUFFIXES, PICTURE_SUFFIXES, aliases, painting_key, without_suffix
 from collector.catalog.renditions import Rendition
 from collector.catalog.replacing import Objection, PaintingsInUse, Stored, objection_to
+from collector.catalog.tags import await_tags
 from collector.database import batched, bulk_step
 from collector.errors import InputError
-from collector.models import Embedding, Join, Painting
+from collector.models import Embedding, Join, Painting, Tagging
 from collector.progress import Progress
 from collector.storage import sha256_of
 
@@ -205,6 +206,7 @@ def _record(pictures: list[PictureFile], log: ChangeLog) -> None:
         for row in replaced.values("key", *NO_DESCRIPTION):
             before[row.pop("key")].update(row)
         replaced.update(**NO_DESCRIPTION)
+        Tagging.objects.filter(painting__in=replaced, present=False).delete()  # staff cleared the old picture only
         Painting.objects.bulk_create(
             rendered,
             update_conflicts=True,
@@ -213,6 +215,7 @@ def _record(pictures: list[PictureFile], log: ChangeLog) -> None:
         )
         log.record({painting.pk: before.get(painting.key, NO_PICTURE) for painting in rendered})
         Embedding.objects.filter(painting__in=[painting.pk for painting in rendered]).delete()
+        await_tags([painting.pk for painting in rendered])  # now, or an interrupted import would leave them showing
         for picture in pictures:
             if not picture.size:
                 Painting.objects.filter(key=picture.key).update(file_stamp=picture.stamp)

@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from django.db.models import QuerySet
 
+from collector import jobs
 from collector.catalog.hiding import covered_by_tags, follow_in_studies, set_hidden
 from collector.database import batched, bulk_step, execute, execute_many, id_list, writing
 from collector.errors import Conflict, InputError
@@ -14,14 +15,21 @@ def tagged(tag_id: int) -> QuerySet[Tagging, int]:
     return Tagging.objects.filter(tag=tag_id, present=True).values_list("painting", flat=True)
 
 
-def await_tags() -> bool:
+def await_tags(among: Collection[int] | None = None) -> bool:
     """Call before embedding. Marks the new pictures, if there are lessons with tags to judge them."""
     if not Tag.objects.exclude(lesson=None).exists():
         return False
+    paintings = Painting.objects.all() if among is None else Painting.objects.filter(pk__in=among)
     with writing():
-        Painting.objects.exclude(digest="").filter(embedding=None).update(awaits_tags=True)
-    follow_tags()
+        paintings.exclude(digest="").filter(embedding=None).update(awaits_tags=True)
+    _hide_covered(paintings)
     return True
+
+
+def request_judging() -> None:
+    """New paintings may have been waiting for a tag or a lesson that has now changed."""
+    if Painting.objects.filter(awaits_tags=True).exists():
+        jobs.request(jobs.Kind.TAG_NEW_PAINTINGS)
 
 
 def set_predicted(tag: Tag, painting_ids: Collection[int], *, among: Collection[int] | None = None) -> None:
@@ -77,6 +85,7 @@ def set_hides(tag: Tag, *, hides: bool) -> bool:
     with writing():
         changed = Tag.objects.filter(pk=tag.pk, hides=not hides).update(hides=hides)
     follow_tags()
+    request_judging()
     return bool(changed)
 
 
@@ -88,11 +97,16 @@ def delete(tag: Tag, *, seen_hiding: bool = True) -> None:
             raise Conflict(f"Since your page showed it, {tag} has been set to hide its paintings. It was not deleted.")
         tag.delete()
     follow_tags()
+    request_judging()
 
 
 def follow_tags() -> None:
     """Hide what a hiding tag covers, and show again what only a tag had hidden."""
-    wanted = covered_by_tags()
-    set_hidden(list(wanted.filter(hidden=False).values_list("pk", flat=True)), hidden=True, by_tag=True)
-    freed = Painting.objects.filter(hidden_by_tag=True).exclude(pk__in=wanted)
-    set_hidden(list(freed.values_list("pk", flat=True)), hidden=False)
+    _hide_covered(Painting.objects.all())
+    freed = Painting.objects.filter(hidden_by_tag=True).exclude(pk__in=covered_by_tags())
+    set_hidden(list(freed.values_list("pk", flat=True)), hidden=False, by_tag=True)
+
+
+def _hide_covered(paintings: QuerySet[Painting]) -> None:
+    showing = covered_by_tags() & paintings.filter(hidden=False)
+    set_hidden(list(showing.values_list("pk", flat=True)), hidden=True, by_tag=True)

@@ -111,6 +111,8 @@ def test_the_page_answers_its_question_and_charts_only_groups_that_exist(explain
     assert "When this thing is in a painting, at least one explanation mentions it about" in page
     assert ("by sign" in page, "ontrastive" in page.partition("<main")[2]) == (True, False)
     assert "More than chance: tree." in page
+    table = pl.read_csv(default_storage.open(results.latest("reporting-bias").data["files"]["table"]).read())
+    assert (table["presence"].sum(), table["painting"].null_count()) == (pytest.approx(tree["present"], abs=0.051), 1)
 
     rows = [[each.art_style, each.name, "sadness", "a dead tree", "new"] for each in explained[:30]]
     import_rows(rows, ["art_style", "painting", "emotion", "utterance", "version"])

@@ -9,12 +9,14 @@ from django.core.files.storage import default_storage
 from django.core.management import call_command
 from PIL import Image
 
+from collector import jobs
 from collector.errors import InputError
 from collector.models import Comparison, Evaluation, Job, Lesson, Release, Speaker
 from collector.releases.shelf import retract
 from collector.research import detector, features
 from collector.research.speakers import roster, training, verdicts
 from collector.research.teaching import lessons, predictions
+from collector.research.teaching.texts import train_texts
 
 
 def command(*arguments):
@@ -122,6 +124,18 @@ def test_a_lesson_keeps_its_speaker_and_its_predictions_until_a_person_says_othe
     assert (len(predicted()), default_storage.exists(second.weights)) == (10, False)
     for page, button in ((older, "Generate for 2,000 more"), (older, "Train"), (speaker_page, "Score it")):
         assert "been deleted" in page.press(button).said("error")[0]
+
+
+@pytest.mark.slow
+def test_text_that_gives_way_to_a_search_is_finished_afterwards(captioned):
+    trained("mine", architecture="sat", epochs=1)
+    lesson = Lesson.objects.create(name="L", mode="text", reach=30)
+    lessons.set_examples(lesson, {captioned[0].pk: "a boat", captioned[1].pk: "petals"}, {})
+    jobs.request(jobs.Kind.TEACH_SEARCH, lesson_id=lesson.pk, query="a ship")
+    train_texts(lesson_id=lesson.pk)
+    assert len(predictions.unpack(Lesson.objects.get())) == 24
+    train_texts(**Job.objects.get(kind=jobs.Kind.TEACH_TEXTS).arguments)
+    assert len(predictions.unpack(Lesson.objects.get())) == 30
 
 
 @pytest.mark.slow

@@ -3,15 +3,21 @@ from importlib import import_module
 import numpy as np
 import pytest
 from django.apps import apps
+from django.db.models import Case, TextField, Value, When
+from django.db.models.functions import Cast, Concat
 from django.urls import reverse
+from PIL import Image
 
 from benchmarks.teach_rare import run
 from collector import jobs
 from collector.balance.statistics import current_figures
 from collector.catalog import tags
+from collector.catalog.change_log import ChangeLog
 from collector.catalog.hiding import set_hidden
+from collector.catalog.pictures import PictureReport, find_pictures, store_pictures
 from collector.errors import InputError
-from collector.models import Embedding, Job, Lesson, Painting, Source, Tag
+from collector.models import Embedding, Job, Lesson, Painting, Source, Tag, Tagging
+from collector.progress import silent
 from collector.research.teaching import categories, lessons, predictions
 from collector.research.teaching.classifier import teach
 
@@ -164,8 +170,7 @@ def test_a_tag_can_be_corrected_hides_paintings_chooses_anchors_and_splits_the_c
     change("hide")
     change("remove", 10)
     change("add", 11)
-    lesson.act("train")
-    lesson.act("tag:nude")
+    lesson.act("hiding-tag:nude", version=lesson.act("train").context["version"])
     assert hidden() == tagged() == set(range(0, 40, 2)) ^ {10, 11}
     change("show")
     assert hidden() == {8}
@@ -281,7 +286,7 @@ def test_renaming_the_category_of_a_hiding_tag_holds_new_paintings_until_it_is_m
     assert "lacks examples; new paintings stay hidden" in tab("lessons").text
     assert "Until then, new paintings stay hidden" in tab("lesson", lesson.pk).text
     lesson.examples.filter(text="nudes").update(text="nude")
-    assert "The tag is on 20" in lesson.act("train").text
+    assert "The tag hides 20" in lesson.act("train").text
     assert arrival() == [gallery[21]]
 
 
@@ -308,3 +313,87 @@ def test_a_study_limited_to_a_tag_stops_asking_about_a_painting_that_loses_it(le
     set_hidden(lost[:1], hidden=True)
     page = tab("paintings").press("Give them this tag", painting=[*lost, gallery[1].pk])
     assert (asked_about(study), "gains none" in page.said("info")[0]) == ({kept, *lost[1:]}, True)
+
+
+@pytest.fixture
+def hiding(lesson):
+    lesson.act("tag:nude")
+    tags.set_hides(Tag.objects.get(), hides=True)
+    return lambda: Painting.objects.filter(hidden=True).count()
+
+
+@pytest.mark.parametrize("hides", [True, False])
+def test_staffs_hiding_outlasts_a_tag_that_changes_at_the_same_moment(lesson, gallery, make_study, monkeypatch, hides):
+    lesson.act("tag:nude")
+    study, tag = make_study(), Tag.objects.get()
+    tags.set_hides(tag, hides=not hides)
+    theirs = study.anchors.filter(painting__in=tags.tagged(tag.pk)).first().painting_id
+
+    def after_staff(ids, **how):
+        if ids:
+            set_hidden([theirs], hidden=True)
+        set_hidden(ids, **how)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(tags, "set_hidden", after_staff)
+        tags.set_hides(tag, hides=hides)
+    tags.set_hides(tag, hides=False)
+    assert list(Painting.objects.filter(hidden=True).values_list("pk", flat=True)) == [theirs]
+    assert list(study.anchors.filter(hidden=True).values_list("painting", flat=True)) == [theirs]
+
+
+def test_pictures_are_hidden_as_they_are_stored_and_lose_the_clearance_of_those_they_replace(hiding, tmp_path):
+    def store(seed):
+        Image.fromarray(np.random.default_rng(seed).integers(0, 256, (8, 8, 3), np.uint8)).resize((99, 99)).save(path)
+        store_pictures(find_pictures(tmp_path / "new", PictureReport()), PictureReport(), ChangeLog("new"), silent)
+        return Painting.objects.get(name="late")
+
+    (path := tmp_path / "new" / "Baroque" / "late.png").parent.mkdir(parents=True)
+    late = store(0)
+    assert late.hidden
+    tags.correct(Tag.objects.get(), [late.pk], present=False)
+    assert not Tagging.objects.filter(painting=store(1)).exists()
+
+
+def test_a_hiding_tag_is_updated_only_from_a_page_that_shows_it_and_its_examples_as_they_are(lesson, tab, run_jobs):
+    lesson.act("tag:nude")
+    before_hiding = tab("lesson", lesson.pk)
+    tags.set_hides(Tag.objects.get(), hides=True)
+    before_relabelling = tab("lesson", lesson.pk)
+    assert "It was not updated" in before_hiding.press("Update its tag").said("error")[0]
+    lesson.examples.update(text=Case(When(text="nude", then=Value("other")), default=Value("nude")))
+    refused = before_relabelling.press("Update its tag")
+    assert ("It was not updated" in refused.said("error")[0], run_jobs()) == (True, [])
+    assert tagged() == set(range(0, 40, 2))
+    refused.press("Update its tag")
+    run_jobs()
+    assert "that participants can see again: 20." in tab("lesson", lesson.pk).text
+
+
+def test_a_lesson_shows_the_hiding_tag_that_it_would_take_over(hiding, lesson):
+    Tag.objects.update(lesson=None)
+    page = lesson.act("tag:nude")
+    assert ("It was not updated" in page.text, "The tag hides 20" in page.text) == (True, True)
+    assert Tag.objects.get().lesson is None
+
+
+def test_deleting_the_tag_that_holds_new_paintings_back_has_the_others_judge_them(arrival, lesson, gallery, run_jobs):
+    stuck = Tag.objects.create(name="gore", lesson=lesson, hides=True)
+    with pytest.raises(InputError, match="Label some paintings as “gore”"):
+        categories.tag_new_paintings()
+    Job.objects.all().delete()
+    tags.delete(stuck)
+    assert (run_jobs(), arrival()) == ([], [gallery[21]])
+
+
+def test_texts_that_all_differ_get_no_score(lesson):
+    Lesson.objects.update(mode="text")
+    assert "It gives your exact text for 100%" in lesson.act("train").text
+    lesson.examples.update(text=Concat("text", Cast("pk", TextField()), output_field=TextField()))
+    assert "no score can be given" in lesson.act("train").text
+
+
+def test_a_search_says_which_job_it_waits_for(lesson, tab):
+    Job.objects.create(kind=jobs.Kind.TRAIN_SPEAKER, lane="heavy", state="running")
+    jobs.request(jobs.Kind.TEACH_SEARCH, lesson_id=lesson.pk, query="a ship")
+    assert "has ended: train speaker" in tab("lesson", lesson.pk).text

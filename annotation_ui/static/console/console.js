@@ -25,6 +25,10 @@ async function reloadLivePart() {
   const response = await get(location.href);
   const next = new DOMParser().parseFromString(await response.text(), "text/html").getElementById("live");
   const current = document.getElementById("live");
+  if (response.status === 404 && current.matches("[data-busy]")) {
+    current.removeAttribute("data-busy");
+    current.innerHTML = '<p class="banner alarm" role="alert">This has been deleted.</p>';
+  }
   if (!response.ok || !next || isEdited()) return;
   for (const { id } of current.querySelectorAll("details[open][id]")) next.querySelector(`[id="${id}"]`)?.setAttribute("open", "");
   const focusable = "a, button, summary, [tabindex]";

@@ -88,18 +88,27 @@ def analyse(*, sample: int = SAMPLE, seed: int = 0, progress: Progress = silent)
         ],
         "not_seen": [word for word in common if word not in words],
     }
-    places, columns = np.nonzero((said["all"] > 0) | (fitted.presence >= LISTED_FROM))
+    return results.publish("reporting-bias", findings, _table(paintings, words, fitted, said["all"], sizes["all"]))
+
+
+def _table(
+    paintings: pl.DataFrame, words: list[str], fitted: model.Fitted, said: np.ndarray, answers: np.ndarray
+) -> pl.DataFrame:
+    """The unlikely cases of a thing share one row with no painting, so that `presence` sums to the page's figure."""
+    listed = (said > 0) | (fitted.presence >= LISTED_FROM)
+    places, columns = np.nonzero(listed)
     table = paintings[places].select(
         "art_style",
         "painting",
         word=pl.Series(words).gather(columns),
-        mentioned=said["all"][places, columns] > 0,
-        mentions=said["all"][places, columns],
-        explanations=sizes["all"][places],
-        presence=fitted.presence[places, columns],
-        relevance=fitted.relevance[places, columns],
+        mentioned=said[listed] > 0,
+        mentions=said[listed],
+        explanations=answers[places],
+        presence=fitted.presence[listed],
+        relevance=fitted.relevance[listed],
     )
-    return results.publish("reporting-bias", findings, table)
+    rest = pl.DataFrame({"word": words, "presence": fitted.presence.sum(0, where=~listed)})
+    return pl.concat([table, rest.with_columns(mentioned=False, mentions=0)], how="diagonal_relaxed")
 
 
 def _load(sample: int, seed: int) -> tuple[pl.DataFrame, pl.DataFrame, int]:

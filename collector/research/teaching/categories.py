@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from django.db.models import Count, Max
 
-from collector import jobs
 from collector.catalog import tags
 from collector.database import batched, bulk_step, exclusive
 from collector.errors import InputError
@@ -56,10 +55,8 @@ def train_categories(*, lesson_id: int, progress: Progress = silent) -> None:
 
 def _release_waiting() -> None:
     """New paintings that a lesson could not judge may have been waiting for this training."""
-    if Painting.objects.filter(awaits_tags=True).exists() and not unable_to_judge().filter(hides=True).exclude(
-        lesson=None
-    ):
-        jobs.request(jobs.Kind.TAG_NEW_PAINTINGS)
+    if not unable_to_judge().filter(hides=True).exclude(lesson=None):
+        tags.request_judging()
 
 
 def publish_tag(*, lesson_id: int, category: str, progress: Progress = silent) -> list[str]:
@@ -70,10 +67,14 @@ def publish_tag(*, lesson_id: int, category: str, progress: Progress = silent) -
         check_taggable(lesson, category)
         found = _train(lesson).get(category, [])
         tag = claim_tag(lesson, category)
+        hidden = set(Painting.objects.filter(hidden_by_tag=True).values_list("pk", flat=True))
         tags.set_predicted(tag, found)
     _release_waiting()
     tagged = set(tags.tagged(tag.pk))
     lines = [f"The tag {tag} is now on {len(tagged):,} of the paintings."]
+    if tag.hides:
+        shown = hidden.intersection(Painting.objects.filter(hidden=False).values_list("pk", flat=True))
+        lines.append(f"Paintings that lost it, and that participants can see again: {len(shown):,}.")
     if overruled := len(tagged.symmetric_difference(found)):
         lines.append(f"Corrections under Paintings overrule the lesson for {overruled:,}.")
     return lines + tags.effect_on_studies(tag)

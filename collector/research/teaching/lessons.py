@@ -168,8 +168,14 @@ def claim_tag(lesson: Lesson, category: str) -> Tag:
         return Tag.objects.update_or_create(name=category, defaults={"lesson": lesson})[0]
 
 
-def request_tag(lesson: Lesson, category: str) -> None:
+def request_tag(lesson: Lesson, category: str, *, may_show: bool = False) -> None:
+    """`may_show`: the person has seen the examples as they are, and knows that the tag hides paintings."""
     check_taggable(lesson, category)
+    if not may_show and Tag.objects.filter(name=category, hides=True).exists():
+        raise Conflict(
+            f"The tag {category} hides paintings, and it or the examples have changed since your page showed them. "
+            "It was not updated. Check the examples, and press “Update its tag” again."
+        )
     with writing(Affects.NOTHING):
         Lesson.objects.filter(pk=lesson.pk).update(round=F("round") + 1)
         jobs.request(jobs.Kind.PUBLISH_TAG, lesson_id=lesson.pk, category=category)

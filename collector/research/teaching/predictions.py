@@ -51,6 +51,7 @@ def publish(
     outcome = facts | {
         "texts": list(texts),
         "examples": len(examples),
+        "unique": sum(count == 1 for count in Counter(examples).values()),
         "frequent": [
             [word, taught[word], seen[word]] for word in sorted(taught, key=lambda word: (-seen[word], word))[:listed]
         ],
@@ -97,6 +98,8 @@ def conclusion(lesson: Lesson, tagged: Collection[str]) -> str:
         return "These predictions are from a classifier that tagged far too many: press Train again." if outcome else ""
     if "held_out" not in outcome:
         return ""
+    if outcome.get("unique", 0) > outcome["examples"] / 2:  # left out, such a text cannot be guessed
+        return "Most of your texts occur only once, so no score can be given: read the predictions to judge them."
     return (
         f"It gives your exact text for {outcome['held_out']:.0%} of your examples when they are left out, where always "
         f"guessing the commonest gives {outcome['chance']:.0%}."

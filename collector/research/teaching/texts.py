@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from collector import jobs
 from collector.collecting.words import words
 from collector.database import Affects, exclusive, writing
 from collector.devices import chosen_device
@@ -167,6 +168,9 @@ def _tune_and_predict(
         sure = [chance for _, chance in predicted.values()]
         current = predictions.publish(lesson, list(predicted), distinct.tolist(), places, sure, texts, speaker, **facts)
         progress("Predicting", len(predicted), total)
-        # Somebody who is waiting for another answer comes before the rest of these.
-        if not current or not waiting or newer_work.exists():
+        if not current or not waiting:
+            return
+        # Somebody who is waiting for a first answer comes before the rest of these.
+        if newer_work.exclude(arguments__has_key="more").exists():
+            jobs.request(Kind.TEACH_TEXTS, lesson_id=lesson.pk, more=True)
             return
