@@ -187,7 +187,7 @@ def act(request: HttpRequest, lesson_id: int) -> HttpResponse:
         if kept:
             messages.warning(request, f"Its tags stay, but paintings imported from now on will not get them: {kept}.")
         return redirect("admin:lessons")
-    is_current = posted.get("version") == lessons.version(dict(lesson.examples.values_list("painting", "text")))
+    may_show = action == "hiding-tag" and posted.get("version") == lessons.current_version(lesson)  # before saving
     if refusal := _save_labels(request, lesson):
         return refusal
     query: dict[str, str] = {}
@@ -208,7 +208,7 @@ def act(request: HttpRequest, lesson_id: int) -> HttpResponse:
         case "page":
             query = {"view": posted.get("view", ""), "word": posted.get("word", ""), "page": subject}
         case "tag" | "hiding-tag":
-            lessons.request_tag(lesson, subject, may_show=action == "hiding-tag" and is_current)
+            lessons.request_tag(lesson, subject, may_show=may_show)
             return back(request)
         case _:
             return back(request)
@@ -244,14 +244,8 @@ def change_tag(request: HttpRequest) -> HttpResponse:
         changed = tags.set_hides(tag, hides=action == "hide")
         done = f"{tag} now hides its paintings." if action == "hide" else f"{tag} no longer hides its paintings."
         report(request, changed, done, f"{tag} was set so already.")
-        for study in Study.objects.filter(tag=tag).exclude(state=Study.State.CLOSED) if action == "hide" else []:
-            messages.warning(request, f"The study {study} is limited to this tag, so it has nothing left to show.")
-        if action == "hide" and lessons.unable_to_judge().filter(pk=tag.pk).exists():
-            messages.warning(
-                request,
-                f"No lesson can judge {tag} now, so paintings that were imported since have not been checked for it."
-                + ("" if tag.lesson_id else " It will not hide paintings that are imported later."),
-            )
+        if action == "hide":
+            _warn_about_hiding(request, tag)
     elif action == "delete":
         tags.delete(tag, seen_hiding=posted.get("seen_hiding") != "0")
         messages.success(request, "The tag is deleted.")
@@ -262,3 +256,14 @@ def change_tag(request: HttpRequest) -> HttpResponse:
         for line in tags.effect_on_studies(tag) if count else []:
             messages.info(request, line)
     return back(request)
+
+
+def _warn_about_hiding(request: HttpRequest, tag: Tag) -> None:
+    for study in Study.objects.filter(tag=tag).exclude(state=Study.State.CLOSED):
+        messages.warning(request, f"The study {study} is limited to this tag, so it has nothing left to show.")
+    if lessons.unable_to_judge().filter(pk=tag.pk).exists():
+        messages.warning(
+            request,
+            f"No lesson can judge {tag} now, so paintings that were imported since have not been checked for it."
+            + ("" if tag.lesson_id else " It will not hide paintings that are imported later."),
+        )

@@ -313,13 +313,13 @@ def test_a_study_limited_to_a_tag_stops_asking_about_a_painting_that_loses_it(le
     set_hidden(lost[:1], hidden=True)
     page = tab("paintings").press("Give them this tag", painting=[*lost, gallery[1].pk])
     assert (asked_about(study), "gains none" in page.said("info")[0]) == ({kept, *lost[1:]}, True)
+    assert "nudes is limited to this tag" in tab("lessons").press("Hide them").said("warning")[0]
 
 
 @pytest.fixture
 def hiding(lesson):
     lesson.act("tag:nude")
     tags.set_hides(Tag.objects.get(), hides=True)
-    return lambda: Painting.objects.filter(hidden=True).count()
 
 
 @pytest.mark.parametrize("hides", [True, False])

@@ -71,14 +71,17 @@ def version(examples: Mapping[int, str]) -> str:
     return version_of(sorted(examples.items()))
 
 
+def current_version(lesson: Lesson) -> str:
+    return version(dict(lesson.examples.values_list("painting", "text")))
+
+
 def delete(lesson: Lesson, *, seen: str | None = None) -> None:
     with writing():
         _lock(lesson)
-        examples = dict(lesson.examples.values_list("painting", "text"))
-        if seen not in (None, version(examples)):
+        if seen not in (None, current_version(lesson)):
             raise Conflict(
-                f"The lesson's examples have changed since your page showed them, and number {len(examples)} now. "
-                "It was not deleted."
+                "The lesson's examples have changed since your page showed them, and number "
+                f"{lesson.examples.count()} now. It was not deleted."
             )
         if tag := lesson.tags.filter(hides=True).first():
             raise InputError(

@@ -154,7 +154,8 @@ def _tune_and_predict(
     total = len(predicted) + len(waiting)
     is_all = len(examples) + total >= len(collection()[0])
     facts |= {"chance": _chance(texts), "taught": list(examples.items())}
-    newer_work = Job.objects.filter(state=Job.State.QUEUED, kind__in=[Kind.TEACH_TEXTS, Kind.TEACH_SEARCH])
+    queued = Job.objects.filter(state=Job.State.QUEUED, kind__in=[Kind.TEACH_TEXTS, Kind.TEACH_SEARCH])
+    first_answers = queued.exclude(arguments__has_key="more")
     while True:
         step = PER_STEP if predicted else FIRST_PAGE
         part, waiting = waiting[:step], waiting[step:]
@@ -171,6 +172,6 @@ def _tune_and_predict(
         if not current or not waiting:
             return
         # Somebody who is waiting for a first answer comes before the rest of these.
-        if newer_work.exclude(arguments__has_key="more").exists():
+        if first_answers.exists():
             jobs.request(Kind.TEACH_TEXTS, lesson_id=lesson.pk, more=True)
             return
