@@ -9,8 +9,8 @@ from django.views.decorators.cache import never_cache
 from annotation_ui.console.site import ADMIN
 from annotation_ui.console.studies import with_figures
 from annotation_ui.downloads.access import has_permission
-from collector import jobs
 from collector.balance.freshness import computed_at
+from collector.core import jobs
 from collector.models import Assignment, Installation, Job, Study
 
 

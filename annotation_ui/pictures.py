@@ -5,7 +5,7 @@ from django.core.files.storage import default_storage
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, HttpResponseForbidden
 from django.views.decorators.http import require_safe
 
-from collector.catalog.renditions import BY_FILE_NAME, Rendition
+from collector.pictures.renditions import BY_FILE_NAME, Rendition
 
 PASS_COOKIE = "pictures"
 PASS_PATH = "/pictures/"

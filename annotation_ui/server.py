@@ -18,7 +18,7 @@ from gunicorn.app.base import BaseApplication
 from gunicorn.glogging import Logger
 from gunicorn.workers.gthread import ThreadWorker
 
-from collector.errors import InputError
+from collector.core.errors import InputError
 from collector.models import Installation
 
 SILENT_SECONDS = 15

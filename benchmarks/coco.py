@@ -23,9 +23,9 @@ def load_coco(folder: Path) -> dict[int, dict[str, Any]]:
     """Imports them into the installation, and returns each photograph's record by painting id."""
     from django.conf import settings
 
-    from collector.catalog.annotations import import_annotations
+    from collector.annotations.importing import import_annotations
+    from collector.imports.paintings import import_paintings
     from collector.models import Painting
-    from collector.similarity.ingest import import_paintings
 
     photos = {
         f"{photo['image_id']:012}": photo

@@ -47,7 +47,7 @@ def embeddings(count: int, rng: np.random.Generator) -> np.ndarray:
 
 
 def _insert(table: str, **columns: Any) -> None:
-    from collector.database import execute_many
+    from collector.core.database import execute_many
 
     size = max(len(values) for values in columns.values() if isinstance(values, list))
     rows = zip(*(values if isinstance(values, list) else [values] * size for values in columns.values()), strict=True)
@@ -56,11 +56,11 @@ def _insert(table: str, **columns: Any) -> None:
 
 def _add_paintings(count: int, scratch: Path, rng: np.random.Generator) -> tuple[pl.DataFrame, np.ndarray]:
     """They share 60 real picture files. Neighbours are drawn within a district, which spares a search."""
-    from collector.catalog.change_log import ChangeLog
-    from collector.catalog.pictures import PictureReport, find_pictures, store_pictures
+    from collector.core.progress import silent
     from collector.demo.collection import write_collection
+    from collector.imports.change_log import ChangeLog
+    from collector.imports.picture_files import PictureReport, find_pictures, store_pictures
     from collector.models import Painting, Source
-    from collector.progress import silent
     from collector.similarity.stored import encoder_name
 
     report = PictureReport()
@@ -101,7 +101,7 @@ def _add_paintings(count: int, scratch: Path, rng: np.random.Generator) -> tuple
 
 
 def _import_first_impressions(names: pl.DataFrame, count: int, path: Path, rng: np.random.Generator) -> None:
-    from collector.catalog.annotations import import_annotations
+    from collector.annotations.importing import import_annotations
     from collector.emotions import LABELS
 
     rows = np.sort(
@@ -123,10 +123,10 @@ def _add_answers(count: int, neighbours: np.ndarray, rng: np.random.Generator) -
     from django.db import connection
     from django.utils import timezone
 
+    from collector.collecting import study_texts
     from collector.collecting.studies import create_study
-    from collector.crowd import wording
-    from collector.database import execute
-    from collector.frames import insert_frame
+    from collector.core.database import execute
+    from collector.core.frames import insert_frame
     from collector.models import Participant, Study, Visit, Wording
 
     study = create_study(slug="past", recruiter="prolific", pay="1.50", per_anchor=8)
@@ -134,7 +134,7 @@ def _add_answers(count: int, neighbours: np.ndarray, rng: np.random.Generator) -
     anchor, painting, sign = anchors[np.arange(count) % len(anchors)].T
     visit, person = np.arange(count) // 10 + 1, np.arange(count) // min(300, len(anchors) // 10 * 10) + 1
     start = timezone.now() - timedelta(days=30)
-    texts = Wording.objects.create(study=study, digest="past", texts=wording.current_texts(study))
+    texts = Wording.objects.create(study=study, digest="past", texts=study_texts.current_texts(study))
     Participant.objects.bulk_create(
         (Participant(pk=n, pseudonym=f"{n:016x}", identity=str(n)) for n in range(1, person[-1] + 1)), 5000
     )
@@ -227,9 +227,9 @@ def main() -> None:
     from django.core.management.color import no_style
     from django.db import connection
 
+    from collector.annotations.tallies import recount
     from collector.balance.statistics import refresh_statistics
-    from collector.catalog.tallies import recount
-    from collector.database import execute, on_postgres, writing
+    from collector.core.database import execute, on_postgres, writing
     from collector.models import Painting
 
     if Painting.objects.exists():

@@ -23,8 +23,8 @@ def rescanned(image: Image.Image, rng: random.Random, most_cropped: float) -> Im
 
 
 def main() -> None:
-    from collector.catalog.likeness import is_same_picture
     from collector.models import Painting
+    from collector.pictures.likeness import is_same_picture
     from collector.similarity.embedding import open_picture
     from collector.similarity.stored import nearest
 

@@ -34,7 +34,7 @@ def time_sequence(site: Site, folder: Path, steps: dict[str, Any]) -> dict[str, 
     for _ in range(RUNS):
         empty = Site(site.folder / f"empty{len(list(site.folder.glob('empty*')))}")
         if url := site.environment.get("DATABASE_URL"):
-            site.python(f"from collector.database import execute; execute('CREATE DATABASE {empty.folder.name}')")
+            site.python(f"from collector.core.database import execute; execute('CREATE DATABASE {empty.folder.name}')")
             empty.environment["DATABASE_URL"] = f"{url.rpartition('/')[0]}/{empty.folder.name}"
         empty.run("stats")
         commands = (

@@ -79,7 +79,7 @@ def take_part(study: Any, kind: str, writers: Writers) -> tuple[int, int]:
         try:
             typed = {"utterance": "", "emotion": task.emotions[0].label} | fields
             answer = answers.check_answer(study, task, visit.participant_id, **typed)
-        except answers.Refused:
+        except answers.InvalidAnswer:
             refused += 1
             continue
         task.leased_at -= timedelta(seconds=seconds)
@@ -90,12 +90,12 @@ def take_part(study: Any, kind: str, writers: Writers) -> tuple[int, int]:
 def measure(data: Path, scratch: Path, half: int, seeds: int) -> None:
     from django.db import transaction
 
-    from collector.catalog.annotations import import_annotations
+    from collector.annotations.importing import import_annotations
     from collector.collecting.studies import create_study
     from collector.crowd.relevance import score_relevance
     from collector.crowd.screening import screen
+    from collector.imports.paintings import import_paintings
     from collector.models import Flag, Painting
-    from collector.similarity.ingest import import_paintings
 
     photos = [json.loads(line) for line in (data / "coco/images.jsonl").read_text().splitlines()][half::2]
     (scratch / "coco").mkdir()

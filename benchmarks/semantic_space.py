@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.common import print_table
-from collector.progress import silent
+from collector.core.progress import silent
 from collector.research.semantics.classifier import Classifier
 from collector.research.semantics.space import summarise
 from tests.support.classifier import train_classifier

@@ -31,14 +31,14 @@ def is_broken(text: str) -> bool:
 def rows() -> Iterator[list[str]]:
     from collector.models import Release
     from collector.releases.freezing import freeze
-    from collector.research.speakers import roster, verdicts
+    from collector.research.speakers import definitions, verdicts
     from collector.research.speakers.captioning import caption
     from collector.research.speakers.evaluation import evaluate, references
     from collector.research.speakers.training import train
 
     release = Release.objects.first() or freeze()
     for name, settings in SPEAKERS.items():
-        speaker, started = roster.define_speaker(release=release, **settings), time.perf_counter()
+        speaker, started = definitions.define_speaker(release=release, **settings), time.perf_counter()
         speaker = train(speaker.pk)
         took, (evaluation, _) = time.perf_counter() - started, evaluate(speaker, "test_ref")
         said = caption(speaker, references(speaker, "test_ref")[0].select("painting", "emotion").rows())
@@ -50,7 +50,7 @@ def rows() -> Iterator[list[str]]:
         ]
         broken = f"{sum(map(is_broken, said))} of {len(said)}"
         yield [name, *cells(evaluation.scores[0]["metrics"]), *leads, broken, f"{took:.0f} s"]
-        roster.delete_speaker(speaker.pk)  # so that the next run trains it again
+        definitions.delete_speaker(speaker.pk)  # so that the next run trains it again
     for each in ("fixed_sentence", "human"):
         yield [verdicts.BASELINES[each].capitalize(), *cells(evaluation.baselines[each]["metrics"]), *[""] * 4]
 

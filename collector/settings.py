@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import environ
 from django.core.exceptions import ImproperlyConfigured
 
-from collector import home
+from collector.core import home
 
 env = environ.Env()
 
@@ -79,7 +79,7 @@ if _bucket := env.str("DIPTYCH_S3_BUCKET", default=""):
     if not find_spec("storages"):
         raise ImproperlyConfigured("DIPTYCH_S3_BUCKET needs the s3 extra: pip install '.[s3]' in Diptych's source.")
     STORAGES["default"] = {
-        "BACKEND": "collector.s3.BucketStorage",
+        "BACKEND": "collector.core.s3.BucketStorage",
         "OPTIONS": {"bucket_name": _bucket, "endpoint_url": env.str("DIPTYCH_S3_ENDPOINT", default="") or None},
     }
 STATIC_URL = "/static/"
@@ -184,7 +184,7 @@ UNFOLD = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"json": {"()": "collector.logs.JsonLines"}},
+    "formatters": {"json": {"()": "collector.core.logs.JsonLines"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {

@@ -177,7 +177,7 @@ def signed_in(db):
     from django.contrib.auth.models import User
     from django.test import Client
 
-    from collector.roles import set_role
+    from collector.core.roles import set_role
 
     def make(role):
         client = Client()
@@ -213,14 +213,13 @@ def tab(signed_in):
 @pytest.fixture
 def run_jobs(db):
     """Runs what is queued, and returns the errors of the jobs that failed."""
-    from collector import jobs
     from collector.balance.freshness import dataset_has_changed
+    from collector.core import jobs
     from collector.models import Job
-    from workers.handlers import handler
 
     def run_queued():
         while job := Job.objects.filter(state="queued").order_by("pk").first():
-            jobs.run(job.pk, handler(job.kind))
+            jobs.run(job.pk, jobs.Kind(job.kind).perform)
 
     def run():
         run_queued()

@@ -7,7 +7,7 @@ import time
 
 import django
 
-from collector.isolation import exit_with_parent
+from collector.core.isolation import exit_with_parent
 from workers.priority import give_way
 
 log = logging.getLogger("diptych.runner")

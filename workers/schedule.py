@@ -6,13 +6,13 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from collector import jobs, write_ahead_log
 from collector.balance import freshness
 from collector.collecting.leases import overdue_leases
+from collector.core import jobs, write_ahead_log
+from collector.core.jobs import Kind
 from collector.crowd.relevance import unscored
 from collector.crowd.screening import unscreened
 from collector.crowd.syncing import due_for_sync
-from collector.jobs import Kind
 from collector.models import Job, Runner
 
 # Kind, the least seconds between two requests, and whether there is work.

@@ -6,10 +6,10 @@ from django.db import close_old_connections
 from django.db.models import Q
 from django.utils import timezone
 
-from collector import jobs
+from collector.core import jobs
+from collector.core.job_kinds import RUNS_ALONGSIDE, Kind
 from collector.models import Job
 from workers.app import app
-from workers.handlers import handler
 from workers.schedule import request_due_jobs
 
 # A message that Redis lost, or that nobody took in time, is sent again. The claim makes a repeat harmless.
@@ -19,9 +19,9 @@ RESEND_AFTER = timedelta(seconds=15)
 @app.task(name="diptych.run_job")
 def run_job(job_id: int) -> None:
     close_old_connections()
-    for kind in Job.objects.filter(pk=job_id).values_list("kind", flat=True):
-        run = jobs.run_alongside if kind in jobs.ALONGSIDE else jobs.run
-        run(job_id, handler(kind))
+    for kind in map(Kind, Job.objects.filter(pk=job_id).values_list("kind", flat=True)):
+        run = jobs.run_alongside if kind.manner == RUNS_ALONGSIDE else jobs.run
+        run(job_id, kind.perform)
 
 
 @app.task(name="diptych.report_alive")

@@ -11,7 +11,7 @@ from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationFo
 from unfold.widgets import UnfoldAdminSelectWidget
 
 from annotation_ui.console.merged_forms import MergedAdmin, MergedForm
-from collector import roles
+from collector.core import roles
 
 
 class WithRole(forms.ModelForm):

@@ -12,8 +12,8 @@ from annotation_ui.console import balance_charts
 from annotation_ui.console.charts import BLUE, ORANGE, Chart, Series
 from annotation_ui.console.job_list import described, is_busy
 from annotation_ui.console.site import ADMIN, needs, page
-from collector import jobs, results
-from collector.catalog.tallies import in_dataset
+from collector.annotations.tallies import in_dataset
+from collector.core import jobs, results
 from collector.models import Dissent, Job
 from collector.research.conclusions import CONCLUSIONS, Findings, map_is_readable
 from collector.research.semantics import DEFAULT_MODEL

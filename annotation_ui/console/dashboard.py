@@ -14,7 +14,7 @@ from annotation_ui.console.studies import with_figures
 from collector.balance.freshness import DATASET_REPORT
 from collector.models import Release, Report, Study
 from collector.releases.options import Options
-from collector.releases.shelf import withdrawn_in
+from collector.releases.retraction import withdrawn_in
 
 
 @needs("")

@@ -11,10 +11,10 @@ from django.views.decorators.http import require_POST
 from annotation_ui.console.job_list import described, is_busy
 from annotation_ui.console.posting import back, report
 from annotation_ui.console.site import ADMIN, needs, number_in, page
-from collector import jobs
-from collector.catalog import uploads
-from collector.errors import InputError
-from collector.jobs import Kind
+from collector.core import jobs
+from collector.core.errors import InputError
+from collector.core.jobs import Kind
+from collector.imports import uploads
 from collector.models import Job, Source
 from collector.releases import publishing
 

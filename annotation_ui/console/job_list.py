@@ -10,9 +10,9 @@ from django.views.decorators.http import require_POST
 
 from annotation_ui.console.posting import back, report
 from annotation_ui.console.site import ADMIN, needs, page
-from collector import jobs
-from collector.catalog import reports, uploads
-from collector.jobs import Kind
+from collector.core import jobs
+from collector.core.jobs import Kind
+from collector.imports import reports, uploads
 from collector.models import Job
 
 DESCRIBERS = {

@@ -7,8 +7,8 @@ from django.http import HttpRequest, JsonResponse
 from django.utils import timezone
 
 from annotation_ui.console.site import ADMIN, needs
-from collector import jobs
 from collector.balance import freshness
+from collector.core import jobs
 
 
 def state(computed: datetime | None) -> dict[str, Any]:

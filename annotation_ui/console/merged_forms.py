@@ -15,8 +15,8 @@ from unfold.admin import ModelAdmin
 
 from annotation_ui.console.posting import take_typed
 from collector.collecting.answers import version_of
-from collector.database import Affects, writing
-from collector.edits import own_changes
+from collector.core.database import Affects, writing
+from collector.core.edits import own_changes
 
 
 def _as_sent(value: Any) -> list[str]:

@@ -8,17 +8,17 @@ from django.shortcuts import redirect
 
 from annotation_ui.console.posting import report
 from annotation_ui.console.site import ADMIN, needs, number_in, page
-from collector.catalog.names import find_painting
-from collector.catalog.tallies import in_dataset
-from collector.errors import Conflict, InputError
+from collector.annotations.tallies import in_dataset
+from collector.core.errors import Conflict, InputError
 from collector.models import Join, Painting
+from collector.pictures.names import find_painting
 
 MOST_PAIRS, JOINS_PER_PAGE = 200, 50
 
 
 @needs(ADMIN)
 def names(request: HttpRequest) -> HttpResponse:
-    from collector.catalog import matching, merging
+    from collector.annotations import matching, merging
 
     if join_id := number_in(request.POST.get("undo")):
         report(request, merging.undo_joins([join_id]), "The name has its rows back.", "That had been undone already.")

@@ -18,13 +18,13 @@ from annotation_ui.console.charts import Chart, Series
 from annotation_ui.console.posting import back, report
 from annotation_ui.console.site import ADMIN, by_id, needs, number_in, page, ticked_ids
 from annotation_ui.console.study_settings import style_choices
+from collector.annotations.tallies import in_dataset
 from collector.balance.freshness import computed_at
-from collector.catalog.hiding import set_hidden
-from collector.catalog.tags import tagged
-from collector.catalog.tallies import in_dataset
-from collector.edits import own_changes
+from collector.core.edits import own_changes
 from collector.emotions import BIAS_THRESHOLD, COLUMNS, LABELS, NEGATIVE, POSITIVE
 from collector.models import Annotation, Neighbourhood, Painting, Tag, Tally
+from collector.pictures.hiding import set_hidden
+from collector.pictures.tags import tagged
 from collector.similarity.stored import nearest
 
 SHOWN = {

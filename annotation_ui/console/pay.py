@@ -15,11 +15,11 @@ from django.views.decorators.http import require_POST
 
 from annotation_ui.console.posting import back, keep_typed, origin, report
 from annotation_ui.console.site import ADMIN, by_id, needs, number_in, page, ticked_ids
-from collector import jobs
+from collector.core import jobs
+from collector.core.errors import InputError
+from collector.core.spreadsheets import defused
 from collector.crowd import bonuses, ledger, pay, syncing
-from collector.errors import InputError
 from collector.models import Bonus, BonusBatch, Report, Study, Visit
-from collector.spreadsheets import defused
 
 MOST_NAMED = 10
 

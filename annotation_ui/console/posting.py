@@ -16,9 +16,9 @@ from django.utils.crypto import salted_hmac
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from annotation_ui.participant import recovery
-from collector import receipts
-from collector.database import exclusive
-from collector.errors import InputError
+from collector.core import receipts
+from collector.core.database import exclusive
+from collector.core.errors import InputError
 
 View = Callable[..., HttpResponseBase]
 TOKEN = "csrfmiddlewaretoken"

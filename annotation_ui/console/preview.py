@@ -12,11 +12,12 @@ from annotation_ui.participant.languages import asked_language
 from annotation_ui.participant.pages import Pages
 from annotation_ui.participant.sessions import see_other
 from annotation_ui.participant.task_form import read_answer, task_page
+from collector.collecting import study_texts
 from collector.collecting.anchors import plan_anchors
 from collector.collecting.answers import Answer
 from collector.collecting.tasks import Task, draw_grid
-from collector.crowd import checks, wording
-from collector.errors import InputError
+from collector.core.errors import InputError
+from collector.crowd import checks
 from collector.models import Assignment, Neighbourhood, Study, Visit, Wording
 
 LANGUAGE_COOKIE = "preview-language"
@@ -35,7 +36,7 @@ def preview(request: HttpRequest, study_id: int, step: str = "", number: int = 0
     base = reverse("admin:preview", args=[study.pk])
     pages = Pages(request, study, base, str(language), preview=True)
     if step not in ("", "consent"):
-        texts = Wording(texts=wording.current_texts(study))
+        texts = Wording(texts=study_texts.current_texts(study))
         pages.visit = Visit(study=study, participant_id=0, wording=texts, tasks_due=study.tasks_per_visit)
     try:
         with translation.override(language):

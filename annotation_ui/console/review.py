@@ -11,8 +11,8 @@ from django.views.decorators.http import require_POST
 
 from annotation_ui.console.posting import report, send_back
 from annotation_ui.console.site import REVIEW, needs, number_in, page, staff
+from collector.core.errors import InputError
 from collector.crowd import review
-from collector.errors import InputError
 from collector.models import Annotation, Assignment, Check, Decision, Dissent, Study
 
 REASONS = (
@@ -66,7 +66,7 @@ def queue(request: HttpRequest, study_id: int) -> HttpResponse:
         decisions = list(review.decisions_on(answer))
         context |= {
             "seen": review.Seen(
-                review.wording_of(answer), decisions[-1].pk if decisions else 0, review.their_answers(answer)
+                review.answer_version(answer), decisions[-1].pk if decisions else 0, review.their_answers(answer)
             ),
             "decisions": [review.describe(each) for each in decisions],
             "annotation": theirs.filter(assignment=answer).first(),
@@ -87,7 +87,7 @@ def decide(request: HttpRequest, assignment_id: int) -> HttpResponse:
     posted, queue = request.POST, reverse("admin:review", args=[answer.study_id])
     verdict, _, scope = posted.get("decision", "").partition(":")
     place = number_in(posted.get("at"))
-    wording = posted.get("seen_wording") or review.wording_of(answer)
+    version = posted.get("seen_version") or review.answer_version(answer)
     try:
         review.decide(
             answer,
@@ -95,7 +95,7 @@ def decide(request: HttpRequest, assignment_id: int) -> HttpResponse:
             reviewer=staff(request),
             reason=posted.get("reason", ""),
             whole_participant=scope == "participant",
-            seen=review.Seen(wording, number_in(posted.get("seen_decision")), posted.get("seen_answers")),
+            seen=review.Seen(version, number_in(posted.get("seen_decision")), posted.get("seen_answers")),
         )
     except InputError as error:
         if Assignment.objects.filter(pk=answer.pk, status__in=Assignment.ANSWERS).exists():

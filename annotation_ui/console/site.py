@@ -14,14 +14,14 @@ from unfold.sites import UnfoldAdminSite
 from annotation_ui.console import posting
 from annotation_ui.console.posting import View
 from annotation_ui.pictures import grant_pass, revoke_pass
-from collector import jobs
-from collector.errors import InputError
+from collector.core import jobs
+from collector.core.errors import InputError
 from collector.models import Installation
-from collector.releases import shelf
+from collector.releases import tokens
 
 ADMIN = "admin"  # a permission that only a superuser has
 REVIEW = "collector.review_answers"
-RELEASES = shelf.PERMISSION
+RELEASES = tokens.PERMISSION
 TICK_BOXES = ("painting", "visit", "pair")  # each value starts with a row's id
 
 

@@ -12,13 +12,13 @@ from django.utils.text import capfirst
 from annotation_ui.console.job_list import described, is_busy
 from annotation_ui.console.posting import send_back
 from annotation_ui.console.site import ADMIN, needs, number_in, page
-from collector import jobs
+from collector.core import jobs
+from collector.core.errors import InputError
+from collector.core.jobs import Kind
 from collector.emotions import LABELS
-from collector.errors import InputError
-from collector.jobs import Kind
 from collector.models import Comparison, Evaluation, Job, Painting, Release, Speaker
 from collector.releases.sets import SET_MEANINGS, TEST_SETS, TRAINING_SETS
-from collector.research.speakers import roster, verdicts
+from collector.research.speakers import definitions, verdicts
 
 
 class ComparisonForm(forms.Form):
@@ -65,9 +65,9 @@ def _with_samples(evaluations: list[Evaluation]) -> list[dict[str, Any]]:
 
 def _request_training(kind: str, given: dict[str, Any]) -> None:
     if kind == "compare":
-        jobs.request(Kind.COMPARE_SPEAKERS, comparison_id=roster.define_comparison(**given).pk)
+        jobs.request(Kind.COMPARE_SPEAKERS, comparison_id=definitions.define_comparison(**given).pk)
     else:
-        jobs.request(Kind.TRAIN_SPEAKER, test_set=given["test_set"], speaker_id=roster.define_speaker(**given).pk)
+        jobs.request(Kind.TRAIN_SPEAKER, test_set=given["test_set"], speaker_id=definitions.define_speaker(**given).pk)
 
 
 def _comparison(wanted: int | None) -> dict[str, Any]:
@@ -161,9 +161,9 @@ def _act(request: HttpRequest, speaker_id: int) -> HttpResponse:
     if not (speaker := Speaker.objects.filter(pk=speaker_id).first()):
         return send_back(request, "That speaker has been deleted.", to=reverse("admin:speakers"), typed={})
     if request.POST.get("action") == "delete":
-        messages.success(request, f"{roster.delete_speaker(speaker_id)} is deleted.")
+        messages.success(request, f"{definitions.delete_speaker(speaker_id)} is deleted.")
         return redirect("admin:speakers")
     if (test_set := request.POST.get("test_set", "")) in TEST_SETS:
-        roster.check_scoring(speaker, test_set)
+        definitions.check_scoring(speaker, test_set)
         jobs.request(Kind.TRAIN_SPEAKER, test_set=test_set, speaker_id=speaker_id)
     return redirect("admin:speaker", speaker_id)

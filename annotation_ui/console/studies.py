@@ -15,10 +15,10 @@ from annotation_ui.console.posting import report, send_back
 from annotation_ui.console.site import ADMIN, needs, number_in, page
 from collector.balance.freshness import computed_at, forecast_report, study_report
 from collector.collecting.studies import settings_version
+from collector.core.errors import Conflict, InputError
 from collector.crowd.launch import launch_warnings
 from collector.crowd.recruiters import ids_that_came, participant_link
 from collector.crowd.study_state import set_state
-from collector.errors import Conflict, InputError
 from collector.models import Assignment, Painting, Report, Study, Visit
 
 

@@ -20,12 +20,12 @@ from django.views.decorators.http import require_POST
 from annotation_ui.console.job_list import described, is_busy
 from annotation_ui.console.posting import back, origin, report, send_back, take_typed
 from annotation_ui.console.site import ADMIN, by_id, needs, number_in, page, ticked_ids
-from collector import jobs
-from collector.catalog import tags
 from collector.collecting.words import words
-from collector.errors import Conflict
-from collector.jobs import Kind
+from collector.core import jobs
+from collector.core.errors import Conflict
+from collector.core.jobs import Kind
 from collector.models import Job, Lesson, Painting, Study, Tag
+from collector.pictures import tags
 from collector.research.teaching import lessons, predictions
 
 PER_PAGE = 24

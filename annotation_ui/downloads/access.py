@@ -4,7 +4,7 @@ from django.conf import settings
 from django.http import HttpRequest
 
 from collector.models import Release
-from collector.releases.shelf import PERMISSION, token_owner
+from collector.releases.tokens import PERMISSION, token_owner
 
 
 def has_permission(request: HttpRequest, permission: str) -> bool:

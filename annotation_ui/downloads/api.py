@@ -15,7 +15,7 @@ from ninja.security import HttpBearer
 from annotation_ui.downloads.access import site_address
 from collector.balance.freshness import DATASET_REPORT
 from collector.models import Release, Report
-from collector.releases.shelf import token_owner
+from collector.releases.tokens import token_owner
 
 
 class Token(HttpBearer):

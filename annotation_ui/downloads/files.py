@@ -11,8 +11,8 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
 from annotation_ui.downloads.access import may_read
+from collector.core.storage import read_range
 from collector.models import Release
-from collector.storage import read_range
 
 
 def release_download(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:

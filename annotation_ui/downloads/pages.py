@@ -19,11 +19,12 @@ from annotation_ui.console.job_list import described, is_busy
 from annotation_ui.console.posting import report
 from annotation_ui.console.site import ADMIN, RELEASES, needs, number_in, page, staff
 from annotation_ui.downloads.access import may_read, site_address
-from collector.jobs import Kind
+from collector.core.jobs import Kind
 from collector.models import ApiToken, Job, Release
-from collector.releases import publishing, shelf
+from collector.releases import publishing, retraction
 from collector.releases.citation import bibtex
 from collector.releases.options import LICENCES, Options
+from collector.releases.tokens import issue_token
 
 CHART = "![The share of each emotion, before and after](balance.svg)"
 
@@ -48,14 +49,14 @@ def release_list(request: HttpRequest) -> HttpResponse:
     user, releases = staff(request), list(Release.objects.order_by("-number"))
     context: dict[str, Any] = {}
     if request.method == "POST" and "token" in request.POST:
-        context["new_token"] = shelf.issue_token(user, request.POST.get("name", ""))
+        context["new_token"] = issue_token(user, request.POST.get("name", ""))
     elif request.method == "POST":
         if not user.is_superuser:
             raise PermissionDenied
         context["form"] = form = ReleaseForm(request.POST)
         if form.is_valid():
             wish = form.cleaned_data.pop("request")
-            shelf.request_release(Options(**form.cleaned_data), wish)
+            publishing.request_release(Options(**form.cleaned_data), wish)
             return redirect("admin:releases")
     tokens = ApiToken.objects.filter(revoked_at=None).select_related("user").order_by("-pk")
     if user.is_superuser:
@@ -64,7 +65,7 @@ def release_list(request: HttpRequest) -> HttpResponse:
             "form": ReleaseForm(initial=last),
             "jobs": described(building),
             "busy": is_busy(building),
-            "withdrawn": shelf.withdrawn_in(releases),
+            "withdrawn": retraction.withdrawn_in(releases),
             "unmarked": Release.objects.filter(public=True, retracted_at=None, sources__shareable=False)
             .values_list("number", flat=True)
             .distinct(),
@@ -103,7 +104,7 @@ def change(request: HttpRequest, number: int) -> HttpResponse:
         publishing.request_collected_only(release, secrets.token_hex(16))
         return redirect("admin:releases")
     else:
-        shelf.retract(release, request.POST.get("reason", ""))
+        retraction.retract(release, request.POST.get("reason", ""))
     return redirect("release", number)
 
 
@@ -121,7 +122,7 @@ def release_page(request: HttpRequest, number: int) -> HttpResponse:
     if not release.retracted_at:
         context |= {"datasheet": _datasheet(release).split(CHART, 1), "lines": loading_lines(request, release)}
     if request.user.has_perm(ADMIN):
-        context |= {"withdrawn": shelf.withdrawn_in([release]), "unshareable": publishing.unshareable(release)}
+        context |= {"withdrawn": retraction.withdrawn_in([release]), "unshareable": publishing.unshareable(release)}
         context["sources"] = release.sources.order_by("pk")
     return page(request, "release", str(release), **context)
 

@@ -13,8 +13,9 @@ from annotation_ui.participant import cookies
 from annotation_ui.participant.languages import asked_language
 from annotation_ui.participant.pages import Pages
 from annotation_ui.participant.sessions import find_visit, participant_view, see_other
-from collector.crowd import admission, recruiters, wording
-from collector.crowd.recruiters import Entry, Refusal, TurnedAway
+from collector.collecting import study_texts
+from collector.crowd import admission, recruiters
+from collector.crowd.recruiters import Entry, Reason, TurnedAway
 from collector.models import Visit
 
 ENTRY_SECONDS = 24 * 3600
@@ -38,7 +39,7 @@ def arrive(pages: Pages) -> HttpResponse | None:
     if "resume" in query:
         if visit := find_visit(pages.study.token, query.get("resume", "")):
             return _enter(visit)
-        raise TurnedAway(Refusal.UNVERIFIED)
+        raise TurnedAway(Reason.UNVERIFIED)
     return _arrive_from_recruiter(pages) if pages.study.recruited else _arrive_by_plain_link(pages)
 
 
@@ -58,10 +59,10 @@ def _arrive_from_recruiter(pages: Pages) -> HttpResponse | None:
             return _ask_consent(pages, entry, _sign(pages, entry))
         # Only the browser's history leads here, and going back must not change who is working.
         if pages.visit and pages.visit.participant_id != visit.participant_id:
-            raise TurnedAway(Refusal.UNVERIFIED)
+            raise TurnedAway(Reason.UNVERIFIED)
         return see_other(pages.base) if pages.visit else _enter(visit)
     if pages.visit is None:
-        raise TurnedAway(Refusal.BAD_LINK)
+        raise TurnedAway(Reason.BAD_LINK)
     return None
 
 
@@ -108,7 +109,7 @@ def consent(pages: Pages) -> HttpResponse:
     assert entry
     if declined:
         return _decline(pages, entry)
-    if request.POST.get("offer") != wording.offer(study):
+    if request.POST.get("offer") != study_texts.offer(study):
         return _ask_consent(pages, entry, signed, changed=True)
     recruiters.confirm(study, entry)  # the submission may have ended while this page was open
     language = asked_language(request, study.languages)
@@ -151,4 +152,4 @@ def _unsign(pages: Pages, signed: str, kind: type[Signed]) -> Signed:
     try:
         return kind(**signing.loads(signed, salt=f"{pages.study.token}:{kind.__name__}", max_age=ENTRY_SECONDS))
     except signing.BadSignature:
-        raise TurnedAway(Refusal.UNVERIFIED) from None
+        raise TurnedAway(Reason.UNVERIFIED) from None

@@ -11,52 +11,53 @@ from django.shortcuts import render
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from collector.collecting import study_texts
 from collector.collecting.answers import version_of
-from collector.crowd import checks, recruiters, visits, wording
-from collector.crowd.recruiters import Refusal
+from collector.crowd import checks, recruiters, visits
+from collector.crowd.recruiters import Reason
 from collector.models import Release, Study, Visit
 
-REFUSALS = {
-    Refusal.BAD_LINK: (
+REASONS = {
+    Reason.BAD_LINK: (
         400,
         gettext_lazy("This link is incomplete. Please open the study from the site where you found it."),
     ),
-    Refusal.FOREIGN_STUDY: (
+    Reason.FOREIGN_STUDY: (
         403,
         gettext_lazy("This link belongs to a different study. Please tell the researcher."),
     ),
-    Refusal.UNVERIFIED: (
+    Reason.UNVERIFIED: (
         403,
         gettext_lazy("We could not confirm this link. Please open the study again from the site where you found it."),
     ),
-    Refusal.TRY_LATER: (
+    Reason.TRY_LATER: (
         503,
         gettext_lazy("We could not check your link just now. Please try again in a minute."),
     ),
-    Refusal.NOT_OPEN: (
+    Reason.NOT_OPEN: (
         200,
         gettext_lazy("This study is not taking new participants at the moment. Please try again later."),
     ),
-    Refusal.FULL: (
+    Reason.FULL: (
         200,
         gettext_lazy("This study has no more paintings for you. Thank you for your interest."),
     ),
-    Refusal.TOOK_PART: (
+    Reason.TOOK_PART: (
         403,
         gettext_lazy("This study is only for people who have not taken part before. Thank you for your interest."),
     ),
-    Refusal.ENDED: (
+    Reason.ENDED: (
         403,
         gettext_lazy("This submission has already ended at Prolific, so it cannot begin the study."),
     ),
-    Refusal.TOO_MANY: (
+    Reason.TOO_MANY: (
         429,
         gettext_lazy("Many people have just joined from your network. Please try again in an hour."),
     ),
 }
 # A recruited person's place would time out while they waited, so they are not asked to come back later.
 NO_PLACE_NOW = gettext_lazy("This study cannot take you at the moment. Thank you for your interest.")
-MAY_WORK_NEXT_TIME = (Refusal.BAD_LINK, Refusal.UNVERIFIED, Refusal.TRY_LATER)
+MAY_WORK_NEXT_TIME = (Reason.BAD_LINK, Reason.UNVERIFIED, Reason.TRY_LATER)
 POLICY = (
     "default-src 'none'; img-src 'self'; script-src 'self'; style-src 'self' 'nonce-{nonce}'; connect-src 'self'; "
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
@@ -107,29 +108,29 @@ class Pages:
         return f"{self.base}?again=someone-else&after={self.person}"
 
     @property
-    def texts(self) -> wording.Texts:
-        return self.visit.wording.texts if self.visit else wording.current_texts(self.study)
+    def texts(self) -> study_texts.Texts:
+        return self.visit.wording.texts if self.visit else study_texts.current_texts(self.study)
 
-    def refusal(self, refusal: Refusal) -> HttpResponse:
-        status, message = REFUSALS[refusal]
-        if self.study.recruited and refusal in (Refusal.NOT_OPEN, Refusal.TOO_MANY):
+    def turned_away(self, reason: Reason) -> HttpResponse:
+        status, message = REASONS[reason]
+        if self.study.recruited and reason in (Reason.NOT_OPEN, Reason.TOO_MANY):
             message = NO_PLACE_NOW
         return self.render(
-            "refusal",
+            "turned_away",
             status,
             message=message,
-            took_part=refusal == Refusal.TOOK_PART,
-            last_resort=refusal in MAY_WORK_NEXT_TIME,
+            took_part=reason == Reason.TOOK_PART,
+            last_resort=reason in MAY_WORK_NEXT_TIME,
             **self._leaving(self.study.declined_code, ""),
         )
 
     def consent(self, signed_entry: str, *, changed: bool = False, handing_over: bool = False) -> HttpResponse:
-        texts = wording.current_texts(self.study)
+        texts = study_texts.current_texts(self.study)
         return self.render(
             "consent",
             422 if changed else 200,
             texts=texts[self.language],
-            offer=wording.offer(self.study),
+            offer=study_texts.offer(self.study),
             entry=signed_entry,
             changed=changed,
             handing_over=handing_over,
@@ -177,7 +178,7 @@ class Pages:
             saved=saved,
             saved_fields={
                 f"reply-{number}": (saved or {}).get(heading, "")
-                for number, heading in enumerate(wording.headings(self.texts["questions"]))
+                for number, heading in enumerate(study_texts.headings(self.texts["questions"]))
             },
             version=version_of(saved),
         )

@@ -42,7 +42,7 @@ def participant_view(view: View) -> View:
                 response = view(pages, **arguments)
             except TurnedAway as turned:
                 pages.visit = None
-                return pages.refusal(turned.refusal)
+                return pages.turned_away(turned.reason)
         if visit and not cookies.back_from_a_break(request, visit):
             cookies.note_presence(request, response, visit)
         return response

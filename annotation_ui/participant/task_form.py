@@ -11,12 +11,12 @@ from django.utils.translation import gettext_noop
 from annotation_ui.participant.pages import Pages, form_status
 from annotation_ui.participant.templating import translator
 from annotation_ui.pictures import grant_pass, picture_url
-from collector.catalog.renditions import LARGE, MEDIUM, THUMBNAIL
-from collector.collecting.answers import NO_IMAGE, Answer, Refused, check_answer, version_of
+from collector.collecting.answers import NO_IMAGE, Answer, InvalidAnswer, check_answer, version_of
 from collector.collecting.tasks import Picture, Task
 from collector.collecting.words import WORD_PATTERN
 from collector.emotions import BY_LABEL, Emotion
 from collector.models import Assignment
+from collector.pictures.renditions import LARGE, MEDIUM, THUMBNAIL
 
 EMOTION_NAMES = {
     Emotion.AMUSEMENT: gettext_noop("Amusement"),
@@ -44,8 +44,8 @@ def read_answer(pages: Pages, task: Task, participant_id: int) -> Answer | HttpR
         upsetting = [str(task.painting_id), fields["choice"]]  # what the question would have ticked
     try:
         answer = check_answer(pages.study, task, participant_id, upsetting=upsetting, **fields)
-    except Refused as refused:
-        return task_page(pages, task, problems=refused.problems)
+    except InvalidAnswer as invalid:
+        return task_page(pages, task, problems=invalid.problems)
     if agreed is None or answer.utterance:
         return answer
     if answer.status == Assignment.Status.UPSETTING and pages.study.contrastive and not agreed:

@@ -14,9 +14,9 @@ from collector.collecting.answers import Answer, saved_answer
 from collector.collecting.leases import NoTask
 from collector.collecting.tasks import Task, load_task
 from collector.crowd import checks, erasure, visits
-from collector.crowd.recruiters import Refusal
+from collector.crowd.recruiters import Reason
 from collector.models import Assignment, Visit
-from collector.releases.shelf import releases_with
+from collector.releases.retraction import releases_with
 
 Stage = Visit.Stage
 
@@ -32,7 +32,7 @@ def home(pages: Pages) -> HttpResponse:
     if cookies.back_from_a_break(pages.request, visit):
         return pages.render("welcome_back", drafts=False)
     if visits.has_lapsed(visit):
-        return pages.refusal(Refusal.FULL)
+        return pages.turned_away(Reason.FULL)
     match visit.stage:
         case Stage.TASKS:
             return _next_task(pages, visit)

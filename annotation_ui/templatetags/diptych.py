@@ -5,8 +5,8 @@ from django import template
 from django.utils.safestring import SafeString, mark_safe
 
 from annotation_ui.pictures import picture_url
-from collector.catalog.renditions import LARGE, MEDIUM, THUMBNAIL
 from collector.emotions import Emotion
+from collector.pictures.renditions import LARGE, MEDIUM, THUMBNAIL
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt

@@ -17,17 +17,17 @@ from django.core.files.storage import default_storage
 from django.db import connection
 from django.utils import timezone
 
-from collector import home, results
+from collector.annotations.tallies import in_dataset
 from collector.backups.soundness import checksum, looks_whole, release_checksums
 from collector.backups.tables import dump_tables, load_tables
-from collector.catalog.renditions import BY_FILE_NAME
-from collector.catalog.tallies import in_dataset
-from collector.database import batched, exclusive, snapshot
-from collector.errors import InputError
+from collector.core import home, results
+from collector.core.database import batched, exclusive, snapshot
+from collector.core.errors import InputError
+from collector.core.progress import Progress
 from collector.models import Installation, Painting, PaintingChange, Release, Report, Speaker, Study
-from collector.progress import Progress
+from collector.pictures.renditions import BY_FILE_NAME
 from collector.releases.building import CHECKSUMS, describe_file
-from collector.releases.shelf import withdrawn_in
+from collector.releases.retraction import withdrawn_in
 
 FORMAT = 1
 DATABASE, CONTENTS, DRAFT = "database.zip", "contents.json", ".unfinished"

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from collector.catalog.renditions import is_whole
-from collector.storage import sha256_of
+from collector.core.storage import sha256_of
+from collector.pictures.renditions import is_whole
 
 
 def checksum(path: Path) -> str | None:

@@ -14,9 +14,9 @@ from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.models import Model
 
-from collector.database import Affects, batched, execute_many
-from collector.errors import InputError
-from collector.progress import Progress
+from collector.core.database import Affects, batched, execute_many
+from collector.core.errors import InputError
+from collector.core.progress import Progress
 
 ROWS_PER_PART = 20_000
 # Types that the databases keep differently travel as text: how to write one, and how to read it.

@@ -10,8 +10,8 @@ import polars as pl
 from collector.balance.contrast import FEWEST_PAIRS, contrast
 from collector.collecting.studies import create_study
 from collector.collecting.tasks import unpack
-from collector.database import exclusive
-from collector.errors import Conflict, InputError
+from collector.core.database import exclusive
+from collector.core.errors import Conflict, InputError
 from collector.models import Assignment, Painting, Study
 
 MOST_PAIRS = 5000

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from collector.balance.landscape import Landscape
 from collector.balance.priority import Planner
+from collector.balance.snapshot import Landscape
 from collector.collecting.anchors import plan_anchors
 from collector.collecting.leases import open_leases
-from collector.database import execute, id_list
+from collector.core.database import execute, id_list
+from collector.core.frames import read_frame
 from collector.emotions import NEGATIVE, POSITIVE
-from collector.frames import read_frame
 from collector.models import Study
 from collector.similarity.stored import GRID
 

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from collector.annotations.votes import is_biased, scores
 from collector.balance import measures
-from collector.balance.landscape import Landscape
-from collector.catalog.votes import is_biased, scores
+from collector.balance.snapshot import Landscape
 from collector.emotions import NEGATIVE, POSITIVE
 
 

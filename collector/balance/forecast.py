@@ -9,12 +9,12 @@ from django.utils import timezone
 
 from collector.balance.campaign import imagined_campaign, load_campaign
 from collector.balance.freshness import forecast_report
-from collector.balance.landscape import load_landscape
 from collector.balance.progress import load_answers, picks_of
 from collector.balance.simulation import REFRESH_EVERY, simulate, tasks_to_reach
-from collector.database import Affects, snapshot, writing
+from collector.balance.snapshot import load_landscape
+from collector.core.database import Affects, snapshot, writing
+from collector.core.progress import Progress, silent
 from collector.models import Report, Study
-from collector.progress import Progress, silent
 
 FORECAST_STEPS = 30
 

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from django.db.models import Exists, OuterRef, QuerySet
 
-from collector.database import Affects
+from collector.core.database import Affects
 from collector.models import Assignment, Report, Revision, Study
 
 DATASET_REPORT = "dataset"

@@ -9,9 +9,9 @@ from django.db import connection
 from django.db.models import Count, Sum
 
 from collector.collecting.leases import open_leases
+from collector.core.database import seconds_since_epoch
+from collector.core.frames import read_frame
 from collector.crowd import pay
-from collector.database import seconds_since_epoch
-from collector.frames import read_frame
 from collector.models import Assignment, Study, Visit
 from collector.similarity.stored import GRID
 

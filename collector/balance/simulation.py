@@ -7,8 +7,8 @@ import numpy as np
 
 from collector.balance.campaign import Campaign
 from collector.balance.priority import SHORTEST_PLAN, Plan
+from collector.core.progress import Progress, silent
 from collector.emotions import BIAS_THRESHOLD, NEGATIVE, POSITIVE
-from collector.progress import Progress, silent
 
 NO_IMAGE_RATE = 0.03
 REFRESH_EVERY = 32

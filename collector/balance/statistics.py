@@ -7,15 +7,15 @@ from django.utils import timezone
 
 from collector.balance import steering
 from collector.balance.blind_check import check_figures
+from collector.balance.cache import Survey
 from collector.balance.figures import dataset_figures
 from collector.balance.freshness import DATASET_REPORT, REVISIONS_REPORT, revisions, study_report
-from collector.balance.landscape import load_landscape
 from collector.balance.progress import picks_of, visit_figures
-from collector.balance.survey import Survey
+from collector.balance.snapshot import load_landscape
 from collector.balance.timeline import timeline
-from collector.database import Affects, exclusive, snapshot, writing
+from collector.core.database import Affects, exclusive, snapshot, writing
+from collector.core.progress import Progress, silent
 from collector.models import Report, Study
-from collector.progress import Progress, silent
 
 RECENT_SECONDS = 10
 

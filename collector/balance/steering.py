@@ -6,8 +6,8 @@ from django.db.models import F
 from collector.balance.campaign import Campaign
 from collector.balance.priority import LONGEST_PLAN, SHORTEST_PLAN
 from collector.collecting.anchors import FIRST_RESTING_TURN
+from collector.core.database import Affects, execute_many, writing
 from collector.crowd.study_state import set_state
-from collector.database import Affects, execute_many, writing
 from collector.models import Anchor, Study
 
 

@@ -3,12 +3,12 @@
 import numpy as np
 import polars as pl
 
-from collector.catalog.tags import tagged
-from collector.catalog.votes import is_biased, load_votes, scores
-from collector.database import snapshot
-from collector.errors import InputError
-from collector.frames import read_frame
+from collector.annotations.votes import is_biased, load_votes, scores
+from collector.core.database import snapshot
+from collector.core.errors import InputError
+from collector.core.frames import read_frame
 from collector.models import Study
+from collector.pictures.tags import tagged
 from collector.similarity.stored import GRID, load_neighbours
 
 # Adaptive plans count their turns from 0, ahead of all of these.

@@ -11,7 +11,7 @@ from typing import Any
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from collector.catalog.tallies import add_vote
+from collector.annotations.tallies import add_vote
 from collector.collecting import leases, queries
 from collector.collecting.gibberish import is_gibberish
 from collector.collecting.tasks import Task
@@ -24,7 +24,7 @@ NO_IMAGE = "none"
 CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
 
 
-class Refused(Exception):
+class InvalidAnswer(Exception):
     def __init__(self, problems: dict[str, str]) -> None:
         self.problems = problems
 
@@ -63,7 +63,7 @@ def check_answer(
     exit: str = "",
     upsetting: Sequence[str] = (),
 ) -> Answer:
-    """Raises Refused, with a message for each field that is wrong."""
+    """Raises InvalidAnswer, with a message for each field that is wrong."""
     offered = {str(pk): pk for pk in task.candidates} if study.contrastive else {choice: task.painting_id}
     if exit == Status.UPSETTING:
         # Somebody who does not say which painting it was is spared them all.
@@ -86,7 +86,7 @@ def check_answer(
     if problem := _text_problem(study, task, participant_id, utterance):
         problems["utterance"] = problem
     if problems:
-        raise Refused(problems)
+        raise InvalidAnswer(problems)
     return Answer(Status.ANSWERED, offered[choice], BY_LABEL[emotion], utterance)
 
 

@@ -10,7 +10,8 @@ from django.utils import timezone
 
 from collector.collecting import queries
 from collector.collecting.tasks import Task, draw_grid, load_task, pack
-from collector.database import Affects, writing
+from collector.core.database import Affects, writing
+from collector.core.progress import Progress, silent
 from collector.models import Assignment, Study, Visit
 
 Status = Assignment.Status
@@ -132,7 +133,7 @@ def end_leases(leases: QuerySet[Assignment], status: Assignment.Status = Status.
     return ended
 
 
-def expire_leases(*, limit: int = 5000) -> int:
+def expire_leases(*, limit: int = 5000, progress: Progress = silent) -> int:
     overdue = overdue_leases()
     return end_leases(overdue.filter(pk__in=list(overdue.values_list("pk", flat=True)[:limit])))
 

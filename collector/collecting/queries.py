@@ -8,7 +8,7 @@ from datetime import datetime
 from functools import cache
 from typing import Any
 
-from collector.database import among, on_postgres, prepared
+from collector.core.database import among, on_postgres, prepared
 from collector.models import Assignment, Study, Visit
 
 Row = tuple[Any, ...]

@@ -15,11 +15,11 @@ from django.db.models import F
 from django.forms.models import model_to_dict
 from django.utils import timezone
 
-from collector import jobs
 from collector.collecting.anchors import FIRST_RESTING_TURN, plan_anchors
 from collector.collecting.answers import version_of
-from collector.database import exclusive, execute, execute_many, writing
-from collector.errors import InputError
+from collector.core import jobs
+from collector.core.database import exclusive, execute, execute_many, writing
+from collector.core.errors import InputError
 from collector.models import Assignment, Installation, Study
 from collector.similarity.model_change import refuse_opening_with_other_model
 from collector.similarity.stored import encoder_in_use

@@ -5,11 +5,11 @@ from datetime import timedelta
 from django.db.models import F, Sum
 from django.utils import timezone
 
-from collector.collecting import queries
+from collector.collecting import queries, study_texts
 from collector.collecting.answers import version_of
-from collector.crowd import checks, pay, recruiters, standing, wording
-from collector.crowd.recruiters import Entry, Refusal, TurnedAway
-from collector.database import Affects, writing
+from collector.core.database import Affects, writing
+from collector.crowd import checks, inclusion, pay, recruiters
+from collector.crowd.recruiters import Entry, Reason, TurnedAway
 from collector.models import Assignment, Check, Installation, Participant, Study, Visit, Wording
 
 
@@ -23,7 +23,7 @@ def check_admission(study: Study, entry: Entry) -> None:
     """Raises TurnedAway. Stores nothing."""
     recruiters.check_study_id(study, entry)
     if study.state != Study.State.OPEN:
-        raise TurnedAway(Refusal.FULL if study.state == Study.State.CLOSED else Refusal.NOT_OPEN)
+        raise TurnedAway(Reason.FULL if study.state == Study.State.CLOSED else Reason.NOT_OPEN)
     person = known_participant(study, entry)
     if person:
         elsewhere = not study.allow_returning and person.visits.exclude(study=study).exists()
@@ -36,12 +36,12 @@ def check_admission(study: Study, entry: Entry) -> None:
             passed=False,
         )
         if elsewhere or failed.exists():
-            raise TurnedAway(Refusal.TOOK_PART)
+            raise TurnedAway(Reason.TOOK_PART)
     if study.pay and study.task_budget is not None and study.budget_used + _promised_tasks(study) >= study.task_budget:
-        raise TurnedAway(Refusal.FULL)
+        raise TurnedAway(Reason.FULL)
     person_id = person.pk if person else 0
     if not (queries.has_free_anchor(study.pk, person_id) or queries.lease_that_may_come_back(study.pk, person_id, 0)):
-        raise TurnedAway(Refusal.FULL)
+        raise TurnedAway(Reason.FULL)
 
 
 def _promised_tasks(study: Study) -> int:
@@ -57,7 +57,7 @@ def _promised_tasks(study: Study) -> int:
 
 def begin_visit(study: Study, entry: Entry, *, language: str, address: str = "") -> Visit:
     """Record consent to the study's texts, length and pay as the caller has them. One entry gives one visit."""
-    texts = wording.current_texts(study)
+    texts = study_texts.current_texts(study)
     address = Installation.get().keyed_hash("address", address)[:16] if address else ""
     with writing(Affects.VISITS):
         # Consents queue on the study row, so that a double click makes one visit and the limit is exact.
@@ -69,11 +69,11 @@ def begin_visit(study: Study, entry: Entry, *, language: str, address: str = "")
             address=address, consented_at__gt=timezone.now() - timedelta(hours=1)
         )
         if address and recent.count() >= study.joins_per_address:
-            raise TurnedAway(Refusal.TOO_MANY)
+            raise TurnedAway(Reason.TOO_MANY)
         person = known_participant(study, entry)
         if person is None:
             person = Participant.objects.get_or_create(identity=recruiters.identity(study, entry))[0]
-        standing.lock_person(study, person.pk)  # or an exclusion made just now would miss this visit
+        inclusion.lock_person(study, person.pk)  # or an exclusion made just now would miss this visit
         return Visit.objects.create(
             study=study,
             participant=person,
@@ -86,7 +86,7 @@ def begin_visit(study: Study, entry: Entry, *, language: str, address: str = "")
             recruiter_parent_id=entry.parent_study,
             trial=Visit.Trial.HELD if entry.trial else Visit.Trial.NO,
             remote_state=pay.NOT_FOUND if entry.trial else entry.remote_state,
-            sidelined=entry.trial or standing.is_excluded(study, person.pk),
+            sidelined=entry.trial or inclusion.is_excluded(study, person.pk),
             language=language,
             tasks_due=study.tasks_per_visit,
             attention_due=checks.attention_checks_for(study),

@@ -8,9 +8,9 @@ from django.db.models import Count, Q, QuerySet, Sum
 from django.utils import timezone
 
 from collector.collecting.answers import version_of
-from collector.crowd import ledger, pay, standing
-from collector.database import Affects, batched, writing
-from collector.errors import Conflict, InputError
+from collector.core.database import Affects, batched, writing
+from collector.core.errors import Conflict, InputError
+from collector.crowd import inclusion, ledger, pay
 from collector.models import Bonus, BonusBatch, Study, Visit
 
 PEOPLE_PER_BATCH = 200  # the most that Prolific advises
@@ -29,7 +29,7 @@ def give(study: Study, amount: Decimal, seen: Mapping[int, str | None], *, anoth
         raise InputError("This study's ids have been purged, so nobody can be paid a bonus.")
     outcome = ledger.Outcome()
     with writing(Affects.VISITS):
-        visits = standing.lock_people(study.visits.filter(pk__in=seen))
+        visits = inclusion.lock_people(study.visits.filter(pk__in=seen))
         for visit in visits.select_related("participant").prefetch_related("bonuses").order_by("pk"):
             with outcome.about(visit):
                 outcome.changed += _give_one(visit, amount, seen[visit.pk], another)
@@ -64,7 +64,7 @@ def make_batches(study: Study) -> list[BonusBatch]:
     batches = []
     with writing(Affects.NOTHING):
         people: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-        for visit in standing.lock_people(due).order_by("pk"):
+        for visit in inclusion.lock_people(due).order_by("pk"):
             at_recruiter = visit.recruiter_parent_id or visit.recruiter_study_id
             people[at_recruiter][visit.recruiter_participant_id].append(visit.pk)
         for at_recruiter, visits_by_person in people.items():

@@ -3,19 +3,19 @@
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from collector import jobs, results, write_ahead_log
-from collector.catalog import erased_texts
-from collector.catalog.tallies import recount
+from collector.annotations import erased_texts
+from collector.annotations.tallies import recount
 from collector.collecting import leases
-from collector.crowd import standing
-from collector.database import writing
+from collector.core import jobs, results, write_ahead_log
+from collector.core.database import writing
+from collector.crowd import inclusion
 from collector.models import Annotation, Assignment, Dissent, Flag, UpsettingPainting, Visit
 
 
 def withdraw(visit: Visit) -> None:
     """Erase everything that this person gave in this study. What they are owed stands."""
     with writing():
-        visits = [each.pk for each in standing.lock_person(visit.study, visit.participant_id)]
+        visits = [each.pk for each in inclusion.lock_person(visit.study, visit.participant_id)]
         assignments = Assignment.objects.filter(visit__in=visits)
         UpsettingPainting.objects.filter(participant=visit.participant_id, study=visit.study).delete()
         Visit.objects.filter(pk__in=visits, withdrawn_at=None).update(
@@ -53,7 +53,7 @@ def erase_answers(visit: Visit, assignments: QuerySet[Assignment], status: Assig
             ("ended_at", "choice", "position", "rank", "seconds", "pasted", "wording", "relevance", "resembles")
         ),
     )
-    standing.settle_other_studies(visit.study, visit.participant_id)
+    inclusion.settle_other_studies(visit.study, visit.participant_id)
     return paintings
 
 

@@ -10,11 +10,11 @@ from typing import Any
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from collector import jobs
 from collector.collecting.answers import version_of
-from collector.crowd import pay, standing
-from collector.database import Affects, writing
-from collector.errors import Conflict, InputError
+from collector.core import jobs
+from collector.core.database import Affects, writing
+from collector.core.errors import Conflict, InputError
+from collector.crowd import inclusion, pay
 from collector.models import Study, Visit
 
 Payment, Trial = Visit.Payment, Visit.Trial
@@ -148,7 +148,7 @@ def approvable(study: Study) -> QuerySet[Visit]:
 def approve_all(study: Study, *, shown_at: datetime) -> int:
     """Only what was owed when the user's page was shown, since they agreed to that sum."""
     with writing(Affects.NOTHING):
-        shown = standing.lock_people(approvable(study).exclude(owed_at__gt=shown_at))
+        shown = inclusion.lock_people(approvable(study).exclude(owed_at__gt=shown_at))
         if count := shown.update(approval_wanted=True):
             jobs.request(jobs.Kind.SYNC_PROLIFIC, study_id=study.pk)
     return count
@@ -169,7 +169,7 @@ def remark(visit: Visit, *, mostly_skipped: bool = False) -> str:
         return _remark_on_owed(visit, mostly_skipped)
     if remote == "AWAITING REVIEW" and not visit.completed_at:
         return "Submitted at Prolific without finishing here."
-    return "Returned, so the answers are out of the dataset." if standing.is_returned(visit) else ""
+    return "Returned, so the answers are out of the dataset." if inclusion.is_returned(visit) else ""
 
 
 def _remark_on_owed(visit: Visit, mostly_skipped: bool) -> str:

@@ -12,9 +12,9 @@ from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
 from collector.collecting import leases
-from collector.crowd import standing
-from collector.database import Affects, execute, seconds_since_epoch, writing
-from collector.errors import InputError
+from collector.core.database import Affects, execute, seconds_since_epoch, writing
+from collector.core.errors import InputError
+from collector.crowd import inclusion
 from collector.models import Bonus, Study, Visit
 
 Payment = Visit.Payment
@@ -29,7 +29,7 @@ NOT_FOUND = "NOT FOUND"
 
 
 def has_earned(visit: Visit) -> bool:
-    return visit.counts_as_finished and not standing.is_held_out(visit)
+    return visit.counts_as_finished and not inclusion.is_held_out(visit)
 
 
 def reconciled(visit: Visit) -> str:
@@ -46,7 +46,7 @@ def locked(study: Study, visit_id: int) -> Iterator[Visit]:
     """The visit as it is now, in a transaction in which nobody else can change it."""
     with writing(Affects.VISITS):
         participant_id = Visit.objects.values_list("participant", flat=True).get(pk=visit_id)
-        yield next(each for each in standing.lock_person(study, participant_id) if each.pk == visit_id)
+        yield next(each for each in inclusion.lock_person(study, participant_id) if each.pk == visit_id)
 
 
 def update_visit(study: Study, visit_id: int, **changes: Any) -> None:
@@ -56,10 +56,10 @@ def update_visit(study: Study, visit_id: int, **changes: Any) -> None:
 
 
 def update_locked(study: Study, visit: Visit, **changes: Any) -> None:
-    was_held_out, was_owed = standing.is_held_out(visit), visit.payment == Payment.OWED
+    was_held_out, was_owed = inclusion.is_held_out(visit), visit.payment == Payment.OWED
     for name, value in changes.items():
         setattr(visit, name, value)
-    if standing.is_held_out(visit) and not was_held_out:
+    if inclusion.is_held_out(visit) and not was_held_out:
         visit.marked_owed = False  # staff marked it without knowing of this
     visit.payment = reconciled(visit)
     if visit.payment != Payment.OWED:
@@ -67,9 +67,9 @@ def update_locked(study: Study, visit: Visit, **changes: Any) -> None:
     elif not was_owed:
         visit.owed_at = timezone.now()
     visit.save(update_fields={*changes, "payment", "marked_owed", "owed_at", "approval_wanted", "payment_error"})
-    if standing.is_held_out(visit) != was_held_out:
+    if inclusion.is_held_out(visit) != was_held_out:
         leases.end_leases(visit.assignments.all())
-        standing.settle(study, visit.participant_id)
+        inclusion.settle(study, visit.participant_id)
 
 
 def unfinished(study: Study) -> QuerySet[Visit]:

@@ -19,7 +19,7 @@ log = logging.getLogger("diptych.recruiters")
 PROLIFIC_PARAMETERS = ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
 
 
-class Refusal(StrEnum):
+class Reason(StrEnum):
     BAD_LINK = auto()
     FOREIGN_STUDY = auto()
     UNVERIFIED = auto()
@@ -32,8 +32,8 @@ class Refusal(StrEnum):
 
 
 class TurnedAway(Exception):
-    def __init__(self, refusal: Refusal) -> None:
-        self.refusal = refusal
+    def __init__(self, reason: Reason) -> None:
+        self.reason = reason
 
 
 @dataclass
@@ -72,7 +72,7 @@ def visit_for(study: Study, entry: Entry) -> Visit | None:
     visit = study.visits.select_related("participant").filter(entry=sitting_hash(entry.sitting)).first()
     identities = (identity(study, replace(entry, trial=trial)) for trial in (False, True))
     if visit and study.recruited and visit.participant.identity not in identities:
-        raise TurnedAway(Refusal.UNVERIFIED)
+        raise TurnedAway(Reason.UNVERIFIED)
     return visit
 
 
@@ -92,7 +92,7 @@ def read_entry(study: Study, parameters: Mapping[str, str], host: str) -> Entry:
 
     def value(name: str) -> str:
         if not VALID_ID.fullmatch(text := parameters.get(name, "").strip()):
-            raise TurnedAway(Refusal.BAD_LINK)
+            raise TurnedAway(Reason.BAD_LINK)
         return text
 
     if study.recruiter == Study.Recruiter.PROLIFIC:
@@ -125,7 +125,7 @@ def admits(study: Study, recruiter_study: str, parent_study: str) -> bool:
 
 def check_study_id(study: Study, entry: Entry) -> None:
     if entry.recruiter_study and not entry.trial and not admits(study, entry.recruiter_study, entry.parent_study):
-        raise TurnedAway(Refusal.FOREIGN_STUDY)
+        raise TurnedAway(Reason.FOREIGN_STUDY)
 
 
 def ids_that_came(study: Study) -> list[tuple[str, str, int]]:
@@ -141,7 +141,7 @@ def _check_signature(study: Study, entry: Entry, token: str, host: str, *, resum
         claims = prolific.signed_claims(token, may_be_expired=resuming) or {}
     except prolific.ProlificError as error:
         log.warning("%s", error)
-        raise TurnedAway(Refusal.TRY_LATER) from None
+        raise TurnedAway(Reason.TRY_LATER) from None
     signed, audience = claims.get("prolific") or {}, claims.get("aud", "")
     address = urlsplit(audience[0] if isinstance(audience, list) else audience)
     if not (
@@ -151,7 +151,7 @@ def _check_signature(study: Study, entry: Entry, token: str, host: str, *, resum
         and [signed.get(name) for name in PROLIFIC_PARAMETERS] == [entry.person, entry.recruiter_study, entry.sitting]
         and study.workspace_id in ("", signed.get("workspace_id"))
     ):
-        raise TurnedAway(Refusal.UNVERIFIED)
+        raise TurnedAway(Reason.UNVERIFIED)
 
 
 def _check_submission(study: Study, entry: Entry) -> None:
@@ -159,18 +159,18 @@ def _check_submission(study: Study, entry: Entry) -> None:
         remote = prolific.submission(entry.sitting, hurried=True)
     except prolific.ProlificError as error:
         if error.status == 400:
-            raise TurnedAway(Refusal.UNVERIFIED) from None
+            raise TurnedAway(Reason.UNVERIFIED) from None
         log.warning("A participant's link could not be checked. %s", error)
         _admit_unchecked(study, entry)
         return
     if remote is None:
         entry.trial = not entry.remote_state
     elif entry.recruiter_study not in (remote.study, remote.parent_study):
-        raise TurnedAway(Refusal.FOREIGN_STUDY)
+        raise TurnedAway(Reason.FOREIGN_STUDY)
     elif remote.participant != entry.person:
-        raise TurnedAway(Refusal.UNVERIFIED)
+        raise TurnedAway(Reason.UNVERIFIED)
     elif remote.state in prolific.ENDED:
-        raise TurnedAway(Refusal.ENDED)
+        raise TurnedAway(Reason.ENDED)
     else:
         entry.remote_state, entry.recruiter_study, entry.parent_study = remote.state, remote.study, remote.parent_study
 
@@ -182,7 +182,7 @@ def _admit_unchecked(study: Study, entry: Entry) -> None:
     earlier = study.visits.filter(recruiter_study_id=entry.recruiter_study).exclude(recruiter_parent_id="")
     entry.parent_study = earlier.values_list("recruiter_parent_id", flat=True).first() or ""
     if not entry.parent_study:  # it may be a child study that nobody has come from yet
-        raise TurnedAway(Refusal.TRY_LATER)
+        raise TurnedAway(Reason.TRY_LATER)
 
 
 def study_path(study: Study) -> str:

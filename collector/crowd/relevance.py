@@ -3,10 +3,10 @@
 import numpy as np
 from django.db.models import QuerySet
 
-from collector import jobs
-from collector.database import Affects, batched, bulk_step
+from collector.core import jobs
+from collector.core.database import Affects, batched, bulk_step
+from collector.core.progress import Progress, silent
 from collector.models import Annotation, Assignment, Embedding
-from collector.progress import Progress, silent
 from collector.similarity.stored import encoder_name, load_vectors
 
 REFERENCE_PAINTINGS = 500

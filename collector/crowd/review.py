@@ -7,9 +7,9 @@ from django.db.models import Count, Max, Q, QuerySet
 from django.utils import timezone
 
 from collector.collecting.answers import version_of
-from collector.crowd import standing
-from collector.database import Affects, writing
-from collector.errors import Conflict, InputError
+from collector.core.database import Affects, writing
+from collector.core.errors import Conflict, InputError
+from collector.crowd import inclusion
 from collector.models import Assignment, Decision, Study
 
 Review = Assignment.Review
@@ -32,14 +32,14 @@ def queue(study: Study) -> QuerySet[Assignment]:
 class Seen:
     """What a reviewer's page showed of an answer."""
 
-    wording: str
+    version: str
     last_decision: int
     their_answers: str | None = None
 
 
 def decisions_on(answer: Assignment) -> QuerySet[Decision]:
     """Those that stand, on it or on its whole participant."""
-    theirs = standing.decisions_about(answer.study, answer.participant_id)
+    theirs = inclusion.decisions_about(answer.study, answer.participant_id)
     return theirs.filter(Q(assignment=answer) | Q(assignment=None)).select_related("reviewer")
 
 
@@ -49,7 +49,7 @@ def describe(decision: Decision) -> str:
     return f"{decision.reviewer} {decision.verdict} {subject}{reason}"
 
 
-def wording_of(answer: Assignment) -> str:
+def answer_version(answer: Assignment) -> str:
     """Changes when its author replaces it."""
     return version_of([answer.status, str(answer.ended_at)])
 
@@ -82,13 +82,13 @@ def decide(
         raise InputError(f"Keep the reason to {MAX_REASON_CHARACTERS} characters.")
     subject = None if whole_participant else answer
     with writing(Affects.NOTHING):
-        standing.lock_person(answer.study, answer.participant_id)
+        inclusion.lock_person(answer.study, answer.participant_id)
         current = Assignment.objects.select_related("study").get(pk=answer.pk)
         if current.status not in Assignment.ANSWERS:
             raise Conflict("There is no such answer to review. Its author may have withdrawn it.")
         if seen:
             _check_unchanged(current, verdict, seen, whole_participant)
-        last = standing.decisions_about(answer.study, answer.participant_id).last()
+        last = inclusion.decisions_about(answer.study, answer.participant_id).last()
         # A key pressed twice must not take two undos. Accepting a person again takes in their newer answers.
         asked = (subject, verdict, reason, reviewer)
         if last and (last.assignment, last.verdict, last.reason, last.reviewer) == asked and current.review == verdict:
@@ -101,12 +101,12 @@ def decide(
             reason=reason,
             reviewer=reviewer,
         )
-        standing.settle(answer.study, answer.participant_id)
+        inclusion.settle(answer.study, answer.participant_id)
     return decision
 
 
 def _check_unchanged(answer: Assignment, verdict: str, seen: Seen, whole_participant: bool) -> None:
-    if seen.wording != wording_of(answer):
+    if seen.version != answer_version(answer):
         raise Conflict("Its author has replaced this answer since your page showed it. Read it, and decide again.")
     if opposed := decisions_on(answer).filter(pk__gt=seen.last_decision).exclude(verdict=verdict).last():
         raise Conflict(
@@ -119,8 +119,8 @@ def _check_unchanged(answer: Assignment, verdict: str, seen: Seen, whole_partici
 def undo(decision: Decision, *, reviewer: User) -> bool:
     """False if it was undone already. It stays in the trail. A restored answer whose place has gone is surplus."""
     with writing(Affects.NOTHING):
-        standing.lock_person(decision.study, decision.participant_id)
+        inclusion.lock_person(decision.study, decision.participant_id)
         standing_still = Decision.objects.filter(pk=decision.pk, undone_at=None)
         undone = standing_still.update(undone_at=timezone.now(), undone_by=reviewer)
-        standing.settle(decision.study, decision.participant_id)
+        inclusion.settle(decision.study, decision.participant_id)
     return bool(undone)

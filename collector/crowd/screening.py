@@ -7,12 +7,12 @@ from datetime import datetime
 from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce, Length
 
-from collector.catalog.tallies import IN_DATASET
+from collector.annotations.tallies import IN_DATASET
 from collector.collecting.words import words
+from collector.core.database import Affects, bulk_step, exclusive, execute, execute_many, id_list, on_postgres, prepared
+from collector.core.progress import Progress, silent
 from collector.crowd import signals
-from collector.database import Affects, bulk_step, exclusive, execute, execute_many, id_list, on_postgres, prepared
 from collector.models import Annotation, Assignment, Check, Flag
-from collector.progress import Progress, silent
 
 HABITS = {
     Flag.Kind.COPY: signals.copying,

@@ -6,11 +6,11 @@ from datetime import timedelta
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from collector.catalog.shown_votes import refuse_reopening_without_votes
+from collector.annotations.shown_votes import refuse_reopening_without_votes
 from collector.collecting.studies import open_study
+from collector.core.database import exclusive, writing
+from collector.core.errors import Conflict, InputError
 from collector.crowd import pay
-from collector.database import exclusive, writing
-from collector.errors import Conflict, InputError
 from collector.models import Assignment, Study, Visit
 from collector.similarity.model_change import refuse_opening_with_other_model
 

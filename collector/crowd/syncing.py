@@ -10,12 +10,12 @@ from django.conf import settings
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from collector.core.database import Affects, exclusive, writing
+from collector.core.errors import InputError
+from collector.core.progress import Progress, silent
 from collector.crowd import pay, prolific, recruiters
 from collector.crowd.prolific import ProlificError, Submission
-from collector.database import Affects, exclusive, writing
-from collector.errors import InputError
 from collector.models import Report, Study, Visit
-from collector.progress import Progress, silent
 
 SYNC_EVERY = timedelta(minutes=5)
 SETTLED = ("APPROVED", *prolific.UNPAID, pay.NOT_FOUND)

@@ -7,12 +7,12 @@ from functools import partial
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from collector.catalog.tallies import recount
-from collector.collecting import answers, leases, queries
+from collector.annotations.tallies import recount
+from collector.collecting import answers, leases, queries, study_texts
 from collector.collecting.answers import Answer, Saving
 from collector.collecting.tasks import Task
-from collector.crowd import checks, erasure, pay, standing, wording
-from collector.database import Affects, writing
+from collector.core.database import Affects, writing
+from collector.crowd import checks, erasure, inclusion, pay
 from collector.models import Assignment, Check, Study, UpsettingPainting, Visit
 
 Stage = Visit.Stage
@@ -82,7 +82,7 @@ def submit(
                 answers.count_answer(visit, saved, -1)
             save(hold_back=True)  # a reviewer may have excluded this answer
         if saving is not Saving.DONE:
-            standing.settle(visit.study, visit.participant_id)
+            inclusion.settle(visit.study, visit.participant_id)
             recount(replaced or [])
         _move_on(visit)
     return None
@@ -162,7 +162,7 @@ def answer_questions(visit: Visit, replies: Sequence[str], *, replacing: str = "
     If different replies are saved already, they stand and are returned, unless `replacing` is their version.
     """
     questions, given = visit.wording.texts["questions"], {}
-    for question, heading, reply in zip(questions, wording.headings(questions), replies, strict=True):
+    for question, heading, reply in zip(questions, study_texts.headings(questions), replies, strict=True):
         reply = reply.replace("\0", "").strip()
         if reply and (not question["choices"] or reply in question["choices"]):
             given[heading] = reply

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from collector.core.progress import Progress, silent
 from collector.demo.brushes import STYLES
 from collector.demo.captions import caption
 from collector.demo.moods import MOODS, Mood
 from collector.demo.scenes import SCENES, Canvas
 from collector.emotions import Emotion
-from collector.progress import Progress, silent
 
 SIZES = ((720, 540), (760, 500), (640, 600), (560, 680))
 

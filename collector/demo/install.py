@@ -2,15 +2,15 @@
 
 from django.conf import settings
 
+from collector.annotations.importing import import_annotations
 from collector.balance.statistics import refresh_statistics
-from collector.catalog.annotations import import_annotations
 from collector.collecting.studies import create_study
+from collector.core.errors import InputError
+from collector.core.progress import Progress
 from collector.demo.collection import sketch, write_collection
 from collector.demo.crowd import run_past_studies
-from collector.errors import InputError
+from collector.imports.paintings import import_paintings
 from collector.models import Installation, Painting, Source, Study
-from collector.progress import Progress
-from collector.similarity.ingest import import_paintings
 
 
 def install_demo(paintings: int, progress: Progress) -> bool:

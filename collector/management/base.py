@@ -14,9 +14,9 @@ from django.core.management import BaseCommand, CommandError, call_command
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
-from collector.database import exclusive
-from collector.errors import InputError
-from collector.progress import Progress
+from collector.core.database import exclusive
+from collector.core.errors import InputError
+from collector.core.progress import Progress
 
 Result = dict[str, Any]
 

@@ -4,7 +4,7 @@ from typing import Any
 from django.db import migrations
 from django.utils.text import get_valid_filename
 
-from collector.languages import language_code
+from collector.languages.codes import language_code
 
 NEW_SUFFIXES = r"\.(jfif|jpe|heic|heif|avif|gif|bmp|jp2|j2k|jpf|jpx)$"
 ANY_SUFFIXES = r"(\.(jpg|jpeg|png|webp|tif|tiff|jfif|jpe|heic|heif|avif|gif|bmp|jp2|j2k|jpf|jpx))+$"

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import polars as pl
 
+from collector.core.spreadsheets import defused_columns
 from collector.releases.dataset import NO_IMAGE, VERSION, Dataset
-from collector.spreadsheets import defused_columns
 
 ROWS_PER_WRITE = 30_000
 V1_COLUMNS = ["art_style", "painting", "emotion", "utterance", "repetition"]

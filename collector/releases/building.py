@@ -6,12 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from collector.database import snapshot
-from collector.progress import Progress
+from collector.core.database import snapshot
+from collector.core.progress import Progress
+from collector.core.storage import sha256_of
 from collector.releases import artemis
 from collector.releases.dataset import Dataset
 from collector.releases.options import Options
-from collector.storage import sha256_of
 
 MANIFEST, CHECKSUMS = "manifest.json", "SHA256SUMS"
 PARTS = {"combined": [artemis.write_combined], "artemis": [artemis.write_combined, artemis.write_versions]}

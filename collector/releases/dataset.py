@@ -4,10 +4,10 @@ from functools import cached_property
 
 import polars as pl
 
-from collector.catalog.tallies import IN_DATASET, PUBLISHED
-from collector.database import execute
+from collector.annotations.tallies import IN_DATASET, PUBLISHED
+from collector.core.database import execute
+from collector.core.frames import read_frame
 from collector.emotions import LABELS
-from collector.frames import read_frame
 from collector.models import Assignment, Join, Study
 from collector.releases.splits import assign_splits, named_sets
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from collector.errors import InputError
-from collector.progress import Progress, silent
+from collector.core.errors import InputError
+from collector.core.progress import Progress, silent
 from collector.releases.building import CHECKSUMS, MANIFEST, build, describe_file
 from collector.releases.options import Options
 

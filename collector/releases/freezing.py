@@ -13,16 +13,16 @@ from django.core.files.storage import default_storage
 from django.db.models import Max
 
 from collector.collecting.tasks import pack
-from collector.database import exclusive, execute, id_list, writing
-from collector.errors import InputError
+from collector.core.database import exclusive, execute, id_list, writing
+from collector.core.errors import InputError
+from collector.core.progress import Progress, silent
+from collector.core.storage import delete_folder
 from collector.models import Join, PaintingChange, Release, Visit
-from collector.progress import Progress, silent
 from collector.releases.building import CHECKSUMS, MANIFEST, build, describe_file
 from collector.releases.dataset import Dataset
 from collector.releases.options import Options
 from collector.releases.pictures import PACKED
 from collector.releases.tables import referenced
-from collector.storage import delete_folder
 
 
 def freeze(*, request: str = "", progress: Progress = silent, **chosen: Any) -> Release:
@@ -51,6 +51,11 @@ def freeze(*, request: str = "", progress: Progress = silent, **chosen: Any) -> 
         except (OSError, pl.exceptions.ComputeError) as error:  # polars wraps some write errors
             delete_folder(folder)
             raise InputError(f"The release could not be written, and nothing of it is kept: {error}") from error
+
+
+def freeze_requested(**options: Any) -> int:
+    """The job behind the console's button."""
+    return freeze(**options).number
 
 
 def _build_and_store(folder: str, options: Options, number: int, progress: Progress) -> tuple[dict[str, Any], Dataset]:

@@ -12,7 +12,7 @@ from django.db.models import Count, Q
 from django.utils import timezone
 
 from collector.balance.figures import dataset_figures
-from collector.balance.landscape import load_landscape
+from collector.balance.snapshot import load_landscape
 from collector.crowd.pay import hourly_rate
 from collector.models import Assignment, Installation, Source, Study, Visit
 from collector.releases.dataset import NO_IMAGE, Dataset

@@ -6,9 +6,9 @@ from zipfile import ZipFile, ZipInfo
 import polars as pl
 from django.core.files.storage import default_storage
 
-from collector.catalog.renditions import LARGE, is_whole
-from collector.errors import InputError
-from collector.progress import Progress
+from collector.core.errors import InputError
+from collector.core.progress import Progress
+from collector.pictures.renditions import LARGE, is_whole
 from collector.releases.dataset import Dataset
 from collector.releases.tables import painting_table, referenced
 

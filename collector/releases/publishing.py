@@ -1,14 +1,15 @@
-"""What may be made public: no withdrawn text, and only imports that an admin has marked as shareable."""
+"""Asking for a release, and making one public. A public one holds no withdrawn text, and only shareable imports."""
 
-from dataclasses import fields, replace
+from dataclasses import asdict, fields, replace
 
 from django.db.models import QuerySet
 
-from collector.database import Affects, exclusive, writing
-from collector.errors import Conflict, InputError
+from collector.core import jobs
+from collector.core.database import Affects, exclusive, writing
+from collector.core.errors import Conflict, InputError
 from collector.models import Release, Source
 from collector.releases.options import Options
-from collector.releases.shelf import request_release, withdrawn_in
+from collector.releases.retraction import withdrawn_in
 
 
 def unshareable(release: Release) -> QuerySet[Source]:
@@ -44,6 +45,10 @@ def set_shareable(source: Source, shareable: bool) -> list[Release] | None:
         closed = [] if shareable else list(source.releases.filter(public=True, retracted_at=None).defer("manifest"))
         Release.objects.filter(pk__in=[release.pk for release in closed]).update(public=False)
     return closed
+
+
+def request_release(options: Options, request: str) -> None:
+    jobs.request(jobs.Kind.RELEASE, request=request, **asdict(options))
 
 
 def request_collected_only(release: Release, request: str) -> None:

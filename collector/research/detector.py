@@ -9,8 +9,8 @@ from PIL import Image
 from torch.nn import functional
 from torchvision.ops import box_convert, nms
 
-from collector.errors import InputError
-from collector.model_loading import why_not_loaded
+from collector.core.errors import InputError
+from collector.core.model_loading import why_not_loaded
 from collector.research.extras import require_extra
 from collector.research.things import things
 

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from collector.database import batched
-from collector.errors import InputError
+from collector.core.database import batched
+from collector.core.errors import InputError
+from collector.core.progress import Progress, silent
 from collector.models import Painting
-from collector.progress import Progress, silent
 from collector.research.features import GRID_SIDE, cached, store
 from collector.similarity.embedding import configured_encoder, open_picture
 from collector.similarity.stored import encoder_name, load_vectors
@@ -38,7 +38,7 @@ def load_features(
 
 
 def load_objects(painting_ids: Sequence[int], progress: Progress = silent) -> Features:
-    from collector.devices import chosen_device  # these two import torch, which stored grids do not need
+    from collector.core.devices import chosen_device  # these two import torch, which stored grids do not need
     from collector.research import detector
 
     def compute(digests: list[str]) -> Computed:

@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from collector.errors import InputError
+from collector.core.errors import InputError
 
 
 def require_extra(package: str, purpose: str) -> None:

@@ -9,15 +9,15 @@ from django.core.files.storage import default_storage
 from django.db.models import QuerySet
 from PIL import Image
 
-from collector import jobs
-from collector.catalog.renditions import LARGE
-from collector.database import Affects, batched, bulk_step, exclusive
-from collector.errors import InputError
+from collector.core import jobs
+from collector.core.database import Affects, batched, bulk_step, exclusive
+from collector.core.errors import InputError
+from collector.core.progress import Progress
 from collector.models import Embedding, Job, Painting
-from collector.progress import Progress
+from collector.pictures.renditions import LARGE
+from collector.similarity.duplicates import sketch
 from collector.similarity.model_change import refuse_model_change_under_study
 from collector.similarity.stored import encoder_name
-from collector.similarity.twins import sketch
 
 if TYPE_CHECKING:
     from collector.similarity.encoder import Encoder

@@ -13,10 +13,10 @@ import torch
 from PIL import Image
 from torch.nn import functional
 
-from collector.database import batched
-from collector.devices import chosen_device
-from collector.errors import InputError
-from collector.model_loading import why_not_loaded
+from collector.core.database import batched
+from collector.core.devices import chosen_device
+from collector.core.errors import InputError
+from collector.core.model_loading import why_not_loaded
 
 if TYPE_CHECKING:
     from collector.similarity.int8 import Int8Tower

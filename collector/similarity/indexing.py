@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from collector.catalog.hiding import set_hidden
-from collector.database import batched, bulk_step, execute_many, snapshot
+from collector.core.database import batched, bulk_step, execute_many, snapshot
+from collector.core.progress import Progress
 from collector.models import Embedding, Neighbourhood, Painting
-from collector.progress import Progress
+from collector.pictures.hiding import set_hidden
 from collector.similarity import search
 from collector.similarity.stored import encoder_name, load_vectors
 

@@ -1,6 +1,6 @@
 """A study's grids come from one CLIP model, from its opening to its end."""
 
-from collector.errors import InputError
+from collector.core.errors import InputError
 from collector.models import Embedding, Study
 from collector.similarity.stored import encoder_in_use, encoder_name
 

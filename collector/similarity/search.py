@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import faiss
 import numpy as np
 
-from collector.similarity import twins
+from collector.similarity import duplicates
 
 KEPT = 100
 MARGIN = 12  # room for the painting itself and for duplicates, which are dropped
@@ -46,10 +46,12 @@ def update(
     index = build_index(vectors, len(new))
     found, closeness = _search(index, vectors, new, KEPT + MARGIN, progress)
 
-    rows, columns = np.nonzero((closeness > twins.LEAST_COSINE) & (found != new[:, None]))
+    rows, columns = np.nonzero((closeness > duplicates.LEAST_COSINE) & (found != new[:, None]))
     first, second = new[rows], found[rows, columns]
-    same = twins.are_twins(first, second, closeness[rows, columns], sketches)
-    groups = twins.groups(size, np.concatenate([first[same], old]), np.concatenate([second[same], before.groups[old]]))
+    same = duplicates.are_twins(first, second, closeness[rows, columns], sketches)
+    groups = duplicates.groups(
+        size, np.concatenate([first[same], old]), np.concatenate([second[same], before.groups[old]])
+    )
 
     after = Lists(before.neighbours.copy(), before.similarities.copy(), groups)
     _keep_distinct(after, new, found, closeness)

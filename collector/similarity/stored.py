@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 from django.conf import settings
 
-from collector.database import execute
-from collector.errors import InputError
+from collector.core.database import execute
+from collector.core.errors import InputError
 from collector.models import Embedding, Neighbourhood, Painting
 
 GRID = 24

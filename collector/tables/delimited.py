@@ -9,7 +9,7 @@ from typing import Any, TextIO
 
 import polars as pl
 
-from collector.errors import InputError
+from collector.core.errors import InputError
 from collector.tables.layout import HEADER_WITHIN, Layout, Problems, Record, Table, best_header, collect
 from collector.tables.limits import MAX_LINE_CHARACTERS
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, TextIO
 
-from collector.errors import InputError
+from collector.core.errors import InputError
 from collector.tables.layout import Layout, Problems, Record, Table, best_header, collect
 from collector.tables.limits import MAX_LINE_CHARACTERS
 

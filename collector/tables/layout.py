@@ -8,8 +8,8 @@ from typing import Any
 
 import polars as pl
 
-from collector.database import batched
-from collector.errors import InputError
+from collector.core.database import batched
+from collector.core.errors import InputError
 from collector.tables import limits
 
 HEADER_WITHIN = 50

@@ -1,6 +1,6 @@
 """How large a table may be."""
 
-from collector.errors import InputError
+from collector.core.errors import InputError
 
 MAX_BYTES = 2 * 2**30
 MAX_ROWS = 10_000_000

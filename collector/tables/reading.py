@@ -9,9 +9,9 @@ from zipfile import BadZipFile
 
 import polars as pl
 
-from collector.errors import InputError
-from collector.frames import without_collections
-from collector.spreadsheets import restored_columns
+from collector.core.errors import InputError
+from collector.core.frames import without_collections
+from collector.core.spreadsheets import restored_columns
 from collector.tables.delimited import read_delimited
 from collector.tables.json_rows import read_json
 from collector.tables.layout import Layout, Table

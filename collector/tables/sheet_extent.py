@@ -4,7 +4,7 @@ import re
 from typing import IO
 from zipfile import ZipFile
 
-from collector.errors import InputError
+from collector.core.errors import InputError
 
 ANY_SHEET_MAY_SPAN = 1_000_000
 MOST_CELLS_FOR_EACH_FILLED = 20

@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from typing import IO, Any
 from zipfile import ZipFile, ZipInfo
 
-from collector.errors import InputError
+from collector.core.errors import InputError
 from collector.tables import limits
 
 ZIP = b"PK\x03\x04"

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from zipfile import ZipFile
 
-from collector.errors import InputError
+from collector.core.errors import InputError
 from collector.tables.layout import HEADER_WITHIN, Layout, Problems, Table, best_header, collect
 from collector.tables.limits import check_size
 from collector.tables.sheet_extent import check_extent

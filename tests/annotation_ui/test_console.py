@@ -7,9 +7,9 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
 
-from collector import jobs
 from collector.balance.forecast import refresh_forecasts
 from collector.balance.statistics import current_figures, refresh_statistics
+from collector.core import jobs
 from collector.crowd import review
 from collector.models import Annotation, Assignment, Job, Painting, Runner, Source
 from tests.support.gallery import import_rows, make_gallery

@@ -6,10 +6,10 @@ import pytest
 from django.contrib.auth.models import User
 from django.urls import reverse
 
-from collector.catalog import tags
 from collector.collecting.studies import change_settings
 from collector.crowd import erasure
 from collector.models import ApiToken, Assignment, Decision, Lesson, Painting, Release, Study, Tag
+from collector.pictures import tags
 from collector.releases.freezing import freeze
 from collector.research.teaching import lessons
 from tests.support.audit import collected

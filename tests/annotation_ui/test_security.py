@@ -11,8 +11,8 @@ from django.core.management import call_command
 from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 
+from collector.core.logs import JsonLines
 from collector.crowd import review
-from collector.logs import JsonLines
 from collector.models import Assignment, BonusBatch, Job, Release
 from collector.releases.freezing import freeze
 

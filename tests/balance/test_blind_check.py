@@ -7,7 +7,7 @@ from django.urls import reverse
 from collector.balance.blind_check import open_blind_check
 from collector.balance.contrast import contrast
 from collector.balance.statistics import refresh_statistics
-from collector.errors import InputError
+from collector.core.errors import InputError
 from collector.models import Report
 from tests.support.gallery import make_gallery
 

@@ -6,14 +6,14 @@ from decimal import Decimal
 import pytest
 from django.utils import timezone
 
-from collector import results
 from collector.balance import freshness
 from collector.balance.statistics import follow_answers, refresh_statistics
+from collector.core import results
+from collector.core.database import Affects, writing
 from collector.crowd import bonuses, review, screening, syncing
-from collector.database import Affects, writing
 from collector.models import Assignment, Report
+from collector.tidying import tidy
 from tests.support.audit import collected
-from workers.handlers import tidy
 
 
 @pytest.fixture(autouse=True)

@@ -7,9 +7,9 @@ from django.db import transaction
 from hypothesis import given
 from hypothesis import strategies as st
 
+from collector.annotations.tallies import recount
+from collector.balance.cache import Survey
 from collector.balance.statistics import current_figures, follow_answers, refresh_statistics
-from collector.balance.survey import Survey
-from collector.catalog.tallies import recount
 from collector.emotions import LABELS
 from collector.models import Anchor, Neighbourhood, Report, Tally
 from tests.support.gallery import import_rows, make_gallery

@@ -7,9 +7,9 @@ from django.urls import reverse
 
 from collector.balance.campaign import load_campaign
 from collector.balance.forecast import refresh_forecasts, simulate_study
-from collector.balance.landscape import load_landscape
 from collector.balance.progress import load_answers, picks_of
 from collector.balance.simulation import lease, tasks_to_reach
+from collector.balance.snapshot import load_landscape
 from collector.balance.statistics import current_figures, refresh_statistics
 from collector.collecting.studies import change_settings
 from collector.crowd.study_state import set_state

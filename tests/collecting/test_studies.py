@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from collector.catalog.hiding import set_hidden
 from collector.collecting.studies import change_settings
+from collector.core.errors import InputError
 from collector.crowd.study_state import set_state
-from collector.errors import InputError
 from collector.models import Assignment, Neighbourhood, Study
+from collector.pictures.hiding import set_hidden
 from tests.support.audit import assert_consistent
 from tests.support.gallery import import_rows, make_gallery
 

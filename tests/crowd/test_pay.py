@@ -5,11 +5,11 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
-from collector import jobs
 from collector.balance.statistics import current_figures
+from collector.core import jobs
+from collector.core.errors import InputError
 from collector.crowd import ledger, pay, syncing
 from collector.crowd.study_state import set_state
-from collector.errors import InputError
 from collector.models import Assignment, Job, Study, Visit
 from tests.support.audit import assert_consistent
 from tests.support.prolific import enrol

@@ -1,9 +1,9 @@
 import pytest
 from django.urls import reverse
 
-from collector.catalog.tallies import in_dataset
+from collector.annotations.tallies import in_dataset
+from collector.core.errors import InputError
 from collector.crowd import review, visits
-from collector.errors import InputError
 from collector.models import Assignment, Decision, Visit
 from tests.support.audit import assert_consistent
 

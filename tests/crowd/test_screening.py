@@ -4,7 +4,7 @@ import pytest
 from django.db.models import F
 from django.urls import reverse
 
-from collector.catalog.tallies import in_dataset
+from collector.annotations.tallies import in_dataset
 from collector.crowd.screening import screen
 from collector.models import Assignment, Flag
 from tests.support.gallery import import_rows

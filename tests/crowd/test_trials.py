@@ -5,8 +5,8 @@ from urllib.parse import urlencode
 import pytest
 
 from collector.collecting.studies import change_settings
+from collector.core.errors import InputError
 from collector.crowd import review, syncing
-from collector.errors import InputError
 from collector.models import Participant, Visit
 from collector.releases.freezing import freeze
 from tests.support.audit import assert_consistent, collected

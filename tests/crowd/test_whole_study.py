@@ -12,15 +12,15 @@ from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
-from collector.balance import survey
+from collector.balance import cache
 from collector.balance.statistics import follow_answers
-from collector.catalog.hiding import set_hidden
 from collector.collecting.leases import expire_leases
+from collector.core.errors import Conflict
 from collector.crowd import bonuses, ledger, pay, review, syncing
 from collector.crowd.study_state import set_state
 from collector.emotions import COLUMNS, LABELS
-from collector.errors import Conflict
 from collector.models import Annotation, Assignment, BonusBatch, Decision, Report, Tally, Visit
+from collector.pictures.hiding import set_hidden
 from collector.releases.export import export
 from collector.releases.options import Options
 from tests.support.audit import assert_consistent
@@ -240,8 +240,8 @@ class WholeStudy(RuleBasedStateMachine):
         if answers:
             sitting, answer = pick(answers, which)
             shown = self.books.verdicts_on(sitting.person, answer)
-            wording = review.wording_of(Assignment.objects.get(pk=answer))
-            self.review_pages.append((sitting, answer, shown, review.Seen(wording, shown[-1].id if shown else 0)))
+            version = review.answer_version(Assignment.objects.get(pk=answer))
+            self.review_pages.append((sitting, answer, shown, review.Seen(version, shown[-1].id if shown else 0)))
 
     @rule(page=picks, verdicts=st.lists(st.tuples(st.booleans(), st.booleans()), min_size=1, max_size=2))
     def decide(self, page, verdicts):
@@ -308,7 +308,7 @@ class WholeStudy(RuleBasedStateMachine):
 
 @pytest.fixture
 def live_through(make_study, person, prolific, admin, tmp_path, monkeypatch):
-    monkeypatch.setattr(survey, "OVERLAP", timedelta())  # or it would hide a write that moved no revision
+    monkeypatch.setattr(cache, "OVERLAP", timedelta())  # or it would hide a write that moved no revision
     world = {"make_study": make_study, "person": person, "prolific": prolific, "reviewer": admin.user}
     world |= {"gallery": make_gallery(30, positive=5, negative=2), "folder": tmp_path}
 

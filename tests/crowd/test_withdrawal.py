@@ -4,9 +4,9 @@ import polars as pl
 import pytest
 from django.urls import reverse
 
-from collector.catalog.annotations import import_annotations
-from collector.catalog.reports import describe_annotations
-from collector.catalog.tallies import in_dataset
+from collector.annotations.importing import import_annotations
+from collector.annotations.tallies import in_dataset
+from collector.imports.reports import describe_annotations
 from collector.models import Annotation, ErasedText, Painting, Release, Source, UpsettingPainting
 from collector.releases.export import export
 from collector.releases.freezing import freeze

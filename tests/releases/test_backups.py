@@ -9,15 +9,15 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.core.management import CommandError, call_command
 
-from collector import home
 from collector.backups import folder as backups
-from collector.catalog.renditions import LARGE
-from collector.errors import InputError
+from collector.core import home
+from collector.core.errors import InputError
+from collector.core.progress import silent
 from collector.models import Painting, Release
-from collector.progress import silent
+from collector.pictures.renditions import LARGE
 from collector.releases.freezing import freeze
-from collector.releases.shelf import retract
-from tests.catalog.test_pictures import save, scene, store
+from collector.releases.retraction import retract
+from tests.imports.test_pictures import save, scene, store
 from tests.support.gallery import import_rows
 from tests.support.tabs import Tab
 

@@ -8,11 +8,11 @@ import zipfile
 import pandas as pd
 import pytest
 
-from collector.catalog.annotations import import_annotations
-from collector.catalog.hiding import set_hidden
+from collector.annotations.importing import import_annotations
 from collector.collecting.tasks import unpack
-from collector.errors import InputError
+from collector.core.errors import InputError
 from collector.models import Annotation, Embedding, Installation, Painting
+from collector.pictures.hiding import set_hidden
 from collector.releases.export import export
 from collector.releases.manifest import citable
 from collector.releases.options import Options

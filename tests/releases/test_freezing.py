@@ -8,8 +8,8 @@ from django.core.files.storage import default_storage
 from django.test import Client
 from django.urls import reverse
 
+from collector.core.errors import InputError
 from collector.crowd import review
-from collector.errors import InputError
 from collector.models import ApiToken, Assignment, Release
 from collector.releases import freezing
 from collector.releases.export import export

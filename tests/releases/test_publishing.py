@@ -4,13 +4,13 @@ import pytest
 from django.test import Client
 from django.urls import reverse
 
-from collector.catalog.annotations import import_annotations
-from collector.errors import InputError
+from collector.annotations.importing import import_annotations
+from collector.core.errors import InputError
+from collector.imports.paintings import undo_import
 from collector.models import Release, Source
 from collector.releases.freezing import freeze
 from collector.releases.publishing import set_public
-from collector.similarity.ingest import undo_import
-from tests.catalog.test_pictures import save, store
+from tests.imports.test_pictures import save, store
 from tests.support.gallery import import_rows
 from tests.support.site import ROOT
 from tests.support.tabs import Tab

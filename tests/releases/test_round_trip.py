@@ -11,13 +11,13 @@ from django.db import transaction
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from collector.catalog.annotations import import_annotations
-from collector.catalog.tallies import in_dataset
+from collector.annotations.importing import import_annotations
+from collector.annotations.tallies import in_dataset
+from collector.core.spreadsheets import defused, defused_columns, restored, restored_columns
 from collector.emotions import LABELS
 from collector.models import Annotation, Installation, Source
 from collector.releases.export import export
 from collector.releases.options import Options
-from collector.spreadsheets import defused, defused_columns, restored, restored_columns
 from tests.support.gallery import import_rows
 from tests.support.site import read_csv
 

@@ -6,10 +6,10 @@ from django.urls import reverse
 from hypothesis import given
 from hypothesis import strategies as st
 
-from collector import results
+from collector.core import results
+from collector.core.errors import InputError
 from collector.crowd.erasure import withdraw
 from collector.emotions import LABELS
-from collector.errors import InputError
 from collector.models import Assignment, Dissent, Job
 from collector.research.disagreement import heads
 from collector.research.disagreement.agreement import alpha, correlation

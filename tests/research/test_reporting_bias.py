@@ -4,8 +4,8 @@ import pytest
 from django.core.files.storage import default_storage
 from scipy.special import expit
 
-from collector import results
-from collector.errors import InputError
+from collector.core import results
+from collector.core.errors import InputError
 from collector.research.reporting_bias import analysis, model, rates
 from collector.research.things import mentions, things, words_for
 from tests.support.gallery import import_rows, make_gallery

@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import numpy as np
 import pytest
 
-from collector.errors import InputError
+from collector.core.errors import InputError
 from collector.research import extras
 from collector.research.semantics.analysis import analyse
 from collector.research.semantics.classifier import Classifier

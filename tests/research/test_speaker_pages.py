@@ -9,12 +9,12 @@ from django.core.files.storage import default_storage
 from django.core.management import call_command
 from PIL import Image
 
-from collector import jobs
-from collector.errors import InputError
+from collector.core import jobs
+from collector.core.errors import InputError
 from collector.models import Comparison, Evaluation, Job, Lesson, Release, Speaker
-from collector.releases.shelf import retract
+from collector.releases.retraction import retract
 from collector.research import detector, features
-from collector.research.speakers import roster, training, verdicts
+from collector.research.speakers import definitions, training, verdicts
 from collector.research.teaching import lessons, predictions
 from collector.research.teaching.texts import train_texts
 
@@ -26,7 +26,7 @@ def command(*arguments):
 
 
 def trained(name, **settings):
-    return training.train(roster.define_speaker(name, release=Release.objects.get(), **settings).pk)
+    return training.train(definitions.define_speaker(name, release=Release.objects.get(), **settings).pk)
 
 
 def test_a_speaker_is_scored_beside_three_baselines_and_a_borrowed_caption_is_called_so(captioned, tab):
@@ -140,7 +140,7 @@ def test_text_that_gives_way_to_a_search_is_finished_afterwards(captioned):
 
 @pytest.mark.slow
 def test_deleting_a_speaker_stops_its_training_and_leaves_no_file(captioned):
-    speaker = roster.define_speaker("gone", release=Release.objects.get(), architecture="sat")
+    speaker = definitions.define_speaker("gone", release=Release.objects.get(), architecture="sat")
 
     def progress(step, done, total):
         if step.startswith("Training") and done == 7:

@@ -9,15 +9,15 @@ from django.urls import reverse
 from PIL import Image
 
 from benchmarks.teach_rare import run
-from collector import jobs
 from collector.balance.statistics import current_figures
-from collector.catalog import tags
-from collector.catalog.change_log import ChangeLog
-from collector.catalog.hiding import set_hidden
-from collector.catalog.pictures import PictureReport, find_pictures, store_pictures
-from collector.errors import InputError
+from collector.core import jobs
+from collector.core.errors import InputError
+from collector.core.progress import silent
+from collector.imports.change_log import ChangeLog
+from collector.imports.picture_files import PictureReport, find_pictures, store_pictures
 from collector.models import Embedding, Job, Lesson, Painting, Source, Tag, Tagging
-from collector.progress import silent
+from collector.pictures import tags
+from collector.pictures.hiding import set_hidden
 from collector.research.teaching import categories, lessons, predictions
 from collector.research.teaching.classifier import teach
 

@@ -4,11 +4,11 @@ import threading
 
 import pytest
 
+from collector.core.errors import InputError
 from collector.crowd.study_state import set_state
-from collector.errors import InputError
+from collector.imports.paintings import import_paintings
 from collector.models import Embedding, Painting, Study
-from collector.similarity.ingest import import_paintings
-from tests.catalog.test_pictures import save
+from tests.imports.test_pictures import save
 
 
 def test_the_model_cannot_change_under_a_study(gallery, make_study, settings, tmp_path):
@@ -65,7 +65,7 @@ def test_a_gpu_is_called_from_one_thread():
 
 
 def test_a_setting_chooses_the_device(settings, monkeypatch):
-    from collector.devices import chosen_device
+    from collector.core.devices import chosen_device
 
     monkeypatch.setattr("torch.cuda.is_available", lambda: True)
     assert chosen_device() == "cuda"

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from collector.similarity import search, twins
+from collector.similarity import duplicates, search
 
 
 def collection(size, copies, seed):
@@ -61,7 +61,7 @@ def test_twins_need_the_pixels_to_agree():
     sketches = rng.integers(0, 256, (3, 256), np.uint8)
     sketches[2] = sketches[0] // 2 + 30
     first, second, cosines = np.array([0, 0, 0]), np.array([1, 2, 2]), np.array([0.99, 0.92, 0.7])
-    assert twins.are_twins(first, second, cosines, sketches).tolist() == [False, True, False]
+    assert duplicates.are_twins(first, second, cosines, sketches).tolist() == [False, True, False]
 
 
 def test_a_graph_serves_a_huge_import_but_not_a_small_addition(monkeypatch):
@@ -82,4 +82,4 @@ def test_a_graph_serves_a_huge_import_but_not_a_small_addition(monkeypatch):
 def test_pictures_of_one_motif_are_told_from_copies(cosine, correlation, same):
     wave = np.arange(256) * np.pi / 8
     sketches = (128 + 100 * np.cos([wave, wave + np.arccos(correlation)])).astype(np.uint8)
-    assert twins.are_twins(np.array([0]), np.array([1]), np.array([cosine]), sketches).tolist() == [same]
+    assert duplicates.are_twins(np.array([0]), np.array([1]), np.array([cosine]), sketches).tolist() == [same]

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from collector.catalog.tallies import in_dataset
+from collector.annotations.tallies import in_dataset
 from collector.emotions import COLUMNS
 from collector.models import Anchor, Assignment, Source, Study, Tally
 

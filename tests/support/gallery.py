@@ -12,9 +12,9 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from PIL import Image
 
-from collector.catalog.annotations import import_annotations
-from collector.catalog.renditions import BY_FILE_NAME
+from collector.annotations.importing import import_annotations
 from collector.models import Embedding, Neighbourhood, Painting
+from collector.pictures.renditions import BY_FILE_NAME
 from collector.similarity.stored import encoder_name
 
 V1 = ["art_style", "painting", "emotion", "utterance", "repetition"]

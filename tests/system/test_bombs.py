@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from tests.catalog.test_pictures import png_claiming
+from tests.imports.test_pictures import png_claiming
 from tests.support.site import ROOT
 
 MEMORY_CAP_MB = 600

@@ -18,8 +18,8 @@ from django.core.files.base import ContentFile
 from moto.server import ThreadedMotoServer
 
 from annotation_ui.server import KEEP_ALIVE_SECONDS
+from collector.core.s3 import BucketStorage
 from collector.demo.collection import write_collection
-from collector.s3 import BucketStorage
 from tests.conftest import require
 from tests.support.people import Person, half_a_form
 from tests.support.services import free_port, is_listening, wait_until
@@ -132,7 +132,7 @@ def test_the_operators_guide_from_a_clean_start(make_site, postgres, redis, buck
         assert [someone.client.get("/readyz", timeout=10).status_code for _ in range(5)] == [200] * 5
 
     site.run("create_user", "me")
-    code = "from collector.releases.shelf import *; print(issue_token(User.objects.get(), 'monitoring'))"
+    code = "from collector.releases.tokens import *; print(issue_token(User.objects.get(), 'monitoring'))"
     admin = {"Authorization": f"Bearer {site.python(code).strip()}"}
     wait_until(lambda: 'diptych_study_answers{study="pilot"} 2' in someone.client.get("/metrics", headers=admin).text)
     site.run("release")

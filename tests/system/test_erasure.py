@@ -62,7 +62,7 @@ def test_an_updated_backup_loses_the_text_and_an_older_one_names_its_date(any_si
     site.run("backup", updated)
     leaver.send(form)
     assert "Release 1 holds withdrawn answers" in site.run("backup", updated).stdout
-    site.python("from collector.releases.shelf import *; retract(Release.objects.get(), 'Withdrawn text')")
+    site.python("from collector.releases.retraction import *; retract(Release.objects.get(), 'Withdrawn text')")
     site.run("backup", updated)
     assert (backup_holds_the_text(older), backup_holds_the_text(updated)) == (True, False)
 

@@ -125,7 +125,7 @@ def children(process):
 
 
 def ask_for_release(site):
-    site.python("from collector import jobs; jobs.request(jobs.Kind.RELEASE, request='wish')")
+    site.python("from collector.core import jobs; jobs.request(jobs.Kind.RELEASE, request='wish')")
 
 
 def big_file(site, rows):

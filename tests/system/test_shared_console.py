@@ -141,7 +141,7 @@ def test_a_sync_neither_waits_for_the_heavy_lane_nor_holds_up_the_quick_one(make
         return {state for (state,) in site.query(f"SELECT state FROM collector_job WHERE kind = '{kind}'")}
 
     wait_until(lambda: states("sync_prolific") == {"running"})
-    site.python("from collector.catalog.hiding import set_hidden; set_hidden([1], hidden=True)")
+    site.python("from collector.pictures.hiding import set_hidden; set_hidden([1], hidden=True)")
     wait_until(lambda: states("statistics") == {"done"})
     assert states("sync_prolific") == {"running"}
     released.set()

@@ -1,17 +1,17 @@
 from datetime import timedelta
 
 from django.utils import timezone
+from django.utils.module_loading import import_string
 
-from collector import jobs
+from collector.core import jobs
+from collector.core.jobs import Kind
 from collector.crowd import syncing
-from collector.jobs import Kind
 from collector.models import Job
 from workers import schedule
-from workers.handlers import HANDLERS, import_string
 
 
 def test_every_kind_of_job_has_a_handler():
-    assert all(callable(import_string(HANDLERS[kind])) for kind in Kind)
+    assert all(callable(import_string(kind.handler)) for kind in Kind)
 
 
 def test_requests_merge_until_the_job_starts_and_a_job_runs_once(db):
@@ -60,7 +60,7 @@ def test_the_schedule_asks_only_for_work_that_exists(gallery, make_study, person
     study, someone = make_study(kind="first-impression"), person()
     run_jobs()
     marker = tmp_path / "marker"  # other tests have left theirs in the data folder
-    monkeypatch.setattr("collector.write_ahead_log._marker", lambda: marker)
+    monkeypatch.setattr("collector.core.write_ahead_log._marker", lambda: marker)
     assert due() == {"tidy"}
     someone.join(study.link)
     someone.answer()

@@ -7,9 +7,9 @@ from typing import Any
 from django.conf import settings
 
 from annotation_ui.management.commands import serve
-from collector import roles
+from collector.core import roles
+from collector.core.progress import Progress
 from collector.management.base import Result, positive
-from collector.progress import Progress
 
 
 def start_afresh(folder: Path) -> None:

@@ -3,9 +3,9 @@ from typing import Any
 
 from django.contrib.auth.models import User
 
+from collector.core.progress import Progress
 from collector.management.base import DiptychCommand, Result, positive
 from collector.models import Study
-from collector.progress import Progress
 
 
 class Command(DiptychCommand):

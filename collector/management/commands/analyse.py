@@ -6,11 +6,11 @@ from typing import Any
 from django.core.files.storage import default_storage
 from django.utils.module_loading import import_string
 
-from collector import results
-from collector.errors import InputError
+from collector.core import results
+from collector.core.errors import InputError
+from collector.core.progress import Progress
 from collector.management.base import DiptychCommand, Result, natural, positive
-from collector.progress import Progress
-from collector.research import ANALYSES
+from collector.research.analyses import ANALYSES
 from collector.research.conclusions import CONCLUSIONS
 from collector.research.semantics import DEFAULT_MODEL
 

@@ -3,9 +3,9 @@ from pathlib import Path
 from typing import Any
 
 from collector.backups.soundness import describe_damage
-from collector.errors import InputError
+from collector.core.errors import InputError
+from collector.core.progress import Progress
 from collector.management.base import DiptychCommand, Result
-from collector.progress import Progress
 
 
 class Command(DiptychCommand):

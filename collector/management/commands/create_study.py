@@ -3,10 +3,10 @@ from typing import Any
 
 from django.conf import settings
 
-from collector.errors import InputError
+from collector.core.errors import InputError
+from collector.core.progress import Progress
 from collector.management.base import DiptychCommand, Result, positive
 from collector.models import Study, Tag
-from collector.progress import Progress
 
 OPTIONS: dict[str, dict[str, Any]] = {
     "--kind": {"choices": Study.Kind.values, "help": "Default: contrastive."},

@@ -1,9 +1,9 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from collector import roles
+from collector.core import roles
+from collector.core.progress import Progress
 from collector.management.base import DiptychCommand, Result
-from collector.progress import Progress
 
 
 class Command(DiptychCommand):

@@ -2,9 +2,9 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from collector.core.progress import Progress
 from collector.management.base import DiptychCommand, Result
 from collector.management.commands._dataset import add_options, chosen
-from collector.progress import Progress
 from collector.releases.options import Options
 
 

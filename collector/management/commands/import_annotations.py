@@ -2,9 +2,9 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from collector.catalog.reports import describe_annotations
+from collector.core.progress import Progress
+from collector.imports.reports import describe_annotations
 from collector.management.base import DiptychCommand, Result
-from collector.progress import Progress
 
 
 class Command(DiptychCommand):
@@ -24,7 +24,7 @@ class Command(DiptychCommand):
         parser.add_argument("--shareable", action="store_true", help="Its terms allow a public release to hold it.")
 
     def run(self, progress: Progress, **options: Any) -> Result:
-        from collector.catalog.annotations import import_annotations
+        from collector.annotations.importing import import_annotations
 
         names = ("skip_bad_rows", "dry_run", "encoding", "language", "terms", "shareable")
         settings = {name: options[name] for name in names}

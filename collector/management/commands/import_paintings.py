@@ -2,8 +2,8 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from collector.core.progress import Progress
 from collector.management.base import DiptychCommand, Result
-from collector.progress import Progress
 
 
 class Command(DiptychCommand):
@@ -24,12 +24,12 @@ class Command(DiptychCommand):
         parser.add_argument("--dry-run", action="store_true", help="Report what would happen, and change nothing.")
 
     def run(self, progress: Progress, **options: Any) -> Result:
-        from collector.similarity.ingest import import_paintings
+        from collector.imports.paintings import import_paintings
 
         settings = {name: options[name] for name in ("metadata", "encoding", "dry_run", "mend")}
         return import_paintings(options["folder"], progress=progress, **settings)
 
     def describe(self, result: Result) -> list[str]:
-        from collector.catalog.reports import describe_paintings
+        from collector.imports.reports import describe_paintings
 
         return describe_paintings(result)

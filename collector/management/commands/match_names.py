@@ -1,10 +1,10 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from collector.catalog.matching import find_mismatches
-from collector.catalog.names import find_painting
+from collector.annotations.matching import find_mismatches
+from collector.core.progress import Progress
 from collector.management.base import DiptychCommand, Result
-from collector.progress import Progress
+from collector.pictures.names import find_painting
 
 LISTED = 50
 
@@ -18,7 +18,7 @@ class Command(DiptychCommand):
         parser.add_argument("--undo", metavar="NAME", help="Part a joined name from its picture again.")
 
     def run(self, progress: Progress, **options: Any) -> Result:
-        from collector.catalog.merging import apply_pairs, find_join, undo_joins
+        from collector.annotations.merging import apply_pairs, find_join, undo_joins
 
         parted = undo_joins([find_join(options["undo"]).pk]) if options["undo"] else 0
         pairs = [(named.id, pictured.id) for named, pictured in find_mismatches().pairs] if options["apply"] else []

@@ -1,9 +1,9 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from collector.catalog.names import find_painting
+from collector.core.progress import Progress
 from collector.management.base import DiptychCommand, Result
-from collector.progress import Progress
+from collector.pictures.names import find_painting
 from collector.similarity.stored import nearest
 
 

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from collector.backups.soundness import describe_damage
+from collector.core.progress import Progress
 from collector.management.base import DiptychCommand, Result, migrate_if_needed
-from collector.progress import Progress
 
 
 class Command(DiptychCommand):

@@ -1,9 +1,9 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from collector.core.progress import Progress
 from collector.management.base import DiptychCommand, Result, natural, positive
 from collector.models import Study
-from collector.progress import Progress
 
 
 class Command(DiptychCommand):

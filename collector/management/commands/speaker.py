@@ -3,14 +3,14 @@ from typing import Any
 
 from django.db.models import Q
 
-from collector.catalog.names import find_painting
+from collector.core.errors import InputError
+from collector.core.progress import Progress
 from collector.emotions import BY_LABEL
-from collector.errors import InputError
 from collector.management.base import DiptychCommand, Result, natural, positive
 from collector.models import Evaluation, Speaker
-from collector.progress import Progress
+from collector.pictures.names import find_painting
 from collector.releases.sets import SET_MEANINGS, SETS
-from collector.research.speakers import roster, verdicts
+from collector.research.speakers import definitions, verdicts
 
 SETTINGS = ("training_set", "architecture", "features", "with_emotion", "language", "epochs", "seed")
 
@@ -97,8 +97,8 @@ class Command(DiptychCommand):
 
     def run_train(self, options: dict[str, Any], progress: Progress) -> Result:
         begun = Speaker.objects.filter(name=options["name"]).first()
-        release = begun.release if begun and not options["release"] else roster.find_release(options["release"])
-        speaker = roster.define_speaker(options["name"], release=release, **self.given)
+        release = begun.release if begun and not options["release"] else definitions.find_release(options["release"])
+        speaker = definitions.define_speaker(options["name"], release=release, **self.given)
         from collector.research.speakers.training import train
 
         speaker = train(speaker.pk, progress=progress)
@@ -106,7 +106,7 @@ class Command(DiptychCommand):
 
     def run_caption(self, options: dict[str, Any], progress: Progress) -> Result:
         speaker, paintings = (
-            roster.find_speaker(options["name"]),
+            definitions.find_speaker(options["name"]),
             [find_painting(each) for each in options["paintings"]],
         )
         if bool(paintings) == bool(options["test_set"]):
@@ -120,15 +120,15 @@ class Command(DiptychCommand):
         return {"origin": speaker.origin, "generated_captions": dict(zip(map(str, paintings), texts, strict=True))}
 
     def run_evaluate(self, options: dict[str, Any], progress: Progress) -> Result:
-        speaker = roster.find_speaker(options["name"])
+        speaker = definitions.find_speaker(options["name"])
         from collector.research.speakers.evaluation import evaluate
 
         evaluation, _ = evaluate(speaker, options["test_set"], progress=progress)
         return {"name": speaker.name, "set": options["test_set"], "scores": evaluation.scores} | _judged(evaluation)
 
     def run_compare(self, options: dict[str, Any], progress: Progress) -> Result:
-        wanted = roster.define_comparison(
-            release=roster.find_release(options["release"]), test_set=options["test_set"], **self.given
+        wanted = definitions.define_comparison(
+            release=definitions.find_release(options["release"]), test_set=options["test_set"], **self.given
         )
         from collector.research.speakers.evaluation import compare
 
@@ -156,7 +156,7 @@ class Command(DiptychCommand):
         }
 
     def run_sets(self, options: dict[str, Any], progress: Progress) -> Result:
-        release = roster.find_release(options["release"])
+        release = definitions.find_release(options["release"])
         sizes = release.manifest["sets"]
         return {
             "release": release.number,
@@ -164,7 +164,7 @@ class Command(DiptychCommand):
         }
 
     def run_delete(self, options: dict[str, Any], progress: Progress) -> Result:
-        return {"name": roster.delete_speaker(roster.find_speaker(options["name"]).pk).name}
+        return {"name": definitions.delete_speaker(definitions.find_speaker(options["name"]).pk).name}
 
     def describe(self, result: Result) -> list[str]:
         match result["action"]:

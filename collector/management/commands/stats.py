@@ -1,8 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from collector.core.progress import Progress
 from collector.management.base import DiptychCommand, Result
-from collector.progress import Progress
 
 
 class Command(DiptychCommand):
@@ -12,8 +12,8 @@ class Command(DiptychCommand):
         parser.add_argument("--rebuild", action="store_true", help="First recount everything from the annotations.")
 
     def run(self, progress: Progress, **options: Any) -> Result:
+        from collector.annotations.tallies import recount
         from collector.balance.statistics import current_figures, refresh_statistics
-        from collector.catalog.tallies import recount
 
         if options["rebuild"]:
             recount()

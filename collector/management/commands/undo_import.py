@@ -1,10 +1,10 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from collector.catalog.reports import describe_undo
+from collector.core.progress import Progress
+from collector.imports.reports import describe_undo
 from collector.management.base import DiptychCommand, Result, positive
 from collector.models import Source
-from collector.progress import Progress
 
 
 class Command(DiptychCommand):
@@ -14,7 +14,7 @@ class Command(DiptychCommand):
         parser.add_argument("number", nargs="?", type=positive, metavar="NUMBER")
 
     def run(self, progress: Progress, **options: Any) -> Result:
-        from collector.similarity.ingest import undo_import
+        from collector.imports.paintings import undo_import
 
         if options["number"] is None:
             published = Source.objects.filter(state=Source.State.PUBLISHED).order_by("pk")

@@ -7,15 +7,15 @@ import numpy as np
 import polars as pl
 from torch import Tensor
 
-from collector import results
-from collector.catalog.tallies import IN_DATASET
-from collector.catalog.votes import load_votes
-from collector.database import batched, bulk_step, snapshot
+from collector.annotations.tallies import IN_DATASET
+from collector.annotations.votes import load_votes
+from collector.core import results
+from collector.core.database import batched, bulk_step, snapshot
+from collector.core.errors import InputError
+from collector.core.frames import read_frame
+from collector.core.progress import Progress, silent
 from collector.emotions import LABELS, NEGATIVE, POSITIVE
-from collector.errors import InputError
-from collector.frames import read_frame
 from collector.models import Dissent
-from collector.progress import Progress, silent
 from collector.research.disagreement import dissent, heads
 from collector.research.disagreement.agreement import alpha, correlation
 from collector.similarity.stored import load_vectors

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from collector import results
-from collector.catalog.tallies import IN_DATASET
-from collector.database import id_list, snapshot
-from collector.errors import InputError
-from collector.frames import read_frame
-from collector.progress import Progress, silent
+from collector.annotations.tallies import IN_DATASET
+from collector.core import results
+from collector.core.database import id_list, snapshot
+from collector.core.errors import InputError
+from collector.core.frames import read_frame
+from collector.core.progress import Progress, silent
 from collector.research.reporting_bias import model, rates
 from collector.research.reporting_bias.evidence import evidence_for
 from collector.research.things import mentions

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from collector.progress import Progress, silent
+from collector.core.progress import Progress, silent
 from collector.research import features
 from collector.research.extraction import load_features
 from collector.research.reporting_bias import model

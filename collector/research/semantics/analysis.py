@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from collector import results
-from collector.catalog.tallies import in_dataset
-from collector.database import batched, snapshot
-from collector.devices import chosen_device
-from collector.errors import InputError
-from collector.progress import Progress, silent
+from collector.annotations.tallies import in_dataset
+from collector.core import results
+from collector.core.database import batched, snapshot
+from collector.core.devices import chosen_device
+from collector.core.errors import InputError
+from collector.core.progress import Progress, silent
 from collector.research.semantics import DEFAULT_MODEL
 from collector.research.semantics.classifier import Classifier
 from collector.research.semantics.space import summarise

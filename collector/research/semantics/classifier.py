@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from collector.errors import InputError
-from collector.model_loading import why_not_loaded
-from collector.progress import Progress
+from collector.core.errors import InputError
+from collector.core.model_loading import why_not_loaded
+from collector.core.progress import Progress
 from collector.research.extras import require_extra
 
 BATCH, MOST_TOKENS = 32, 128

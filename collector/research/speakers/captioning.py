@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
-from collector.devices import chosen_device
-from collector.errors import InputError
+from collector.core.devices import chosen_device
+from collector.core.errors import InputError
+from collector.core.progress import Progress, silent
 from collector.models import Painting, Speaker
-from collector.progress import Progress, silent
 from collector.research.speakers.corpus import load_set
 from collector.research.speakers.inputs import picture_features
 from collector.research.speakers.networks import Captioner, Shape

@@ -5,12 +5,12 @@ import io
 import polars as pl
 from django.core.files.storage import default_storage
 
-from collector.catalog.names import aliases
 from collector.collecting.words import words
+from collector.core.errors import InputError
+from collector.core.frames import read_frame
 from collector.emotions import BY_LABEL
-from collector.errors import InputError
-from collector.frames import read_frame
 from collector.models import Release
+from collector.pictures.names import aliases
 from collector.releases.sets import SET_MEANINGS
 
 FEWEST_CAPTIONS, FEWEST_TEST_PAINTINGS = 50, 5

@@ -4,12 +4,12 @@ from typing import Any
 
 import polars as pl
 
-from collector.database import writing
+from collector.core.database import writing
+from collector.core.errors import InputError
+from collector.core.progress import Progress, silent
 from collector.emotions import Emotion
-from collector.errors import InputError
 from collector.models import Comparison, Evaluation, Speaker
-from collector.progress import Progress, silent
-from collector.research.speakers import roster, scoring
+from collector.research.speakers import definitions, scoring
 from collector.research.speakers.baselines import score_baselines, shuffled_items
 from collector.research.speakers.captioning import caption
 from collector.research.speakers.corpus import FEWEST_TEST_PAINTINGS, load_set
@@ -20,7 +20,7 @@ SAMPLES = 8
 
 def references(speaker: Speaker, test_set: str) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Each painting with its commonest emotion and all its captions; and each painting and emotion with those of it."""
-    roster.check_scoring(speaker, test_set)
+    definitions.check_scoring(speaker, test_set)
     rows = load_set(speaker.release, test_set, speaker.language)
     whole = rows.group_by("painting", maintain_order=True).agg(pl.col("emotion").mode().min(), "text")
     return whole, rows.group_by("painting", "emotion", maintain_order=True).agg("text")
@@ -56,7 +56,7 @@ def evaluate(speaker: Speaker, test_set: str, *, progress: Progress = silent) ->
         .rows(),
     }
     with writing():
-        if roster.speaker_by_id(speaker.pk).release.retracted_at:  # either may have gone meanwhile
+        if definitions.speaker_by_id(speaker.pk).release.retracted_at:  # either may have gone meanwhile
             raise InputError(f"{speaker.release} has been retracted.")
         evaluation, _ = Evaluation.objects.update_or_create(speaker=speaker, test_set=test_set, defaults=figures)
     return evaluation, samples["overall"]
@@ -81,3 +81,8 @@ def compare(*, comparison_id: int, progress: Progress = silent) -> Comparison:
         if not Comparison.objects.filter(pk=comparison_id).update(differences=differences):
             raise InputError("One of the two speakers has been deleted.")
         return Comparison.objects.get(pk=comparison_id)
+
+
+def compare_requested(**options: Any) -> None:
+    """The job behind the console's button."""
+    compare(**options)

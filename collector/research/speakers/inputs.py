@@ -3,8 +3,8 @@
 import numpy as np
 import torch
 
+from collector.core.progress import Progress, silent
 from collector.models import Speaker
-from collector.progress import Progress, silent
 from collector.research.extraction import load_features, load_objects
 from collector.research.features import coarse
 

@@ -10,16 +10,16 @@ from django.utils import timezone
 from torch import Tensor
 from torch.nn import functional
 
-from collector.database import Affects, exclusive, writing
-from collector.devices import chosen_device
-from collector.errors import InputError
+from collector.core.database import Affects, exclusive, writing
+from collector.core.devices import chosen_device
+from collector.core.errors import InputError
+from collector.core.progress import Progress, silent
 from collector.models import Speaker
-from collector.progress import Progress, silent
 from collector.research.speakers.corpus import check_training_set, load_set
+from collector.research.speakers.definitions import speaker_by_id
 from collector.research.speakers.inputs import picture_features
 from collector.research.speakers.loop import Checkpoint, Loop
 from collector.research.speakers.networks import Captioner, Shape
-from collector.research.speakers.roster import speaker_by_id
 from collector.research.speakers.usage import usage_in
 from collector.research.speakers.vocabulary import PAD, Vocabulary
 from collector.research.speakers.weights import load_tensors, store_tensors

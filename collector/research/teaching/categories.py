@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from django.db.models import Count, Max
 
-from collector.catalog import tags
-from collector.database import batched, bulk_step, exclusive
-from collector.errors import InputError
+from collector.core.database import batched, bulk_step, exclusive
+from collector.core.errors import InputError
+from collector.core.progress import Progress, silent
 from collector.models import Embedding, Lesson, Painting, Source
-from collector.progress import Progress, silent
+from collector.pictures import tags
 from collector.research.teaching import predictions
 from collector.research.teaching.classifier import teach
 from collector.research.teaching.lessons import check_taggable, claim_tag, examples_of, unable_to_judge

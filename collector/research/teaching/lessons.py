@@ -4,14 +4,14 @@ from collections.abc import Mapping
 
 from django.db.models import Exists, F, OuterRef, QuerySet
 
-from collector import jobs
-from collector.catalog import tags
 from collector.collecting.answers import version_of
 from collector.collecting.words import words
-from collector.database import Affects, writing
-from collector.edits import own_changes
-from collector.errors import Conflict, InputError
+from collector.core import jobs
+from collector.core.database import Affects, writing
+from collector.core.edits import own_changes
+from collector.core.errors import Conflict, InputError
 from collector.models import Example, Lesson, Painting, Speaker, Tag
+from collector.pictures import tags
 from collector.research.speakers.verdicts import uses_pictures
 from collector.research.speakers.vocabulary import MOST_WORDS_IN_A_CAPTION
 from collector.research.teaching import predictions

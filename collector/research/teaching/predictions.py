@@ -8,7 +8,7 @@ import numpy as np
 from django.utils import timezone
 
 from collector.collecting.words import words
-from collector.database import Affects, writing
+from collector.core.database import Affects, writing
 from collector.models import Lesson, Speaker
 from collector.research.function_words import FUNCTION_WORDS
 

@@ -7,19 +7,19 @@ from typing import Any
 import numpy as np
 import torch
 
-from collector import jobs
 from collector.collecting.words import words
-from collector.database import Affects, exclusive, writing
-from collector.devices import chosen_device
+from collector.core import jobs
+from collector.core.database import Affects, exclusive, writing
+from collector.core.devices import chosen_device
+from collector.core.errors import InputError
+from collector.core.jobs import Kind
+from collector.core.progress import Progress, silent
 from collector.emotions import Emotion
-from collector.errors import InputError
-from collector.jobs import Kind
 from collector.models import Job, Lesson, Speaker
-from collector.progress import Progress, silent
 from collector.research.speakers.captioning import generate, load_captioner
+from collector.research.speakers.definitions import speaker_by_id
 from collector.research.speakers.inputs import picture_features
 from collector.research.speakers.networks import Captioner
-from collector.research.speakers.roster import speaker_by_id
 from collector.research.speakers.search import Rules
 from collector.research.speakers.usage import usage_in
 from collector.research.speakers.vocabulary import Vocabulary

@@ -1,0 +1,1 @@
+"""Importing annotations, matching their names, and counting their votes."""

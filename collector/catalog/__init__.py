@@ -1,1 +1,0 @@
-"""Reading paintings and annotation files."""

@@ -1,0 +1,1 @@
+"""Plumbing that every other package uses: the database, files, jobs and logs."""

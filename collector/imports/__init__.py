@@ -1,0 +1,1 @@
+"""Importing a collection of pictures, undoing an import, and reporting on one."""

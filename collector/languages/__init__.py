@@ -1,0 +1,1 @@
+"""Language codes, the strings of the participant's pages, and their translations."""

@@ -1,0 +1,1 @@
+"""Paintings' names, stored pictures, tags and visibility."""

@@ -1,0 +1,58 @@
+"""Keeping paintings away from participants, in every study."""
+
+from collections.abc import Iterable
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from collector.core.database import batched, bulk_step, writing
+from collector.models import Anchor, Painting, Tag, Tagging
+
+
+def covered_by_tags() -> QuerySet[Painting]:
+    """What a hiding tag covers, or has yet to judge."""
+    covered = Tagging.objects.filter(tag__hides=True, present=True)
+    twins = covered.exclude(painting__twin_group=None).values("painting__twin_group")
+    condition = Q(pk__in=covered.values("painting")) | Q(twin_group__in=twins)
+    if Tag.objects.filter(hides=True).exclude(lesson=None).exists():
+        condition |= Q(awaits_tags=True)
+    return Painting.objects.filter(condition)
+
+
+def with_twins(painting_ids: list[int]) -> list[int]:
+    groups = Painting.objects.filter(pk__in=painting_ids, twin_group__isnull=False).values("twin_group")
+    return list(Painting.objects.filter(Q(pk__in=painting_ids) | Q(twin_group__in=groups)).values_list("pk", flat=True))
+
+
+def set_hidden(painting_ids: Iterable[int], *, hidden: bool, by_tag: bool = False) -> None:
+    """Duplicates are one picture, so they are hidden and shown together.
+
+    Only its tag shows what a tag hides, and a tag never changes what staff have hidden.
+    """
+    for batch in batched(painting_ids, 500):
+        with bulk_step():
+            ids = with_twins(batch)
+            paintings, anchors = Painting.objects.filter(pk__in=ids), Anchor.objects.filter(painting__in=ids)
+            if by_tag:  # checked by the write itself, since staff may have hidden some since the ids were read
+                paintings = paintings.filter(Q(hidden=False) | Q(hidden_by_tag=True))
+            if hidden:
+                paintings.update(hidden=True, hidden_by_tag=by_tag)
+            else:
+                kept = list(covered_by_tags().filter(pk__in=ids).values_list("pk", flat=True))
+                paintings.filter(pk__in=kept).update(hidden=True, hidden_by_tag=True)
+                paintings.exclude(pk__in=kept).update(hidden=False, hidden_by_tag=False)
+                anchors.filter(painting__hidden=False).exclude(_has_lost_its_tag()).update(hidden=False)
+            anchors.filter(painting__hidden=True).update(hidden=True)
+
+
+def _has_lost_its_tag() -> Q:
+    """Of an anchor whose study is limited to a tag."""
+    tagging = Tagging.objects.filter(tag=OuterRef("study__tag"), painting=OuterRef("painting"), present=True)
+    return Q(study__tag__isnull=False) & ~Q(Exists(tagging))
+
+
+def follow_in_studies(tag: Tag) -> None:
+    """A study that is limited to the tag asks only about those of its anchors that still have it."""
+    anchors = Anchor.objects.filter(study__tag=tag)
+    with writing():
+        anchors.filter(_has_lost_its_tag(), hidden=False).update(hidden=True)
+        anchors.filter(hidden=True, painting__hidden=False).exclude(_has_lost_its_tag()).update(hidden=False)

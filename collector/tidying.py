@@ -1,0 +1,16 @@
+"""The periodic job that deletes what is kept only for a while."""
+
+from django.contrib.sessions.backends.db import SessionStore
+
+from collector.core import jobs, receipts
+from collector.core.progress import Progress
+from collector.crowd.admission import forget_addresses
+from collector.imports import uploads
+
+
+def tidy(*, progress: Progress) -> None:
+    jobs.forget_routine_jobs()
+    forget_addresses()
+    receipts.forget_old()
+    uploads.forget_old()
+    SessionStore.clear_expired()
