@@ -2,7 +2,7 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 
-.PHONY: install demo test test-long lint messages
+.PHONY: install demo test test-long lint
 
 install: .venv/installed
 
@@ -25,8 +25,3 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-
-messages: install
-	cd collector && ../$(BIN)/diptych makemessages --all --no-location --no-obsolete --no-wrap
-	cd annotation_ui && ../$(BIN)/diptych makemessages --all --no-location --no-obsolete --no-wrap
-	$(BIN)/diptych compilemessages --ignore .venv --ignore .demo

@@ -92,8 +92,10 @@ class Server(BaseApplication):
         from django.urls import get_resolver
 
         from annotation_ui.wsgi import application
+        from collector.languages.detection import load_model
 
         get_resolver().url_patterns  # noqa: B018 (imported once here, not in each process's first request)
+        load_model()  # once, so that all processes share its memory
         connections.close_all()
         gc.freeze()  # or every full collection would walk all that was imported
         return application

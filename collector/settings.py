@@ -157,7 +157,6 @@ AXES_VERBOSE = False
 AXES_LOCKOUT_TEMPLATE = "locked_out.html"
 
 LANGUAGE_CODE = "en"
-LANGUAGES = [("en", "English"), ("es", "Español"), ("ar", "العربية")]
 TIME_ZONE = "UTC"
 
 UNFOLD = {
@@ -171,15 +170,20 @@ UNFOLD = {
     "SIDEBAR": {"navigation": "annotation_ui.console.navigation.sidebar"},
     "COLORS": {
         "primary": {
-            str(weight): f"oklch({lightness}% {chroma} 225)"
-            for weight, lightness, chroma in [
-                (50, 97, 0.01), (100, 94, 0.02), (200, 89, 0.04), (300, 81, 0.07), (400, 70, 0.1),
-                (500, 52, 0.1), (600, 45, 0.09), (700, 39, 0.08), (800, 33, 0.06), (900, 28, 0.05),
-                (950, 21, 0.04),
-            ]
+            "50": "oklch(97% 0.01 225)",
+            "100": "oklch(94% 0.02 225)",
+            "200": "oklch(89% 0.04 225)",
+            "300": "oklch(81% 0.07 225)",
+            "400": "oklch(70% 0.1 225)",
+            "500": "oklch(52% 0.1 225)",
+            "600": "oklch(45% 0.09 225)",
+            "700": "oklch(39% 0.08 225)",
+            "800": "oklch(33% 0.06 225)",
+            "900": "oklch(28% 0.05 225)",
+            "950": "oklch(21% 0.04 225)",
         }
     },
-}  # fmt: skip
+}
 
 LOGGING = {
     "version": 1,

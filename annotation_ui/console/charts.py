@@ -8,9 +8,8 @@ from typing import Any, Literal
 from django.utils.text import slugify
 
 # Okabe and Ito's colours, which stay distinct under colour blindness.
-ORANGE, BLUE, GREY, GREEN, SKY, VERMILION, PURPLE, BLACK = (
-    "#e69f00", "#0072b2", "#8c8c8c", "#009e73", "#56b4e9", "#d55e00", "#cc79a7", "#222222",
-)  # fmt: skip
+ORANGE, BLUE, GREEN, SKY = "#e69f00", "#0072b2", "#009e73", "#56b4e9"
+VERMILION, PURPLE, GREY, BLACK = "#d55e00", "#cc79a7", "#8c8c8c", "#222222"
 # Data sets differ in lightness as well as hue.
 BEFORE, CONTRASTIVE, NOW = "#bdbdbd", VERMILION, "#12384d"
 FORMATS = {"count": "{:,.0f}", "percent": "{:.1%}", "decimal": "{:.3f}"}

@@ -5,16 +5,25 @@ from tempfile import TemporaryDirectory, TemporaryFile
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from django import forms
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from annotation_ui.console import balance_charts, live
+from annotation_ui.console.differences import largest_first
+from annotation_ui.console.forms import valid_fields
 from annotation_ui.console.site import ADMIN, REVIEW, needs, page, staff
 from annotation_ui.console.studies import with_figures
-from collector.balance.freshness import DATASET_REPORT
+from collector.balance.freshness import DATASET_REPORT, language_report
+from collector.labels.setup import current_labels
 from collector.models import Release, Report, Study
 from collector.releases.options import Options
 from collector.releases.retraction import withdrawn_in
+
+
+class ViewForm(forms.Form):
+    over = forms.ChoiceField(choices=balance_charts.SETS.items(), required=False)
+    language = forms.CharField(required=False)
 
 
 @needs("")
@@ -22,13 +31,15 @@ def index(request: HttpRequest) -> HttpResponse:
     if not staff(request).is_superuser:
         return redirect("admin:reviews" if request.user.has_perm(REVIEW) else "admin:releases")
     report = Report.objects.filter(name=DATASET_REPORT).first()
-    figures = report.data if report else {}
-    which = request.GET["over"] if request.GET.get("over") in balance_charts.SETS else "combined"
+    pooled, asked, labels = report.data if report else {}, valid_fields(ViewForm(request.GET)), current_labels()
+    languages, which = pooled.get("languages", {}), asked.get("over") or "combined"
+    language = asked["language"] if asked.get("language") in languages else ""
+    figures = Report.objects.get(name=language_report(language)).data if language else pooled
     charts: dict[str, Any] = {}
     if figures.get("annotations"):
         charts = {
-            "now": balance_charts.distributions(figures),
-            "over_time": balance_charts.over_time(figures["timeline"], str(which)),
+            "now": balance_charts.distributions(figures, labels),
+            "over_time": [] if language else balance_charts.over_time(figures["timeline"], which, labels),
             "groups": balance_charts.by_group(figures["styles"], "style")
             + balance_charts.by_group(figures["tags"], "tag"),
         }
@@ -36,6 +47,8 @@ def index(request: HttpRequest) -> HttpResponse:
         request,
         "dashboard",
         "Balance",
+        language=language,
+        languages=[(tag, languages[tag]) for tag in largest_first(languages)] if len(languages) > 1 else [],
         live=live.state(report.as_of if report else None),
         figures=figures,
         charts=charts,

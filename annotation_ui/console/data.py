@@ -4,17 +4,19 @@ from pathlib import Path
 from typing import Any
 
 from django import forms
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
+from annotation_ui.console.forms import Id, cleaned, valid_fields
 from annotation_ui.console.job_list import described, is_busy
 from annotation_ui.console.posting import back, report
-from annotation_ui.console.site import ADMIN, needs, number_in, page
+from annotation_ui.console.site import ADMIN, needs, page
 from collector.core import jobs
 from collector.core.errors import InputError
 from collector.core.jobs import Kind
 from collector.imports import uploads
+from collector.labels.setup import current_labels
 from collector.models import Job, Source
 from collector.releases import publishing
 
@@ -45,7 +47,8 @@ class AnnotationsForm(ImportForm):
 class PaintingsForm(ImportForm):
     folder = forms.CharField(label="A folder on the server that holds style/name.jpg files", max_length=1000)
     file = forms.FileField(
-        label="A table of file names with title, artist, style, rights or hidden (optional)", required=False
+        label="A table of file names with title, artist, style, rights, hidden or other columns (optional)",
+        required=False,
     )
 
     def clean_folder(self) -> str:
@@ -74,6 +77,7 @@ def data_page(request: HttpRequest) -> HttpResponse:
         "Import",
         status=422 if posted else 200,
         forms=shown,
+        labels=current_labels(),
         jobs=described(recent),
         busy=is_busy(recent),
         sources=Source.objects.filter(state=Source.State.PUBLISHED).order_by("-pk"),
@@ -86,18 +90,51 @@ def _request_import(options: dict[str, Any]) -> None:
     jobs.request(Kind.IMPORT_PAINTINGS if "folder" in options else Kind.IMPORT_ANNOTATIONS, **options)
 
 
+class ActForm(forms.Form):
+    undo = Id(required=False)
+    confirm = Id(required=False)
+    map = Id(required=False)
+
+
+class MappingForm(forms.Form):
+    """A choice for each label of a file that the dataset lacks."""
+
+    def __init__(self, data: QueryDict, unknown: list[str]) -> None:
+        super().__init__(data)
+        choices, wrong = (
+            [(key, key) for key in current_labels().keys],
+            "Choose one of your labels for each of the file's.",
+        )
+        messages = dict.fromkeys(["required", "invalid_choice"], wrong)
+        self.fields = {
+            f"label-{place}": forms.ChoiceField(choices=choices, error_messages=messages)
+            for place in range(len(unknown))
+        }
+
+
+class ShareableForm(forms.Form):
+    shareable = forms.NullBooleanField(widget=forms.TextInput)
+
+
 @needs(ADMIN)
 @require_POST
 def act(request: HttpRequest) -> HttpResponse:
-    if source_id := number_in(request.POST.get("undo")):
+    given = valid_fields(ActForm(request.POST))
+    if source_id := given.get("undo"):
         stands = Source.objects.filter(pk=source_id, state=Source.State.PUBLISHED).exists()
         is_new = stands and not jobs.unfinished(Kind.UNDO_IMPORT).filter(arguments__source_id=source_id).exists()
         if is_new:
             jobs.request(Kind.UNDO_IMPORT, source_id=source_id)
         report(request, is_new, "The import is being undone.", "That import is being undone, or has been, already.")
-    elif job_id := number_in(request.POST.get("confirm")):
+    elif job_id := given.get("confirm"):
         preview = get_object_or_404(Job, pk=job_id, kind__in=[Kind.IMPORT_ANNOTATIONS, Kind.IMPORT_PAINTINGS])
         jobs.request(Kind(preview.kind), **preview.arguments | {"dry_run": False})
+    elif job_id := given.get("map"):
+        refused = get_object_or_404(Job, pk=job_id, kind=Kind.IMPORT_ANNOTATIONS)
+        unknown = [key for key, _ in (refused.result or {}).get("unknown_labels", [])]
+        chosen = dict(zip(unknown, cleaned(MappingForm(request.POST, unknown)).values(), strict=True))
+        mapping = refused.arguments.get("label_mapping", {}) | chosen
+        jobs.request(Kind.IMPORT_ANNOTATIONS, **refused.arguments | {"label_mapping": mapping})
     else:
         raise InputError("Nothing was chosen.")
     return redirect("admin:data")
@@ -106,7 +143,8 @@ def act(request: HttpRequest) -> HttpResponse:
 @needs(ADMIN)
 @require_POST
 def mark_shareable(request: HttpRequest, source_id: int) -> HttpResponse:
-    source, shareable = get_object_or_404(Source, pk=source_id), request.POST.get("shareable") == "1"
+    source = get_object_or_404(Source, pk=source_id)
+    shareable = bool(cleaned(ShareableForm(request.POST))["shareable"])
     closed = publishing.set_shareable(source, shareable)
     mark = "shareable" if shareable else "not shareable"
     done = " ".join([f"{source} is marked as {mark}.", *(f"{release} is private again." for release in closed or [])])

@@ -26,7 +26,7 @@ def described(listed: Iterable[Job]) -> list[dict[str, Any]]:
     rows = []
     for job in listed:
         describe = DESCRIBERS.get(job.kind)  # type: ignore[call-overload]
-        lines = describe(job.result) if describe and job.result else []
+        lines = describe(job.result) if describe and job.result and job.state == Job.State.DONE else []
         subject = (
             job.arguments.get("folder") or job.arguments.get("name") or uploads.name_of(job.arguments.get("upload", ""))
         )

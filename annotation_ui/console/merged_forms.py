@@ -14,9 +14,8 @@ from django.utils.text import Truncator
 from unfold.admin import ModelAdmin
 
 from annotation_ui.console.posting import take_typed
-from collector.collecting.answers import version_of
 from collector.core.database import Affects, writing
-from collector.core.edits import own_changes
+from collector.core.edits import own_changes, version_of
 
 
 def _as_sent(value: Any) -> list[str]:

@@ -7,6 +7,7 @@ from django.templatetags.static import static
 from django.urls import reverse
 
 from annotation_ui.console.site import ADMIN, RELEASES, REVIEW
+from collector.labels.setup import current_setup
 
 SECTIONS = {
     "": [
@@ -28,6 +29,7 @@ SECTIONS = {
         ("Speakers", "record_voice_over", "speakers", ADMIN),
     ],
     "Installation": [
+        ("Setup", "translate", "setup", ADMIN),
         ("Jobs", "manufacturing", "jobs", ADMIN),
         ("Accounts", "group", "auth_user_changelist", ADMIN),
     ],
@@ -39,10 +41,10 @@ def _address(name: str, *arguments: str) -> str:
 
 
 def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
-    groups = []
+    groups, say = [], current_setup().say
     for heading, entries in SECTIONS.items():
         items = [
-            {"title": title, "icon": icon, "link": _address(*route.split())}
+            {"title": say(title), "icon": icon, "link": _address(*route.split())}
             for title, icon, route, permission in entries
             if request.user.has_perm(permission)
         ]

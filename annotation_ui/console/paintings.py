@@ -1,14 +1,13 @@
 """Browsing paintings and pairs."""
 
-import operator
 import unicodedata
+from collections import Counter, defaultdict
 from collections.abc import Iterable
-from functools import reduce
 from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import F, Q, QuerySet, Sum
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_POST
@@ -20,8 +19,10 @@ from annotation_ui.console.site import ADMIN, by_id, needs, number_in, page, tic
 from annotation_ui.console.study_settings import style_choices
 from collector.annotations.tallies import in_dataset
 from collector.balance.freshness import computed_at
+from collector.core.database import snapshot
 from collector.core.edits import own_changes
-from collector.emotions import BIAS_THRESHOLD, COLUMNS, LABELS, NEGATIVE, POSITIVE
+from collector.labels.poles import is_biased, scores
+from collector.labels.setup import current_labels, current_setup
 from collector.models import Annotation, Neighbourhood, Painting, Tag, Tally
 from collector.pictures.hiding import set_hidden
 from collector.pictures.tags import tagged
@@ -38,20 +39,23 @@ SHOWN = {
 PAIRS_PER_PAGE = 24
 
 
-def _total(columns: Iterable[str]) -> Sum:
-    return Sum(reduce(operator.add, map(F, columns)))
-
-
-def _with_sums(tallies: QuerySet[Tally]) -> QuerySet[Any]:
-    return tallies.values("painting").annotate(
-        positive=_total(COLUMNS[POSITIVE]), negative=_total(COLUMNS[NEGATIVE]), votes=_total(COLUMNS)
-    )
-
-
 def with_votes(paintings: Iterable[Painting]) -> list[tuple[Painting, dict[str, int]]]:
-    paintings = list(paintings)
-    sums = {row["painting"]: row for row in _with_sums(Tally.objects.filter(painting__in=[0, *paintings]))}
-    return [(painting, sums.get(painting.pk, {})) for painting in paintings]
+    paintings, labels = list(paintings), current_labels()
+    sums: dict[int, Counter[str]] = defaultdict(Counter)
+    tallies = Tally.objects.filter(painting__in=[0, *paintings])
+    for pk, emotion, count in tallies.values_list("painting", "emotion", "count"):
+        sums[pk].update({"votes": count, labels[emotion].get_pole_display(): count})
+    return [(painting, sums[painting.pk]) for painting in paintings]
+
+
+def _leaning(pole: int) -> list[int]:
+    """The ids of the paintings that are biased toward this pole."""
+    from collector.annotations.votes import load_votes
+
+    with snapshot():
+        votes = load_votes()
+    score = scores(votes.combined, votes.labels.poles)
+    return (is_biased(score) & (score * pole > 0)).nonzero()[0].tolist()
 
 
 def search(query: dict[str, Any]) -> QuerySet[Painting]:
@@ -60,11 +64,7 @@ def search(query: dict[str, Any]) -> QuerySet[Painting]:
     if shown == "missing":
         paintings = Painting.objects.filter(digest="", pk__in=Tally.objects.values("painting")).order_by("pk")
     elif shown in ("positive", "negative"):
-        lean = (F("positive") - F("negative")) * (10 if shown == "positive" else -10)
-        biased = (
-            _with_sums(Tally.objects.all()).alias(lean=lean).filter(lean__gt=F("votes") * round(10 * BIAS_THRESHOLD))
-        )
-        paintings = paintings.filter(pk__in=biased.values("painting"))
+        paintings = paintings.filter(pk__among=_leaning(1 if shown == "positive" else -1))
     elif shown == "hidden":
         paintings = paintings.filter(hidden=True)
     elif shown == "duplicates":
@@ -86,7 +86,7 @@ def browser(request: HttpRequest) -> HttpResponse:
     return page(
         request,
         "paintings",
-        "Paintings",
+        current_setup().say("Paintings"),
         rows=rows,
         paintings=with_votes(rows),
         art_styles=style_choices(),
@@ -100,9 +100,11 @@ def browser(request: HttpRequest) -> HttpResponse:
 @needs(ADMIN)
 def painting_page(request: HttpRequest, painting_id: int) -> HttpResponse:
     painting = get_object_or_404(Painting, pk=painting_id)
-    tallies = {contrastive: counts for contrastive, *counts in painting.tallies.values_list("contrastive", *COLUMNS)}
+    labels, counts = current_labels(), Counter[tuple[bool, int]]()
+    for contrastive, emotion, count in painting.tallies.values_list("contrastive", "emotion", "count"):
+        counts[contrastive, emotion] += count
     series = [
-        Series(name, tallies.get(contrastive, [0] * len(LABELS)), colour)
+        Series(name, [counts[contrastive, label.number] for label in labels], colour)
         for contrastive, name, colour in (
             (False, "First impressions", charts.BEFORE),
             (True, "Contrastive", charts.CONTRASTIVE),
@@ -116,7 +118,7 @@ def painting_page(request: HttpRequest, painting_id: int) -> HttpResponse:
         painting.title or painting.name,
         painting=painting,
         tags=Tag.objects.filter(taggings__painting=painting, taggings__present=True).order_by("name"),
-        histogram=Chart("Votes", "bar", LABELS, series, axis="Emotion"),
+        histogram=Chart("Votes", "bar", [label.key for label in labels], series, axis="Emotion"),
         rows=Paginator(explanations, 50).get_page(request.GET.get("page")),
         neighbours=nearest(painting) if has_neighbours else [],
         twins=Painting.objects.filter(twin_group=painting.twin_group or 0).exclude(pk=painting.pk)[:20],

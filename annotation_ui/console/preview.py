@@ -3,11 +3,12 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
-from django.utils import timezone, translation
+from django.utils import timezone
 
 from annotation_ui.console.posting import send_back, stores_nothing
 from annotation_ui.console.site import ADMIN, needs
 from annotation_ui.participant import views
+from annotation_ui.participant.forms import AnswerForm
 from annotation_ui.participant.languages import asked_language
 from annotation_ui.participant.pages import Pages
 from annotation_ui.participant.sessions import see_other
@@ -15,10 +16,13 @@ from annotation_ui.participant.task_form import read_answer, task_page
 from collector.collecting import study_texts
 from collector.collecting.anchors import plan_anchors
 from collector.collecting.answers import Answer
-from collector.collecting.tasks import Task, draw_grid
+from collector.collecting.kinds import kind_of
+from collector.collecting.tasks import Task
 from collector.core.errors import InputError
 from collector.crowd import checks
-from collector.models import Assignment, Neighbourhood, Study, Visit, Wording
+from collector.labels.setup import current_setup
+from collector.languages.phrasebook import speaking
+from collector.models import Assignment, Neighbourhood, Study, TextVersion, Visit
 
 LANGUAGE_COOKIE = "preview-language"
 
@@ -34,12 +38,12 @@ def preview(request: HttpRequest, study_id: int, step: str = "", number: int = 0
         else asked_language(request, study.languages)
     )
     base = reverse("admin:preview", args=[study.pk])
-    pages = Pages(request, study, base, str(language), preview=True)
+    pages = Pages(request, study, current_setup(), base, str(language), preview=True)
     if step not in ("", "consent"):
-        texts = Wording(texts=study_texts.current_texts(study))
-        pages.visit = Visit(study=study, participant_id=0, wording=texts, tasks_due=study.tasks_per_visit)
+        texts = TextVersion(texts=study_texts.current_texts(study))
+        pages.visit = Visit(study=study, participant_id=0, text_version=texts, tasks_due=study.tasks_per_visit)
     try:
-        with translation.override(language):
+        with speaking(pages.phrasebook):
             response = (_posted if request.method == "POST" else _shown)(pages, step, number)
     except InputError as error:  # a participant's page has no place for the message
         to = reverse("admin:study", args=[study.pk])
@@ -66,7 +70,7 @@ def _shown(pages: Pages, step: str, number: int) -> HttpResponse:
         case "after-task" | "questions" | "debrief" if study.recruited:
             return pages.debrief()
         case "about":
-            return pages.render("about", texts=pages.texts[pages.language])
+            return pages.render("about", texts=pages.texts)
         case "withdraw":
             return pages.render("withdraw")
     pages.visit.tasks_done = pages.visit.tasks_due
@@ -87,7 +91,9 @@ def _posted(pages: Pages, step: str, number: int) -> HttpResponse:
                 return pages.failed_check()
             following = "task" if passed else f"tutorial/{number + 1}"
         case "task":
-            given = read_answer(pages, _sample_task(pages.study, number), participant_id=0)
+            given = read_answer(
+                pages, AnswerForm(pages.request.POST, pages.study), _sample_task(pages.study, number), participant_id=0
+            )
             if not isinstance(given, Answer):
                 return given
             following = "after-task"
@@ -111,9 +117,16 @@ def _sample_task(study: Study, painting_id: int) -> Task:
         row = anchors.filter(painting=painting_id).first() or anchors[0]
     painting_id, sign, votes, fixed = row
     neighbours = Neighbourhood.objects.filter(painting=painting_id).values_list("ids", flat=True).first()
-    grid = draw_grid(bytes(neighbours or b""), fixed, participant_id=0) if study.contrastive else []
-    now = timezone.now()
+    grid = kind_of(study).draw_grid(painting_id, bytes(neighbours or b""), fixed, person=0) or []
     return Task(
-        painting_id, Assignment.Status.LEASED, now, now, [pk for pk, _ in grid], [rank for _, rank in grid], 0,
-        painting_id, sign, [int(count) for count in votes.split(",")],
-    )  # fmt: skip
+        id=painting_id,
+        status=Assignment.Status.LEASED,
+        leased_at=timezone.now(),
+        expires_at=timezone.now(),
+        candidates=[pk for pk, _ in grid],
+        ranks=[rank for _, rank in grid],
+        anchor_id=0,
+        painting_id=painting_id,
+        sign=sign,
+        votes=[int(count) for count in votes.split(",")],
+    )

@@ -16,6 +16,7 @@ from annotation_ui.console.posting import View
 from annotation_ui.pictures import grant_pass, revoke_pass
 from collector.core import jobs
 from collector.core.errors import InputError
+from collector.labels.setup import current_setup
 from collector.models import Installation
 from collector.releases import tokens
 
@@ -80,6 +81,7 @@ def needs(permission: str) -> Callable[[View], View]:
 
 
 def page(request: HttpRequest, template: str, title: str, *, status: int = 200, **context: Any) -> HttpResponse:
+    current_setup()  # for the template's filters
     typed = context["typed"] if "typed" in context else posting.take_typed(request)
     for form in filter(None, [context.get("form"), *context.get("forms", {}).values()]):
         shown = {field.name for field in form.visible_fields()}

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -11,15 +12,35 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from annotation_ui.console import live, study_charts
+from annotation_ui.console.forms import cleaned, valid_fields
 from annotation_ui.console.posting import report, send_back
-from annotation_ui.console.site import ADMIN, needs, number_in, page
+from annotation_ui.console.site import ADMIN, needs, page
+from annotation_ui.console.study_files import UploadForm
 from collector.balance.freshness import computed_at, forecast_report, study_report
+from collector.collecting.kinds import kind_of
+from collector.collecting.language_notes import language_warnings, votes_note
 from collector.collecting.studies import settings_version
 from collector.core.errors import Conflict, InputError
 from collector.crowd.launch import launch_warnings
 from collector.crowd.recruiters import ids_that_came, participant_link
 from collector.crowd.study_state import set_state
 from collector.models import Assignment, Painting, Report, Study, Visit
+
+
+class StateForm(forms.Form):
+    state = forms.TypedChoiceField(
+        choices=Study.State.choices,
+        coerce=Study.State,
+        error_messages=dict.fromkeys(["required", "invalid_choice"], "A study can be opened, paused or closed."),
+    )
+    seen = forms.CharField(required=False, empty_value=None)
+    seen_settings = forms.CharField(required=False, empty_value=None)
+
+
+class BlindCheckForm(forms.Form):
+    pairs = forms.IntegerField()
+    seen_checks = forms.IntegerField()
+    seen_settings = forms.CharField(required=False, empty_value=None)
 
 
 def with_figures(studies: Iterable[Study]) -> list[tuple[Study, dict[str, Any]]]:
@@ -32,14 +53,16 @@ def with_figures(studies: Iterable[Study]) -> list[tuple[Study, dict[str, Any]]]
 @needs(ADMIN)
 def study_list(request: HttpRequest) -> HttpResponse:
     studies = with_figures(Study.objects.order_by("-pk"))
-    return page(request, "studies", "Studies", studies=studies, live=live.state(computed_at()))
+    return page(
+        request, "studies", "Studies", studies=studies, form=UploadForm(auto_id=False), live=live.state(computed_at())
+    )
 
 
 @needs(ADMIN)
 def study_page(request: HttpRequest, study_id: int) -> HttpResponse:
     [(study, figures)] = with_figures([get_object_or_404(Study, pk=study_id)])
     context: dict[str, Any] = {}
-    if study.contrastive and figures:
+    if study.shows_neighbours and figures:
         context = _contrastive_context(study, figures)
     elif study.checks_study_id:
         context = {"checks": [(study, figures)]}
@@ -53,7 +76,10 @@ def study_page(request: HttpRequest, study_id: int) -> HttpResponse:
         live=live.state(computed_at()),
         link=participant_link(study),
         active=list(working.values_list("study", flat=True)).count(study.pk),
-        warnings=launch_warnings(study),
+        kind=kind_of(study),
+        votes_note=votes_note(study),
+        has_questions=any(texts.get("questions") for texts in study.texts.values()),
+        warnings=launch_warnings(study) + language_warnings(study),
         settings_version=settings_version(study),
         trials=study.visits.filter(trial=Visit.Trial.HELD).count() if study.recruited else 0,
         came=ids_that_came(study) if study.recruited else [],
@@ -81,11 +107,10 @@ def _contrastive_context(study: Study, figures: dict[str, Any]) -> dict[str, Any
 @require_POST
 def change_state(request: HttpRequest, study_id: int) -> HttpResponse:
     study = get_object_or_404(Study, pk=study_id)
-    if request.POST.get("state") not in Study.State.values:
-        raise InputError("A study can be opened, paused or closed.")
-    if study.state == Study.State.DRAFT and request.POST.get("seen_settings") not in (None, settings_version(study)):
+    given = cleaned(StateForm(request.POST))
+    if study.state == Study.State.DRAFT and given["seen_settings"] not in (None, settings_version(study)):
         raise Conflict("The settings have changed since your page showed them. Check them, and open the study again.")
-    changed = set_state(study, Study.State(request.POST["state"]), seen=request.POST.get("seen"))
+    changed = set_state(study, given["state"], seen=given["seen"])
     report(request, changed, f"The study is {study.state}.", f"The study was {study.state} already.")
     return redirect("admin:study", study.pk)
 
@@ -95,21 +120,25 @@ def blind_check(request: HttpRequest, study_id: int) -> HttpResponse:
     """Shows what a check would cost, and opens it when that page is sent."""
     from collector.balance.blind_check import estimate, open_blind_check
 
-    study = get_object_or_404(Study, pk=study_id, kind=Study.Kind.CONTRASTIVE)
+    study = get_object_or_404(Study, pk=study_id, shows_neighbours=True)
     posted = request.method == "POST"
-    asked = (request.POST if posted else request.GET).get("pairs", "150")
+    form = BlindCheckForm({"pairs": "150"} | (request.POST if posted else request.GET).dict())
+    given = valid_fields(form)
+    pairs = given.get("pairs", 0)  # which is refused, with the range
     try:
         if not posted:
             context: dict[str, Any] = {
-                "estimate": estimate(study, number_in(asked)),
+                "estimate": estimate(study, pairs),
                 "checks": study.blind_checks.order_by("pk"),
                 "settings_version": settings_version(study),
             }
             return page(request, "blind_check", f"A blind check of {study}", study=study, **context)
-        if request.POST.get("seen_settings") not in (None, settings_version(study)):
+        if given.get("seen_settings") not in (None, settings_version(study)):
             raise Conflict("The study's settings have changed since the cost was shown, so no check was opened.")
-        check = open_blind_check(study, pairs=number_in(asked), seen=number_in(request.POST.get("seen_checks")))
+        check = open_blind_check(study, pairs=pairs, seen=given.get("seen_checks", 0))
     except InputError as error:
-        return send_back(request, str(error), to=reverse("admin:study", args=[study.pk]), typed={"pairs": [asked]})
+        return send_back(
+            request, str(error), to=reverse("admin:study", args=[study.pk]), typed={"pairs": [form.data["pairs"]]}
+        )
     messages.success(request, "The blind check is open. Send its link to people who have not taken part before.")
     return redirect("admin:study", check.pk)

@@ -4,6 +4,7 @@ from typing import Any
 
 from annotation_ui.console import charts
 from annotation_ui.console.charts import Chart, Series
+from collector.labels.setup import current_setup
 from collector.models import Study
 
 
@@ -14,21 +15,29 @@ def choices(figures: dict[str, Any]) -> list[Chart]:
             labels[-1] = f"{len(values)}+"
         return Chart(title, "bar", labels, [Series(name, values)], axis=axis, note=note)
 
+    say = current_setup().say
     piling = (
         f"Paintings chosen: {figures['paintings_chosen']:,}. The most on one is {figures['most_on_one']:,}, "
         f"and the top tenth hold {figures['top_tenth_share']:.0%} of the picks."
     )
     return [
         counts(
-            "Picks by grid position", figures["by_position"], "Position", "Picks",
-            "Grids are shuffled, so a slope here shows a habit and not the paintings.", open_ended=False,
+            "Picks by grid position",
+            figures["by_position"],
+            "Position",
+            "Picks",
+            "Grids are shuffled, so a slope here shows a habit and not the paintings.",
+            open_ended=False,
         ),
         counts(
-            "Picks by neighbour rank", figures["by_rank"], "Rank", "Picks",
+            "Picks by neighbour rank",
+            figures["by_rank"],
+            "Rank",
+            "Picks",
             "1 is the most similar. Ranks past 24 fill in for paintings that could not be shown.",
         ),
-        counts("How answers pile up", figures["by_pile"], "Answers on a painting", "Paintings", piling),
-    ]  # fmt: skip
+        counts("How answers pile up", figures["by_pile"], say("Answers on a painting"), say("Paintings"), piling),
+    ]
 
 
 def forecast(study: Study, curve: list[dict[str, Any]]) -> Chart:
@@ -36,6 +45,11 @@ def forecast(study: Study, curve: list[dict[str, Any]]) -> Chart:
     if study.balance_target is not None:
         series.append(Series("Target", [study.balance_target] * len(curve), charts.VERMILION, dashed=True))
     return Chart(
-        "Forecast", "line", [point["tasks"] for point in curve], series, unit="decimal", axis="Further tasks",
+        "Forecast",
+        "line",
+        [point["tasks"] for point in curve],
+        series,
+        unit="decimal",
+        axis="Further tasks",
         note="Neighbourhood bias in a simulation of the rest of the study. Real people will differ.",
-    )  # fmt: skip
+    )

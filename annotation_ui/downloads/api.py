@@ -14,7 +14,8 @@ from ninja.security import HttpBearer
 
 from annotation_ui.downloads.access import site_address
 from collector.balance.freshness import DATASET_REPORT
-from collector.models import Release, Report
+from collector.collecting.study_file import StudyFile, settings_of
+from collector.models import Release, Report, Study
 from collector.releases.tokens import token_owner
 
 
@@ -39,6 +40,7 @@ api = NinjaAPI(
     urls_namespace="api",
 )
 NUMBER: Any = Path(ge=1, le=10**9)
+SLUG: Any = Path(pattern=r"^[\w-]+$")
 
 
 class ReleaseSummary(Schema):
@@ -61,9 +63,7 @@ class ReleaseFile(Schema):
     url: str
 
 
-class Statistics(Schema):
-    as_of: datetime
-    paintings: int
+class Balance(Schema):
     annotations: int
     emotions: dict[str, int]
     positive: float
@@ -71,6 +71,12 @@ class Statistics(Schema):
     biased_paintings: int
     neighbourhood_bias: float | None
     neighbourhood_entropy: float | None
+
+
+class Statistics(Balance):
+    as_of: datetime
+    paintings: int
+    languages: dict[str, Balance]
 
 
 def _summary(request: HttpRequest, release: Release) -> dict[str, Any]:
@@ -106,3 +112,11 @@ def statistics(request: HttpRequest) -> dict[str, Any]:
     if report is None:
         raise HttpError(503, "The first figures have not been computed yet.")
     return report.data | {"as_of": report.as_of}
+
+
+@api.get("/studies/{slug}", response=StudyFile, exclude_unset=True)
+def study(request: HttpRequest, slug: str = SLUG) -> dict[str, Any]:
+    """A study's settings and texts, with the keys of its file, and without its codes. For an admin's token."""
+    if not request.auth.is_superuser:  # type: ignore[attr-defined]
+        raise HttpError(403, "Only an admin may read a study's settings.")
+    return settings_of(get_object_or_404(Study, slug=slug), private=False)

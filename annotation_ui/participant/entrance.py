@@ -6,7 +6,6 @@ from urllib.parse import urlencode
 
 from django.core import signing
 from django.http import HttpResponse
-from django.utils import translation
 
 from annotation_ui.access import client_address
 from annotation_ui.participant import cookies
@@ -16,6 +15,7 @@ from annotation_ui.participant.sessions import find_visit, participant_view, see
 from collector.collecting import study_texts
 from collector.crowd import admission, recruiters
 from collector.crowd.recruiters import Entry, Reason, TurnedAway
+from collector.languages.phrasebook import switch_to
 from collector.models import Visit
 
 ENTRY_SECONDS = 24 * 3600
@@ -37,7 +37,7 @@ def arrive(pages: Pages) -> HttpResponse | None:
     """The reply to somebody who opens a study's link, or nothing if their visit simply goes on."""
     query = pages.request.GET
     if "resume" in query:
-        if visit := find_visit(pages.study.token, query.get("resume", "")):
+        if visit := find_visit(pages.study.token, query.get("resume", ""))[0]:
             return _enter(visit)
         raise TurnedAway(Reason.UNVERIFIED)
     return _arrive_from_recruiter(pages) if pages.study.recruited else _arrive_by_plain_link(pages)
@@ -132,9 +132,9 @@ def _decline(pages: Pages, entry: Entry) -> HttpResponse:
 
 
 def _as_newcomer(pages: Pages) -> None:
-    """This browser may still hold the cookie of an earlier visit."""
+    """Show the page as to a newcomer, though this browser may still hold the cookie of an earlier visit."""
     pages.visit, pages.language = None, asked_language(pages.request, pages.study.languages)
-    translation.activate(pages.language)
+    switch_to(pages.phrasebook)
 
 
 def _enter(visit: Visit, step: str = "") -> HttpResponse:

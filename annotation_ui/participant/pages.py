@@ -5,58 +5,61 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
 
 from collector.collecting import study_texts
-from collector.collecting.answers import version_of
+from collector.collecting.kinds import kind_of
+from collector.collecting.kinds.base import Question
+from collector.core.edits import version_of
 from collector.crowd import checks, recruiters, visits
 from collector.crowd.recruiters import Reason
+from collector.labels.setup import Setup
+from collector.languages.codes import own_name
+from collector.languages.phrasebook import Phrasebook, to_translate
+from collector.languages.phrasebook import translate as _
 from collector.models import Release, Study, Visit
 
 REASONS = {
     Reason.BAD_LINK: (
         400,
-        gettext_lazy("This link is incomplete. Please open the study from the site where you found it."),
+        to_translate("This link is incomplete. Please open the study from the site where you found it."),
     ),
     Reason.FOREIGN_STUDY: (
         403,
-        gettext_lazy("This link belongs to a different study. Please tell the researcher."),
+        to_translate("This link belongs to a different study. Please tell the researcher."),
     ),
     Reason.UNVERIFIED: (
         403,
-        gettext_lazy("We could not confirm this link. Please open the study again from the site where you found it."),
+        to_translate("We could not confirm this link. Please open the study again from the site where you found it."),
     ),
     Reason.TRY_LATER: (
         503,
-        gettext_lazy("We could not check your link just now. Please try again in a minute."),
+        to_translate("We could not check your link just now. Please try again in a minute."),
     ),
     Reason.NOT_OPEN: (
         200,
-        gettext_lazy("This study is not taking new participants at the moment. Please try again later."),
+        to_translate("This study is not taking new participants at the moment. Please try again later."),
     ),
     Reason.FULL: (
         200,
-        gettext_lazy("This study has no more paintings for you. Thank you for your interest."),
+        to_translate("This study has no more paintings for you. Thank you for your interest."),
     ),
     Reason.TOOK_PART: (
         403,
-        gettext_lazy("This study is only for people who have not taken part before. Thank you for your interest."),
+        to_translate("This study is only for people who have not taken part before. Thank you for your interest."),
     ),
     Reason.ENDED: (
         403,
-        gettext_lazy("This submission has already ended at Prolific, so it cannot begin the study."),
+        to_translate("This submission has already ended at Prolific, so it cannot begin the study."),
     ),
     Reason.TOO_MANY: (
         429,
-        gettext_lazy("Many people have just joined from your network. Please try again in an hour."),
+        to_translate("Many people have just joined from your network. Please try again in an hour."),
     ),
 }
 # A recruited person's place would time out while they waited, so they are not asked to come back later.
-NO_PLACE_NOW = gettext_lazy("This study cannot take you at the moment. Thank you for your interest.")
+NO_PLACE_NOW = to_translate("This study cannot take you at the moment. Thank you for your interest.")
 MAY_WORK_NEXT_TIME = (Reason.BAD_LINK, Reason.UNVERIFIED, Reason.TRY_LATER)
 POLICY = (
     "default-src 'none'; img-src 'self'; script-src 'self'; style-src 'self' 'nonce-{nonce}'; connect-src 'self'; "
@@ -84,6 +87,7 @@ def form_status(request: HttpRequest, *, refused: bool, saved: bool) -> int:
 class Pages:
     request: HttpRequest
     study: Study
+    setup: Setup
     base: str
     language: str
     visit: Visit | None = None
@@ -108,8 +112,13 @@ class Pages:
         return f"{self.base}?again=someone-else&after={self.person}"
 
     @property
-    def texts(self) -> study_texts.Texts:
-        return self.visit.wording.texts if self.visit else study_texts.current_texts(self.study)
+    def phrasebook(self) -> Phrasebook:
+        return self.setup.phrasebook(self.language)
+
+    @property
+    def texts(self) -> dict[str, Any]:
+        """In the page's language, and as they were when the visit began."""
+        return (self.visit.text_version.texts if self.visit else study_texts.current_texts(self.study))[self.language]
 
     def turned_away(self, reason: Reason) -> HttpResponse:
         status, message = REASONS[reason]
@@ -118,7 +127,7 @@ class Pages:
         return self.render(
             "turned_away",
             status,
-            message=message,
+            message=_(message),
             took_part=reason == Reason.TOOK_PART,
             last_resort=reason in MAY_WORK_NEXT_TIME,
             **self._leaving(self.study.declined_code, ""),
@@ -134,22 +143,23 @@ class Pages:
             entry=signed_entry,
             changed=changed,
             handing_over=handing_over,
-            languages=[(code, name) for code, name in settings.LANGUAGES if code in self.study.languages],
+            languages=[(tag, own_name(tag)) for tag in self.study.languages],
         )
 
     def tutorial(self, *, tries_used: int, incomplete: bool = False) -> HttpResponse:
         return self.render(
             "tutorial",
             422 if incomplete else 200,
-            texts=self.texts[self.language],
+            texts=self.texts,
             questions=[
                 self._with_reply(each) for each in checks.comprehension_questions(self.study) if self.study.has_checks
             ],
+            shows_anchor_votes=kind_of(self.study).shows_neighbours and not self.study.hide_votes,
             attempt=tries_used + 1,
             incomplete=incomplete,
         )
 
-    def _with_reply(self, question: checks.Question) -> tuple[checks.Question, str]:
+    def _with_reply(self, question: Question) -> tuple[Question, str]:
         return question, self.request.POST.get(question.name, "")
 
     def attention(self, number: int, *, incomplete: bool = False) -> HttpResponse:
@@ -184,13 +194,13 @@ class Pages:
         )
 
     def debrief(self) -> HttpResponse:
-        return self.render("debrief", texts=self.texts[self.language])
+        return self.render("debrief", texts=self.texts)
 
     def complete(self, *, just_now: bool = False) -> HttpResponse:
         assert self.visit
         leaving = self._leaving(self.study.completion_code, self.visit.recruiter_participant_id)
         ran_out = self.visit.tasks_done < self.visit.tasks_due
-        response = self.render("complete", texts=self.texts[self.language], ran_out=ran_out, **leaving)
+        response = self.render("complete", texts=self.texts, ran_out=ran_out, **leaving)
         if just_now and leaving["return_url"]:
             response["Refresh"] = f"5; url={leaving['return_url']}"
         return response

@@ -2,20 +2,19 @@
 
 from typing import Any
 
-from django.conf import settings
 from django.http import HttpRequest, HttpResponse
-from django.utils import translation
-from django.utils.translation import gettext_lazy
 
 from annotation_ui.participant import cookies
 from annotation_ui.participant.languages import asked_language
 from annotation_ui.participant.pages import strict_page
+from collector.labels.setup import last_read_setup
+from collector.languages.phrasebook import speaking, to_translate
 
-NOT_SENT = gettext_lazy("Your answer could not be sent. Your text is safe here; please try again.")
-NO_COOKIES = gettext_lazy("Please allow cookies for this site, then try again.")
+NOT_SENT = to_translate("Your answer could not be sent. Your text is safe here; please try again.")
+NO_COOKIES = to_translate("Please allow cookies for this site, then try again.")
 
 
-def not_saved(request: HttpRequest, status: int, reason: Any = NOT_SENT) -> HttpResponse:
+def not_saved(request: HttpRequest, status: int, reason: str = NOT_SENT) -> HttpResponse:
     """The form as it was posted, with the reason, ready to be sent again."""
     posted = [(name, value) for name, values in request.POST.lists() for value in values]
     written = [(name, value) for name, value in posted if name.startswith(("utterance", "reply-")) and value]
@@ -41,8 +40,8 @@ def server_error(request: HttpRequest) -> HttpResponse:
 
 
 def _error_page(request: HttpRequest, template: str, status: int, **context: Any) -> HttpResponse:
-    language = settings.LANGUAGE_CODE
+    setup, language = last_read_setup(), "en"
     if request.path.startswith(cookies.ALL_STUDIES):
-        language = asked_language(request, [code for code, _ in settings.LANGUAGES])
-    with translation.override(language):
+        language = asked_language(request, setup.languages_used)
+    with speaking(setup.phrasebook(language)):
         return strict_page(request, template, context, status)

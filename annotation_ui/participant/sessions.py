@@ -8,8 +8,6 @@ from typing import Any
 from django.core.exceptions import SuspiciousOperation
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import get_object_or_404
-from django.utils import translation
-from django.utils.translation import gettext as _
 
 from annotation_ui.participant import cookies
 from annotation_ui.participant.languages import asked_language
@@ -18,6 +16,8 @@ from annotation_ui.participant.recovery import not_saved
 from collector.collecting.queries import visit_with_study
 from collector.crowd.recruiters import TurnedAway, study_path
 from collector.crowd.visits import Withdrawn
+from collector.labels.setup import current_setup
+from collector.languages.phrasebook import speaking, to_translate
 from collector.models import Study, Visit
 
 log = logging.getLogger("diptych.answers")
@@ -31,13 +31,13 @@ def participant_view(view: View) -> View:
 
     @wraps(view)
     def wrapper(request: HttpRequest, token: str, **arguments: Any) -> HttpResponse:
-        held = find_visit(token, request.COOKIES.get(cookies.VISIT, ""))
+        held, stamp = find_visit(token, request.COOKIES.get(cookies.VISIT, ""))
         study = held.study if held else get_object_or_404(Study, token=token)
         person = held.participant_id if held else cookies.remembered_person(request)
         visit = _named_visit(request, held) if held else None
         language = visit.language if visit else asked_language(request, study.languages)
-        pages = Pages(request, study, study_path(study), language, visit, person)
-        with translation.override(language):
+        pages = Pages(request, study, current_setup(stamp), study_path(study), language, visit, person)
+        with speaking(pages.phrasebook):
             try:
                 response = view(pages, **arguments)
             except TurnedAway as turned:
@@ -51,7 +51,7 @@ def participant_view(view: View) -> View:
 
 
 def _named_visit(request: HttpRequest, held: Visit) -> Visit | None:
-    """Every form names its visit. One from an old tab acts on that visit, and only for the same person."""
+    """The visit that the form names. One from an old tab acts on that visit, and only for the same person."""
     named = request.POST.get("visit") or request.GET.get("visit")
     if named in (None, str(held.pk)):
         return held
@@ -72,7 +72,7 @@ def visit_step(view: Step, *, also_get: bool = False) -> View:
             shown = None if cookies.back_from_a_break(request, visit) else view(pages, visit, **arguments)
             return shown or see_other(pages.base)
         if visit is None:
-            reason = _(
+            reason = to_translate(
                 "This was not saved, because this browser has lost your visit or somebody else has started since. "
                 "Copy your text. If you have a personal link, open it in a new tab and send this again."
             )
@@ -81,7 +81,7 @@ def visit_step(view: Step, *, also_get: bool = False) -> View:
             # "Keep what is saved" changes nothing.
             response = None if "keep" in request.GET else view(pages, visit, **arguments)
         except Withdrawn:
-            return not_saved(request, 410, _("You have withdrawn from this study, so this was not saved."))
+            return not_saved(request, 410, to_translate("You have withdrawn from this study, so this was not saved."))
         if response is None:
             # The script takes no redirect for success: a proxy's sign-in page would be one too.
             minimal = request.headers.get("Prefer") == "return=minimal"
@@ -114,11 +114,12 @@ def writing_step(view: Step) -> View:
     return wrapper
 
 
-def find_visit(study_token: str, visit_token: str) -> Visit | None:
-    if not (visit_token.isascii() and visit_token.isprintable() and visit_token):
-        return None
-    visit = visit_with_study(visit_token)
-    return visit if visit and visit.study.token == study_token else None
+def find_visit(study_token: str, visit_token: str) -> tuple[Visit | None, str | None]:
+    """The study's visit with this token, if any, and the stamp of the setup, which comes in the same query."""
+    is_token = visit_token.isascii() and visit_token.isprintable() and visit_token
+    if is_token and (found := visit_with_study(visit_token)) and found[0].study.token == study_token:
+        return found
+    return None, None
 
 
 def see_other(url: str) -> HttpResponse:

@@ -1,36 +1,33 @@
 """The participant's pages are Jinja templates, which render several times as fast as Django's own."""
 
-from collections.abc import Callable
+import re
+from decimal import Decimal
 from functools import cache
 from typing import Any
 
 from django.templatetags.static import static
 from django.utils import formats, translation
 from jinja2 import Environment
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from annotation_ui.templatetags.diptych import large, markdown, medium, small
+from collector.languages.phrasebook import spoken
 
 
-@cache
-def translator(language: str) -> Callable[[str], Markup]:
-    """Gives `_`, for our own literals alone: they may hold markup, so they are not escaped."""
+def emphasis(text: str) -> Markup:
+    """Stress what stands between asterisks, and keep the rest as text."""
+    return Markup(re.sub(r"\*([^*]+)\*", r"<em>\1</em>", str(escape(text))))
 
-    @cache
-    def translate(literal: str) -> Markup:
-        with translation.override(language):
-            return Markup(translation.gettext(literal))
 
-    return translate
+def localize(amount: Decimal) -> str:
+    with translation.override(spoken().language):
+        return formats.localize(amount)
 
 
 def environment(**options: Any) -> Environment:
     jinja = Environment(**options)
-    jinja.filters.update(markdown=markdown, small=small, medium=medium, large=large, localize=formats.localize)
-    jinja.globals.update(
-        static=cache(static),
-        translator=translator,
-        get_language=translation.get_language,
-        get_language_bidi=translation.get_language_bidi,
+    jinja.filters.update(
+        markdown=markdown, small=small, medium=medium, large=large, localize=localize, emphasis=emphasis
     )
+    jinja.globals.update(static=cache(static), spoken=spoken)
     return jinja

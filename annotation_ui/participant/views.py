@@ -1,10 +1,10 @@
 """The steps of a visit."""
 
 from django.http import HttpRequest, HttpResponse
-from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from annotation_ui.participant import cookies, entrance
+from annotation_ui.participant.forms import AnswerForm, ChecksForm, RepliesForm
 from annotation_ui.participant.pages import Pages
 from annotation_ui.participant.recovery import not_saved
 from annotation_ui.participant.sessions import participant_view, see_other, visit_step, writing_step
@@ -15,6 +15,8 @@ from collector.collecting.leases import NoTask
 from collector.collecting.tasks import Task, load_task
 from collector.crowd import checks, erasure, visits
 from collector.crowd.recruiters import Reason
+from collector.languages.phrasebook import to_translate
+from collector.languages.phrasebook import translate as _
 from collector.models import Assignment, Visit
 from collector.releases.retraction import releases_with
 
@@ -55,7 +57,7 @@ def _next_task(pages: Pages, visit: Visit) -> HttpResponse:
     task = leases.current_task(visit)
     if isinstance(task, Task):
         anchor, grid = task.pictures(visit.participant_id)
-        if anchor and (grid or not pages.study.contrastive):
+        if anchor and (grid or not task.candidates):
             visits.stop_waiting_for_work(visit)
             return task_page(pages, task, (anchor, grid))
         leases.end_leases(visit.assignments.all(), Assignment.Status.UNAVAILABLE)
@@ -68,12 +70,10 @@ def _next_task(pages: Pages, visit: Visit) -> HttpResponse:
 
 
 def comprehension_passed(pages: Pages) -> bool | None:
-    """None while a question is unanswered, which costs no try."""
-    posted = pages.request.POST
+    """Whether every answer is right, or None while a question is unanswered, which costs no try."""
     questions = checks.comprehension_questions(pages.study) if pages.study.has_checks else []
-    if any(posted.get(question.name) not in dict(question.choices) for question in questions):
-        return None
-    return all(posted[question.name] in question.right for question in questions)
+    form = ChecksForm(pages.request.POST, questions)
+    return all(form.cleaned_data[each.name] in each.right for each in questions) if form.is_valid() else None
 
 
 @visit_step
@@ -91,17 +91,17 @@ def answer(pages: Pages, visit: Visit, assignment_id: int) -> HttpResponse | Non
     if request.method != "POST":
         return task_page(pages, task, saved=None if task.is_open else saved_answer(task)) if task else None
     if task is None:
-        return not_saved(request, 404, _("This task belongs to a different visit, so this was not saved."))
-    given = read_answer(pages, task, visit.participant_id)
+        return not_saved(request, 404, to_translate("This task belongs to a different visit, so this was not saved."))
+    form = AnswerForm(request.POST, pages.study)
+    given = read_answer(pages, form, task, visit.participant_id)
     if not isinstance(given, Answer):
         return given
-    pasted = request.POST.get("pasted", "")
     different = visits.submit(
         visit,
         task,
         given,
         device=_device(request),
-        pasted=int(pasted) if pasted in ("0", "1", "2", "3", "4") else None,
+        pasted=form.cleaned_data.get("pasted"),
         replacing=request.GET.get("replace", ""),
     )
     return task_page(pages, task, saved=different) if different else None
@@ -130,10 +130,10 @@ def still_here(pages: Pages) -> HttpResponse:
 
 @visit_step
 def attention(pages: Pages, visit: Visit, number: int) -> HttpResponse | None:
-    reply = pages.request.POST.get("reply", "")
-    if reply not in dict(checks.attention_question(number).choices):
+    form = ChecksForm(pages.request.POST, [checks.attention_question(number)])
+    if not form.is_valid():
         return pages.attention(number, incomplete=True)
-    visits.answer_attention_check(visit, number=number, reply=reply)
+    visits.answer_attention_check(visit, number=number, reply=form.cleaned_data["reply"])
     return None
 
 
@@ -145,13 +145,15 @@ def stop_waiting(pages: Pages, visit: Visit) -> None:
 
 @writing_step
 def questions(pages: Pages, visit: Visit) -> HttpResponse | None:
-    request, asked = pages.request, range(len(pages.texts["questions"]))
+    request, asked = pages.request, len(pages.texts["questions"])
     if request.method != "POST":
         return pages.questions(saved=visit.replies) if asked and visit.completed_at else None
-    replies = [request.POST.get(f"reply-{number}", "").replace("\r\n", "\n") for number in asked]
-    if any(len(reply) > visits.MAX_REPLY_CHARACTERS for reply in replies):
+    form = RepliesForm(request.POST, asked)
+    if not form.is_valid():
         return pages.questions(too_long=True)
-    different = visits.answer_questions(visit, replies, replacing=request.GET.get("replace", ""))
+    different = visits.answer_questions(
+        visit, list(form.cleaned_data.values()), replacing=request.GET.get("replace", "")
+    )
     return pages.questions(saved=different) if different else None
 
 
@@ -179,4 +181,4 @@ def about(pages: Pages) -> HttpResponse:
     if not pages.visit:
         return pages.render("unknown_visit", 404, heading=_("We are sorry"))
     link = pages.request.build_absolute_uri(f"{pages.base}?resume={pages.visit.token}")
-    return pages.render("about", texts=pages.texts[pages.language], resume_link=link)
+    return pages.render("about", texts=pages.texts, resume_link=link)

@@ -5,7 +5,8 @@ from django import template
 from django.utils.safestring import SafeString, mark_safe
 
 from annotation_ui.pictures import picture_url
-from collector.emotions import Emotion
+from collector.labels.setup import last_read_setup
+from collector.models import Label
 from collector.pictures.renditions import LARGE, MEDIUM, THUMBNAIL
 
 if TYPE_CHECKING:
@@ -48,10 +49,24 @@ def percent(share: float | None, digits: int = 0) -> str:
 
 
 @register.filter
-def sign(emotion: int) -> int:
-    return Emotion(emotion).sign
+def label(number: int) -> Label:
+    """The label with this number. The page has read the setup, so this costs no query."""
+    return last_read_setup().labels[number]
 
 
+@register.filter
+def say(text: str) -> str:
+    """One of our own texts, with "image" for "painting" if that is the subject."""
+    return last_read_setup().say(text)
+
+
+@register.filter
+def pairs(counts: dict[str, int]) -> list[tuple[str, int]]:
+    """A template's `counts.items` would find a label that is called "items"."""
+    return list(counts.items())
+
+
+@register.filter
 @register.filter
 def points(share: float) -> str:
     return f"{100 * share:+.1f}"

@@ -23,8 +23,9 @@ def erase(annotations: QuerySet[Annotation]) -> list[int]:
     rows, installation = list(annotations.values_list("pk", "painting", "emotion", "utterance")), Installation.get()
     if not rows:
         return []
+    # A vote with no text cannot be told from other people's, which must not be kept out with it.
     ErasedText.objects.bulk_create(
-        (ErasedText(painting_id=row[1], digest=_digest(installation, row[2], row[3])) for row in rows),
+        (ErasedText(painting_id=row[1], digest=_digest(installation, row[2], row[3])) for row in rows if row[3]),
         ignore_conflicts=True,
     )
     paintings = {row[1] for row in rows}

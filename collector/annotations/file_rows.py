@@ -2,48 +2,40 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from collector.core.errors import InputError
-from collector.emotions import BY_LABEL, LABELS, Emotion
+from collector.labels.label_set import LabelSet, plain_key
 from collector.languages.codes import language_code
 from collector.pictures.names import MAX_NAME_CHARACTERS, PICTURE_SUFFIXES
 from collector.tables.layout import Layout, Table
 from collector.tables.reading import read_table
 
 MAX_UTTERANCE_BYTES = 100_000
-EMOTIONS = {label: int(emotion) for label, emotion in BY_LABEL.items()} | {"other": int(Emotion.SOMETHING_ELSE)}
 
 
 def _tidy(word: str) -> str:
     return unicodedata.normalize("NFKC", word).strip().rstrip(".").lower()
 
 
-def _emotion(cell: str) -> int | None:
-    return EMOTIONS.get(re.sub(r"[\s_-]+", " ", _tidy(cell)))
-
-
-LAYOUT = Layout(
-    columns={
-        "art_style": ["art_style", "style"],
-        "painting": ["painting", "image_name", "image_file", "file_name"],
-        "emotion": ["emotion"],
-        "utterance": ["utterance", "caption", "explanation"],
-        "anchor_art_style": ["anchor_art_style"],
-        "anchor_painting": ["anchor_painting"],
-        "version": ["version"],
-        "language": ["language"],
-        "split": ["split"],
-        "synthetic": ["synthetic"],
-    },
-    required=["painting", "emotion"],
-    is_row=lambda cells: _emotion(cells["emotion"]) is not None,
-)
+COLUMNS = {
+    "art_style": ["art_style", "style"],
+    "painting": ["painting", "image_name", "image_file", "file_name", "image"],
+    "emotion": ["emotion", "label"],
+    "utterance": ["utterance", "caption", "explanation"],
+    "anchor_art_style": ["anchor_art_style"],
+    "anchor_painting": ["anchor_painting"],
+    "version": ["version"],
+    "language": ["language"],
+    "split": ["split"],
+    "synthetic": ["synthetic"],
+}
 SPLITS = {
     "": "",
     "train": "train",
@@ -63,15 +55,28 @@ SUFFIX = f"(?i)({'|'.join(map(re.escape, PICTURE_SUFFIXES))})+$"
 class AnnotationTable(Table):
     has_texts: bool = True
     synthetic: bool = False
+    unknown_labels: dict[str, int] = field(default_factory=dict)  # with their rows, the commonest first
+    mapped_labels: dict[str, int] = field(default_factory=dict)  # those of the file that the user gave a number
 
 
-def read_annotations(path: Path, *, encoding: str = "utf-8", language: str = "") -> AnnotationTable:
-    """The good rows, with painting keys and numbered emotions, and the cause of each bad one."""
-    table = read_table(path, LAYOUT, encoding=encoding)
+def read_annotations(
+    path: Path, labels: LabelSet, *, encoding: str = "utf-8", language: str = "", mapped: Mapping[str, int] = {}
+) -> AnnotationTable:
+    """Read the good rows, with painting keys and label numbers, and the cause of each bad one.
+
+    `mapped` gives numbers to labels of the file's own, by their `plain_key`.
+    """
+
+    def number_of(cell: str) -> int | None:
+        label = labels.find(cell)
+        return mapped.get(plain_key(cell), label.number if label else None)
+
+    layout = Layout(COLUMNS, ["painting", "emotion"], is_row=lambda cells: number_of(cells["emotion"]) is not None)
+    table = read_table(path, layout, encoding=encoding)
     present = set(table.rows.columns)
     if "art_style" not in present and not table.rows["painting"].str.contains(r"[/\\]").any():
         raise InputError(f"{path.name}: No column is called art_style. Add one, or write paintings as style/name.")
-    rows = table.rows.with_columns(pl.lit("").alias(name) for name in LAYOUT.columns if name not in present)
+    rows = table.rows.with_columns(pl.lit("").alias(name) for name in COLUMNS if name not in present)
 
     def read(column: str, meaning: Callable[[str], Any], kind: Any = pl.String) -> pl.Expr:
         given = rows[column].unique()  # there are few, so each is read once
@@ -99,18 +104,27 @@ def read_annotations(path: Path, *, encoding: str = "utf-8", language: str = "")
         version=read("version", unless_missing),
         split_given=read("split", unless_missing),
         language=read("language", language_of),
-        emotion_number=read("emotion", _emotion, pl.Int8),
+        emotion_number=read("emotion", number_of, pl.Int8),
     )
-    rows = rows.with_columns(problem=_problem())
+    rows = rows.with_columns(problem=_problem(labels))
     bad = rows.filter(pl.col("problem").is_not_null()).select("line", "problem").rows()
     has_anchor = pl.col("anchor_painting") != ""
     good = rows.filter(pl.col("problem").is_null()).select(
-        "key", "art_style", "painting", "anchor_art_style", "anchor_painting", "utterance", "language",
+        "key",
+        "art_style",
+        "painting",
+        "anchor_art_style",
+        "anchor_painting",
+        "utterance",
+        "language",
         anchor_key=pl.when(has_anchor).then("anchor_key"),
         emotion=pl.col("emotion_number").cast(pl.Int8),
         contrastive=has_anchor | (pl.col("version") == "new"),
         split=pl.col("split_given").replace(SPLITS),
-    )  # fmt: skip
+    )
+    used: Counter[str] = Counter()
+    for cell, count in rows["emotion"].value_counts(sort=True).iter_rows():
+        used[plain_key(cell)] += count
     return AnnotationTable(
         good,
         sorted(table.problems + bad),
@@ -118,11 +132,13 @@ def read_annotations(path: Path, *, encoding: str = "utf-8", language: str = "")
         table.unused_sheets,
         has_texts="utterance" in present,
         synthetic=rows.select(read("synthetic", _tidy).is_in(["true", "1"]).any()).item(),
+        unknown_labels={key: count for key, count in used.most_common() if key and number_of(key) is None},
+        mapped_labels={key: number for key, number in mapped.items() if key in used},
     )
 
 
 def _language_of_folder(path: Path) -> str:
-    """ArtEmis's layouts have no language column, so a release keeps other languages in languages/CODE/."""
+    """The language by the file's place. ArtEmis's layouts have no column for it, so releases use languages/CODE/."""
     folder = path.absolute().parent
     return folder.name if folder.parent.name == "languages" else "en"
 
@@ -152,7 +168,7 @@ def _with_keys(rows: pl.DataFrame, prefix: str) -> pl.DataFrame:
     return joined.drop(style, name).rename({"clean_style": style, "clean_name": name})
 
 
-def _problem() -> pl.Expr:
+def _problem(labels: LabelSet) -> pl.Expr:
     def quoted(message: str, column: str) -> pl.Expr:
         return pl.format(message, pl.col(column).str.slice(0, 40))
 
@@ -164,7 +180,7 @@ def _problem() -> pl.Expr:
         (pl.col("emotion").str.strip_chars() == "", pl.lit("the emotion is empty")),
         (
             pl.col("emotion_number").is_null(),
-            quoted(f'"{{}}" is not an emotion ({", ".join(LABELS)})', "emotion"),
+            quoted(f'"{{}}" is not an emotion ({labels})', "emotion"),
         ),
         (
             ~pl.col("version").is_in(["", "old", "new"]),

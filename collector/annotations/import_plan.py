@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import polars as pl
+from django.db.models import Q
 
 from collector.annotations.erased_texts import erased_among
 from collector.annotations.file_rows import AnnotationTable
@@ -47,8 +48,11 @@ class Plan:
 
 def known_paintings() -> pl.DataFrame:
     return read_frame(
-        "SELECT id, key, spelled_by_table, digest <> '' FROM collector_painting",
-        {"id": pl.Int32, "key": pl.String, "spelled": pl.Boolean, "has_picture": pl.Boolean},
+        Painting.objects.all(),
+        id=pl.Int32,
+        key=pl.String,
+        spelled=("spelled_by_table", pl.Boolean),
+        has_picture=(~Q(digest=""), pl.Boolean),
     )
 
 

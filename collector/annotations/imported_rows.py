@@ -1,14 +1,16 @@
 """Keeps the stored rows' `dropped` marks, the tallies and each import's counts in line with `repeats`."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
-import numpy as np
 import polars as pl
+from django.db.models import IntegerField
+from django.db.models.functions import Coalesce
 
 from collector.annotations import tallies
 from collector.annotations.repeats import COLLECTED, mark_repeats, wrongly_marked
-from collector.annotations.votes import load_votes
-from collector.core.database import batched, bulk_step, execute, id_list
+from collector.annotations.votes import Tallies, load_tallies
+from collector.core.database import batched, bulk_step
 from collector.core.frames import read_frame
 from collector.models import Annotation, Source
 
@@ -29,15 +31,12 @@ MORE = pl.when("dropped").then(1).otherwise(-1)  # a changed row enters the data
 
 
 def stored_rows(painting_ids: Collection[int]) -> pl.DataFrame:
-    """With excluded answers, so that importing an old export does not bring them back."""
-    few = len(painting_ids) <= MOST_READ_BY_INDEX
-    rows = read_frame(
-        f"""SELECT id, COALESCE(source_id, {COLLECTED}), painting_id, emotion, contrastive, anchor_id, language,
-            utterance, dropped
-        FROM collector_annotation a
-        WHERE {tallies.PUBLISHED} AND {f"painting_id IN ({id_list(painting_ids)})" if few else "TRUE"}""",
-        SCHEMA,
-    )
+    """Read these paintings' rows. Excluded answers come too, so that an old export does not bring them back."""
+    stored = tallies.stored()
+    if len(painting_ids) <= MOST_READ_BY_INDEX:
+        stored = stored.filter(painting__among=painting_ids)
+    source = Coalesce("source", COLLECTED, output_field=IntegerField())
+    rows = read_frame(stored, **SCHEMA | {"source": (source, SCHEMA["source"])})
     return rows.filter(pl.col("painting").is_in(list(painting_ids))).sort("id")
 
 
@@ -49,24 +48,20 @@ def changes_for(painting_ids: Collection[int], *, without: Source | None = None)
     return pl.concat([changes.select(rows.columns), rows.filter(leaving, ~pl.col("dropped"))])
 
 
-def first_impressions_around(changes: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """Every painting's counts now, and after these changes."""
-    before, rows = load_votes().first, changes.filter(~pl.col("contrastive"))
-    after = before.copy()
-    np.add.at(
-        after, (rows["painting"].to_numpy(), rows["emotion"].to_numpy()), rows.select(MORE).to_series().to_numpy()
-    )
-    return before, after
+def tallies_around(changes: pl.DataFrame) -> tuple[Tallies, Tallies]:
+    """The tallies as they are now, and as they would be after these changes."""
+    before = load_tallies()
+    moved = changes.with_columns(count=MORE).select(before.rows.columns).cast(before.rows.schema)
+    return before, replace(before, rows=pl.concat([before.rows, moved]))
 
 
 def apply_changes(changes: pl.DataFrame) -> None:
-    """A painting's marks change together, so that no reader sees an answer twice or not at all."""
+    """Flip these rows' marks. A painting's change together, so that no reader sees an answer twice or not at all."""
     changes = changes.with_columns(step=(pl.col("painting").rank("dense") - 1) // PAINTINGS_PER_STEP)
     for _, part in changes.group_by("step"):
         with bulk_step():
             for (was_dropped,), rows in part.group_by("dropped"):
-                mark = "FALSE" if was_dropped else "TRUE"
-                execute(f"UPDATE collector_annotation SET dropped = {mark} WHERE id IN ({id_list(rows['id'])})")
+                Annotation.objects.filter(pk__among=rows["id"]).update(dropped=not was_dropped)
             tallies.shift_sources(part.group_by("source", "contrastive", "emotion").agg(MORE.sum()).rows())
             tallies.recount(part["painting"].unique())  # last in the order of locks
 
@@ -74,4 +69,4 @@ def apply_changes(changes: pl.DataFrame) -> None:
 def delete_rows(source: Source) -> None:
     for batch in batched(list(Annotation.objects.filter(source=source).values_list("pk", flat=True)), 2000):
         with bulk_step():
-            execute(f"DELETE FROM collector_annotation WHERE id IN ({id_list(batch)})")
+            Annotation.objects.filter(pk__among=batch).only("pk").delete()

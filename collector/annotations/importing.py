@@ -1,6 +1,6 @@
 """Adds annotation files to the dataset, and takes them out again."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -11,14 +11,22 @@ import polars as pl
 from collector.annotations import tallies
 from collector.annotations.file_rows import AnnotationTable, read_annotations
 from collector.annotations.import_plan import Plan, known_paintings, plan_import, report_on, with_painting_ids
-from collector.annotations.imported_rows import apply_changes, changes_for, delete_rows, first_impressions_around
+from collector.annotations.imported_rows import apply_changes, changes_for, delete_rows, tallies_around
+from collector.annotations.label_mapping import (
+    BadRows,
+    describe_unknown,
+    numbered,
+    refuse_other_mapping,
+    unknown_in,
+)
 from collector.annotations.matching import mismatch_summary
 from collector.annotations.shown_votes import refuse_if_shown
 from collector.core.database import exclusive, execute_many, note_growth, writing
-from collector.core.errors import InputError
+from collector.core.errors import Conflict, InputError
 from collector.core.frames import insert_frame
 from collector.core.progress import Progress, silent
 from collector.core.storage import sha256_of
+from collector.labels.setup import current_labels
 from collector.models import Annotation, Source
 from collector.tables.problems import describe_problems
 
@@ -28,6 +36,7 @@ def import_annotations(
     *,
     encoding: str = "utf-8",
     language: str = "",
+    label_mapping: Mapping[str, str] | None = None,
     terms: str = "",
     shareable: bool = False,
     synthetic: bool = False,
@@ -35,24 +44,32 @@ def import_annotations(
     dry_run: bool = False,
     progress: Progress = silent,
 ) -> dict[str, Any]:
-    """Add the rows that are not held yet. A bad row in any file refuses them all."""
-    tables = []
+    """Add the rows that are not held yet. A bad row in any file refuses them all.
+
+    `label_mapping` goes from labels of the files' own to the dataset's.
+    """
+    labels, tables = current_labels(), []
+    mapped = numbered(label_mapping or {}, labels)
     for path in paths:
-        tables.append(read_annotations(path, encoding=encoding, language=language))
+        tables.append(read_annotations(path, labels, encoding=encoding, language=language, mapped=mapped))
         progress("Reading files", len(tables), len(paths))
     refused = [
         describe_problems(path, table.problems) for path, table in zip(paths, tables, strict=True) if table.problems
     ]
     if refused and not skip_bad_rows:
-        raise InputError("\n".join([*refused, "Nothing was imported. Mend these rows, or use --skip-bad-rows."]))
+        unknown, advice = unknown_in(tables), "Nothing was imported. Mend these rows, or use --skip-bad-rows."
+        raise BadRows("\n".join([*refused, *describe_unknown(unknown, labels), advice]), unknown)
 
     reports = []
     with exclusive("catalog"):
+        if current_labels().keys != labels.keys:
+            raise Conflict("The labels were changed while the files were read. Import them again.")
         if not dry_run:
             finish_interrupted()
         checksums = [sha256_of(path) for path in paths]
         for table, sha256 in zip(tables, checksums, strict=True):
             _refuse_other_language(table, sha256)
+            refuse_other_mapping(table, sha256, labels)
         files, held = with_painting_ids(tables)
         for number, (path, sha256, table, rows) in enumerate(zip(paths, checksums, tables, files, strict=True), 1):
             plan = plan_import(rows.with_columns(source=pl.lit(-number, pl.Int32)), held)
@@ -65,14 +82,15 @@ def import_annotations(
                     apply_changes(changes_for(plan.changes["painting"].unique().to_list()))
                 else:
                     source = Source(name=path.name, sha256=sha256, synthetic=synthetic or table.synthetic, **described)
-                    _write(source, plan, progress)
+                    source.mapped_labels = table.mapped_labels
+                    _write(source, plan, len(labels), progress)
                     report.source = source.pk
             reports.append(asdict(report))
     return {"files": reports, "dry_run": dry_run} | ({} if dry_run else mismatch_summary())
 
 
 def _refuse_other_language(table: AnnotationTable, sha256: str) -> None:
-    """Its texts would count as held, and keep the language that they came with."""
+    """Refuse a file that is held in another language. Its texts would count as held, and keep that language."""
     for source in Source.objects.filter(sha256=sha256, state=Source.State.PUBLISHED):
         earlier = Annotation.objects.filter(source=source).exclude(utterance="").first()
         if earlier and earlier.language not in table.rows["language"]:
@@ -90,12 +108,12 @@ def _same_import(sha256: str, plan: Plan) -> Source | None:
     return next((each for each in same if Annotation.objects.filter(source=each).count() >= plan.rows.height), None)
 
 
-def _write(source: Source, plan: Plan, progress: Progress) -> None:
-    """A row that fills in a vote is stored out of the dataset, and then changes places with it."""
+def _write(source: Source, plan: Plan, labels: int, progress: Progress) -> None:
+    """Store a file's rows. One that fills in a vote is stored out of the dataset, and then changes places with it."""
     rows = plan.rows.with_columns(dropped=pl.col("repeat") | pl.col("fills"))
     standing = rows.filter(~pl.col("dropped"))
-    slots = standing["emotion"].to_numpy() + 9 * standing["contrastive"].to_numpy()
-    source.counts, source.rows = np.bincount(slots, minlength=18).reshape(2, 9).tolist(), standing.height
+    slots = standing["emotion"].to_numpy() + labels * standing["contrastive"].to_numpy().astype(int)
+    source.counts, source.rows = np.bincount(slots, minlength=2 * labels).reshape(2, labels).tolist(), standing.height
     with writing():
         source.save()
     ids = _store_names(rows)
@@ -120,7 +138,7 @@ def _write(source: Source, plan: Plan, progress: Progress) -> None:
 
 
 def _store_names(rows: pl.DataFrame) -> pl.DataFrame:
-    """Returns every painting's key and id."""
+    """Add the names that are new, and return every painting's key and id."""
     named = pl.concat(
         [
             rows.select("key", "art_style", "name"),
@@ -145,7 +163,7 @@ def undo_annotations(source: Source) -> int:
     with exclusive("catalog"), exclusive("opening"):
         finish_interrupted()
         changes = changes_for(_paintings_of(source), without=source)
-        refuse_if_shown(*first_impressions_around(changes))
+        refuse_if_shown(*tallies_around(changes))
         # Painting by painting where other files' rows change too. The rest go at once, with the source's state.
         shared = (pl.col("source") != source.pk).any().over("painting")
         apply_changes(changes.filter(shared))
@@ -180,7 +198,7 @@ def _settle(source: Source, *, to_recount: list[int], to_mark: list[int]) -> Non
 
 
 def finish_interrupted() -> None:
-    """Call holding the catalog lock, so that any unsettled source is one whose process died."""
+    """Settle the imports whose process died. Call holding the catalog lock, so that no other is unsettled."""
     for source in Source.objects.filter(tallied=False):
         paintings = _paintings_of(source)
         _settle(source, to_recount=paintings, to_mark=paintings)

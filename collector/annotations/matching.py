@@ -4,11 +4,10 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from collector.annotations.spellings import readings, without_accents
-from collector.core.database import execute
-from collector.emotions import COLUMNS
+from django.db.models import Exists, OuterRef, Q, Sum
 
-_VOTES = f"(SELECT COALESCE(SUM({' + '.join(COLUMNS)}), 0) FROM collector_tally WHERE painting_id = p.id)"
+from collector.annotations.spellings import readings, without_accents
+from collector.models import Annotation, Painting, Tally
 
 
 class Named(NamedTuple):
@@ -25,22 +24,23 @@ class Mismatches:
 
 
 def find_mismatches() -> Mismatches:
-    names = _paintings(
-        f"digest = '' AND ({_VOTES} > 0 OR EXISTS (SELECT 1 FROM collector_annotation a WHERE a.anchor_id = p.id))"
-    )
-    unannotated = _paintings("digest <> '' AND NOT EXISTS (SELECT 1 FROM collector_tally WHERE painting_id = p.id)")
-    return Mismatches(names, unannotated, likely_pairs(names, _paintings("digest <> ''")) if names else [])
+    has_votes = Q(Exists(Tally.objects.filter(painting=OuterRef("pk"))))
+    is_anchor = Q(Exists(Annotation.objects.filter(anchor=OuterRef("pk"))))
+    has_picture = ~Q(digest="")
+    names = _paintings(~has_picture & (has_votes | is_anchor))
+    pairs = likely_pairs(names, _paintings(has_picture)) if names else []
+    return Mismatches(names, _paintings(has_picture & ~has_votes), pairs)
 
 
-def _paintings(condition: str) -> list[Named]:
-    sql = f"SELECT id, key, {_VOTES} FROM collector_painting p WHERE {condition} ORDER BY id"
-    return [Named(*row) for row in execute(sql)]
+def _paintings(condition: Q) -> list[Named]:
+    counted = Painting.objects.filter(condition).values("pk", "key").annotate(rows=Sum("tallies__count", default=0))
+    return [Named(*row) for row in counted.order_by("pk").values_list("pk", "key", "rows")]
 
 
 def mismatch_summary() -> dict[str, int]:
-    """Says nothing before there are any pictures, when every name is waiting for one."""
-    sides = execute("SELECT DISTINCT digest = '' FROM collector_painting")
-    found = find_mismatches() if len(sides) == 2 else Mismatches([], [], [])
+    """Count the mismatches. There are none before the first picture, when every name is waiting for one."""
+    has_both = Painting.objects.filter(digest="").exists() and Painting.objects.exclude(digest="").exists()
+    found = find_mismatches() if has_both else Mismatches([], [], [])
     return {"names_without_picture": len(found.names), "likely_pairs": len(found.pairs)}
 
 

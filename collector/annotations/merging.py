@@ -8,7 +8,7 @@ from collector.annotations import tallies
 from collector.annotations.imported_rows import apply_changes, changes_for
 from collector.annotations.importing import finish_interrupted
 from collector.annotations.shown_votes import refuse_if_shown
-from collector.annotations.votes import load_votes
+from collector.annotations.votes import load_tallies
 from collector.core.database import bulk_step, exclusive, writing
 from collector.core.errors import Conflict, InputError
 from collector.models import Alias, Annotation, FormerName, Join, Painting
@@ -41,7 +41,10 @@ def apply_pairs(pairs: Sequence[tuple[int, int]]) -> int:
 
 
 def merge(named: Painting, pictured: Painting, *, take_name: bool = False) -> Join:
-    """The picture's row stays, since neighbour lists and answers point to it. Call holding the catalog lock."""
+    """Give a name's annotations to a picture. Call holding the catalog lock.
+
+    The picture's row is the one that stays, since neighbour lists and answers point to it.
+    """
     with bulk_step():
         before = {name: getattr(pictured, name) for name in NAME_FIELDS}
         before |= {
@@ -89,10 +92,10 @@ def undo_joins(join_ids: Sequence[int]) -> int:
         with writing():
             joins = list(Join.objects.filter(pk__in=join_ids).order_by("-pk").values_list("pk", "painting"))
             paintings = [painting for _, painting in joins]
-            before = load_votes(paintings).first
+            before = load_tallies(paintings)
             for pk, _ in joins:
                 _part(Join.objects.select_related("painting").get(pk=pk))
-            refuse_if_shown(before, load_votes(paintings).first)
+            refuse_if_shown(before, load_tallies(paintings))
     return len(joins)
 
 

@@ -3,34 +3,44 @@
 from collections.abc import Iterable
 from itertools import groupby
 from operator import itemgetter
+from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import Count, Q, QuerySet
 
-from collector.core.database import batched, bulk_step, execute, id_list, on_postgres, prepared
-from collector.emotions import COLUMNS, Emotion
-from collector.models import Annotation, Painting, Source
+from collector.core.database import batched, bulk_step, execute, insert_from, on_postgres, prepared
+from collector.labels.setup import current_labels
+from collector.models import Annotation, Painting, Source, Tally
 
-# In SQL, for `collector_annotation a`: the row was collected or its import stands, and it belongs to the dataset.
-PUBLISHED = "(a.source_id IS NULL OR a.source_id IN (SELECT id FROM collector_source WHERE state = 'published'))"
-IN_DATASET = f"NOT a.dropped AND {PUBLISHED}"
 TALLY_LOCK = 0x7A11
+TALLIED_BY = ("painting_id", "language", "emotion", "contrastive")
+
+
+def stored() -> QuerySet[Annotation]:
+    """The rows that were collected, or whose import stands. Some of them are dropped."""
+    published = Source.objects.filter(state=Source.State.PUBLISHED)
+    return Annotation.objects.filter(Q(source=None) | Q(source__in=published))
 
 
 def in_dataset() -> QuerySet[Annotation]:
-    published = Source.objects.filter(state=Source.State.PUBLISHED)
-    return Annotation.objects.filter(Q(source=None) | Q(source__in=published), dropped=False)
+    return stored().filter(dropped=False)
 
 
-def add_vote(*, painting_id: int, emotion: Emotion, contrastive: bool) -> None:
-    """Call in the transaction that saves the annotation."""
-    column = COLUMNS[emotion]
+def counted_afresh() -> QuerySet[Annotation, Any]:
+    """What the tallies should hold, with their columns."""
+    return in_dataset().values(*TALLIED_BY).annotate(count=Count("*"))
+
+
+def add_vote(*, painting_id: int, language: str, emotion: int, contrastive: bool) -> None:
+    """Count a new annotation. Call in the transaction that saves it."""
     # Without the lock, a recount that cannot see this vote yet could overwrite it.
     locked = f"FROM pg_advisory_xact_lock_shared({TALLY_LOCK})" if on_postgres() else ""
     prepared(
-        f"""INSERT INTO collector_tally (painting_id, contrastive, {column})
-        SELECT %(painting)s, %(contrastive)s, 1 {locked} WHERE TRUE
-        ON CONFLICT (painting_id, contrastive) DO UPDATE SET {column} = collector_tally.{column} + 1""",
+        f"""INSERT INTO collector_tally (painting_id, language, emotion, contrastive, count)
+        SELECT %(painting)s, %(language)s, %(emotion)s, %(contrastive)s, 1 {locked} WHERE TRUE
+        ON CONFLICT (painting_id, language, emotion, contrastive) DO UPDATE SET count = collector_tally.count + 1""",
         painting=painting_id,
+        language=language,
+        emotion=emotion,
         contrastive=contrastive,
     )
 
@@ -39,18 +49,17 @@ def recount(painting_ids: Iterable[int] | None = None) -> None:
     """Rebuild the tallies of these paintings, or of all."""
     if painting_ids is None:
         painting_ids = Painting.objects.values_list("pk", flat=True)
-    counts = ", ".join(f"COUNT(*) FILTER (WHERE a.emotion = {int(emotion)})" for emotion in Emotion)
     for batch in batched(sorted(set(painting_ids)), 2500):
-        ids = id_list(batch)
         with bulk_step():
             if on_postgres():
                 execute(f"SELECT pg_advisory_xact_lock({TALLY_LOCK})")
-            execute(f"DELETE FROM collector_tally WHERE painting_id IN ({ids})")
-            execute(
-                f"""INSERT INTO collector_tally (painting_id, contrastive, {", ".join(COLUMNS)})
-                SELECT a.painting_id, a.contrastive, {counts} FROM collector_annotation a
-                WHERE a.painting_id IN ({ids}) AND {IN_DATASET} GROUP BY a.painting_id, a.contrastive"""
-            )
+            Tally.objects.filter(painting__among=batch).delete()
+            insert_from(Tally, [*TALLIED_BY, "count"], counted_afresh().filter(painting__among=batch))
+
+
+def padded(counts: list[int], size: int) -> list[int]:
+    """Stored counts by label, with zeros for the labels that have been added since."""
+    return [*counts, *[0] * (size - len(counts))]
 
 
 def shift_sources(changes: Iterable[tuple[int, bool, int, int]]) -> None:
@@ -60,6 +69,7 @@ def shift_sources(changes: Iterable[tuple[int, bool, int, int]]) -> None:
     """
     for source_id, own in groupby(sorted(changes), itemgetter(0)):
         source = Source.objects.select_for_update(no_key=True).get(pk=source_id)
+        source.counts = [padded(counts, len(current_labels())) for counts in source.counts]
         for _, contrastive, emotion, more in own:
             source.counts[contrastive][emotion] += more
         source.rows = sum(map(sum, source.counts))
@@ -67,5 +77,5 @@ def shift_sources(changes: Iterable[tuple[int, bool, int, int]]) -> None:
 
 
 def subtract_from_sources(leaving: QuerySet[Annotation]) -> None:
-    """Before imported rows are deleted."""
+    """Take imported rows out of their imports' counts, before they are deleted."""
     shift_sources((*row, -1) for row in leaving.filter(dropped=False).values_list("source", "contrastive", "emotion"))

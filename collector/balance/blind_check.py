@@ -1,13 +1,11 @@
-"""A first-impression study in which fresh people rate chosen and unchosen candidates, not knowing which is which."""
+"""Opens a study in which fresh people rate chosen and unchosen candidates, not knowing which is which."""
 
 import math
 import random
 from typing import Any
 
-import numpy as np
-import polars as pl
-
-from collector.balance.contrast import FEWEST_PAIRS, contrast
+from collector.collecting.contrast import FEWEST_PAIRS
+from collector.collecting.kinds.blind_check import BlindCheck
 from collector.collecting.studies import create_study
 from collector.collecting.tasks import unpack
 from collector.core.database import exclusive
@@ -16,15 +14,27 @@ from collector.models import Assignment, Painting, Study
 
 MOST_PAIRS = 5000
 PER_PAINTING = 2
-# The same people and the same pay, but none of the texts, which may speak of opposite feelings.
+# The same people and the same pay, but none of the texts that may speak of opposite feelings.
 INHERITED = (
-    "recruiter", "id_parameter", "study_parameter", "signed_links", "workspace_id", "languages", "consent_text",
-    "content_notice", "tasks_per_visit", "min_words", "max_characters", "checks", "pay", "currency",
-)  # fmt: skip
+    "recruiter",
+    "id_parameter",
+    "study_parameter",
+    "signed_links",
+    "workspace_id",
+    "languages",
+    "optional_explanation",
+    "tasks_per_visit",
+    "min_words",
+    "max_characters",
+    "checks",
+    "pay",
+    "currency",
+)
+INHERITED_TEXTS = ("consent", "content_notice")
 
 
 def draw_pairs(study: Study, pairs: int, rng: random.Random) -> list[list[int]]:
-    """Each pair is a random answer's choice, and a random other candidate of the same grid."""
+    """Draw pairs, each of a random answer's choice, and a random other candidate of the same grid."""
     if not FEWEST_PAIRS <= pairs <= MOST_PAIRS:
         raise InputError(f"A blind check takes from {FEWEST_PAIRS} to {MOST_PAIRS:,} pairs.")
     answers = study.assignments.filter(status=Assignment.Status.ANSWERED, dropped=False, choice__hidden=False)
@@ -59,7 +69,7 @@ def open_blind_check(
     rng: random.Random | None = None,
     seen: int | None = None,
 ) -> Study:
-    """`seen` is how many checks the study had when the user was asked."""
+    """Open a check of the study's choices. `seen` is how many checks the study had when the user was asked."""
     drawn = draw_pairs(study, pairs, rng or random.Random())
     slugs = (f"{study.slug[:38]}-check-{number}" for number in range(1, 10_000))
     with exclusive("blind-check"):
@@ -67,18 +77,14 @@ def open_blind_check(
             raise Conflict(f"{study.blind_checks.latest('pk')} has been opened meanwhile, so no other was.")
         return create_study(
             slug=next(slug for slug in slugs if not Study.objects.filter(slug=slug).exists()),
-            kind=Study.Kind.FIRST_IMPRESSION,
+            kind=BlindCheck.name,
+            texts={
+                language: {name: text for name, text in own.items() if name in INHERITED_TEXTS}
+                for language, own in study.texts.items()
+            },
             checks_study=study,
             checked_pairs=drawn,
             per_anchor=per_anchor,
             allow_returning=False,
             **{name: getattr(study, name) for name in INHERITED},
         )
-
-
-def check_figures(check: Study, picked: pl.DataFrame) -> dict[str, Any]:
-    """Only the check's own ratings count: earlier votes were seen by nobody blind, or shaped the choice."""
-    pairs = np.array(check.checked_pairs)
-    ratings = np.zeros((pairs[:, :2].max() + 1, 9), int)
-    np.add.at(ratings, (picked["choice"].to_numpy(), picked["emotion"].to_numpy()), 1)
-    return contrast(pairs, ratings) | {"sampled": len(pairs)}

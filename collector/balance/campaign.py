@@ -4,15 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+from django.db.models import BinaryField
+from django.db.models.functions import Substr
 
+from collector.annotations.votes import Voters
 from collector.balance.priority import Planner
-from collector.balance.snapshot import Landscape
+from collector.balance.snapshot import Balance, Snapshot
 from collector.collecting.anchors import plan_anchors
 from collector.collecting.leases import open_leases
-from collector.core.database import execute, id_list
 from collector.core.frames import read_frame
-from collector.emotions import NEGATIVE, POSITIVE
-from collector.models import Study
+from collector.labels.poles import lean
+from collector.models import Anchor, Study
 from collector.similarity.stored import GRID
 
 
@@ -20,7 +22,7 @@ from collector.similarity.stored import GRID
 class Campaign:
     """Anchor arrays are in resting order."""
 
-    landscape: Landscape
+    balance: Balance
     study: Study
     ids: np.ndarray
     signs: np.ndarray
@@ -32,7 +34,7 @@ class Campaign:
 
     @property
     def scope(self) -> np.ndarray:
-        return self.landscape.scope(self.study)
+        return self.balance.scope(self.study)
 
     @property
     def answered(self) -> np.ndarray:
@@ -43,61 +45,66 @@ class Campaign:
         leases = open_leases("anchor")
         moved = np.flatnonzero(np.isin(self.ids, [*answered_anchors, *leases]) | (self.leased > 0))
         ids = self.ids[moved].tolist()
-        free = dict(execute(f"SELECT id, free_places FROM collector_anchor WHERE id IN ({id_list(ids)})"))
+        free = dict(Anchor.objects.filter(pk__among=ids).values_list("pk", "free_places"))
         self.free[moved], self.leased[moved] = [free[pk] for pk in ids], [leases[pk] for pk in ids]
-        size = len(self.landscape.neighbours)
-        columns = picked["choice"].to_numpy() + size * (picked["emotion"].to_numpy() < NEGATIVE.start)
+        size = len(self.balance.votes.first)
+        columns = picked["choice"].to_numpy() + size * (self.balance.poles[picked["emotion"].to_numpy()] > 0)
         self.picks = np.bincount(columns.astype(int), minlength=2 * size)
 
     def planner(self) -> Planner:
-        landscape = self.landscape
-        if self._planner is None or self._planner[0] != landscape.edition:
+        balance = self.balance
+        if self._planner is None or self._planner[0] != balance.edition:
             planner = Planner(
-                averaging=landscape.averaging, scope=self.scope, first=landscape.votes.first,
-                candidates=self.candidates, signs=self.signs,
-            )  # fmt: skip
-            self._planner = landscape.edition, planner
+                averaging=balance.averaging,
+                scope=self.scope,
+                first=balance.votes.first,
+                poles=balance.poles,
+                candidates=self.candidates,
+                signs=self.signs,
+            )
+            self._planner = balance.edition, planner
         return self._planner[1]
 
     def lean_and_votes(self) -> tuple[np.ndarray, np.ndarray]:
-        counts = self.landscape.votes.combined
-        return counts[:, POSITIVE].sum(1) - counts[:, NEGATIVE].sum(1), counts.sum(1)
+        counts = self.balance.votes.combined
+        return lean(counts, self.balance.poles), counts.sum(1)
 
 
-def load_campaign(study: Study, landscape: Landscape, picked: pl.DataFrame) -> Campaign:
-    """Call inside the landscape's snapshot. `picked` has the `choice` and `emotion` of the study's answers."""
+def load_campaign(study: Study, snapshot: Snapshot, picked: pl.DataFrame) -> Campaign:
+    """Read a study's anchors, in the snapshot's transaction. `picked` has the `choice` and `emotion` of its answers."""
     anchors = read_frame(
-        f"""SELECT id, painting_id, sign, free_places, resting_turn, SUBSTR(fixed_candidates, 1, {8 * GRID})
-        FROM collector_anchor WHERE study_id = {study.pk} AND NOT hidden""",
-        {
-            "id": pl.Int32, "painting_id": pl.Int32, "sign": pl.Int8, "free": pl.Int32, "resting_turn": pl.Float64,
-            "fixed_candidates": pl.Binary,
-        },
-    ).sort("resting_turn")  # fmt: skip
-    campaign = _campaign(study, landscape, anchors)
+        study.anchors.filter(hidden=False),
+        id=pl.Int32,
+        painting_id=pl.Int32,
+        sign=pl.Int8,
+        free=("free_places", pl.Int32),
+        resting_turn=pl.Float64,
+        fixed_candidates=(Substr("fixed_candidates", 1, 8 * GRID, output_field=BinaryField()), pl.Binary),
+    )
+    campaign = _campaign(study, snapshot, anchors.sort("resting_turn"))
     campaign.follow(set(), picked)
     return campaign
 
 
-def imagined_campaign(study: Study, landscape: Landscape, rng: np.random.Generator) -> Campaign:
+def imagined_campaign(study: Study, snapshot: Snapshot, rng: np.random.Generator) -> Campaign:
     """What an unsaved study would be if it opened now."""
     anchors = plan_anchors(study, rng).filter(hidden=False).with_columns(id=0, free=study.per_anchor)
-    return _campaign(study, landscape, anchors)
+    return _campaign(study, snapshot, anchors)
 
 
-def _campaign(study: Study, landscape: Landscape, anchors: pl.DataFrame) -> Campaign:
+def _campaign(study: Study, snapshot: Snapshot, anchors: pl.DataFrame) -> Campaign:
     if study.candidates == Study.Candidates.PAPER:
         packed = b"".join(row[: 8 * GRID].ljust(8 * GRID, b"\0") for row in anchors["fixed_candidates"])
         candidates = np.frombuffer(packed, "<i4").reshape(-1, GRID, 2)[:, :, 0]
     else:
-        candidates = landscape.neighbours[anchors["painting_id"].to_numpy()]
+        candidates = snapshot.neighbours[anchors["painting_id"].to_numpy()]
     return Campaign(
-        landscape=landscape,
+        balance=snapshot.balance(Voters.of(study)),
         study=study,
         ids=anchors["id"].to_numpy(),
         signs=anchors["sign"].to_numpy(),
-        candidates=np.where(landscape.mask(pl.col("hidden"))[candidates], 0, candidates),
+        candidates=np.where(snapshot.mask(pl.col("hidden"))[candidates], 0, candidates),
         free=anchors["free"].to_numpy().astype(int),
         leased=np.zeros(anchors.height, int),
-        picks=np.zeros(2 * len(landscape.neighbours), int),
+        picks=np.zeros(2 * len(snapshot.neighbours), int),
     )

@@ -11,7 +11,7 @@ from collector.balance.campaign import imagined_campaign, load_campaign
 from collector.balance.freshness import forecast_report
 from collector.balance.progress import load_answers, picks_of
 from collector.balance.simulation import REFRESH_EVERY, simulate, tasks_to_reach
-from collector.balance.snapshot import load_landscape
+from collector.balance.snapshot import load_snapshot
 from collector.core.database import Affects, snapshot, writing
 from collector.core.progress import Progress, silent
 from collector.models import Report, Study
@@ -20,17 +20,29 @@ FORECAST_STEPS = 30
 
 
 def simulate_study(
-    *, policy: str, per_anchor: int = 5, tasks: int | None = None, seed: int = 0, participant: str = "standard",
-    candidates: str = "nearest", progress: Progress = silent,
-) -> dict[str, Any]:  # fmt: skip
-    """With one seed, both policies face the same participants."""
+    *,
+    policy: str,
+    per_anchor: int = 5,
+    tasks: int | None = None,
+    seed: int = 0,
+    participant: str = "standard",
+    candidates: str = "nearest",
+    votes_from: list[str] | None = None,
+    progress: Progress = silent,
+) -> dict[str, Any]:
+    """Simulate a new study. With one seed, both policies face the same participants."""
     rng = np.random.default_rng(seed)
     with snapshot():
-        campaign = imagined_campaign(Study(per_anchor=per_anchor, candidates=candidates), load_landscape(), rng)
+        study = Study(per_anchor=per_anchor, candidates=candidates, votes_from=votes_from or [])
+        campaign = imagined_campaign(study, load_snapshot(), rng)
     curve = simulate(
-        campaign, adaptive=policy == Study.Order.ADAPTIVE, tasks=tasks or 5 * len(campaign.ids), rng=rng,
-        participant=participant, progress=progress,
-    )  # fmt: skip
+        campaign,
+        adaptive=policy == Study.Order.ADAPTIVE,
+        tasks=tasks or 5 * len(campaign.ids),
+        rng=rng,
+        participant=participant,
+        progress=progress,
+    )
     settings = {"policy": policy, "per_anchor": per_anchor, "seed": seed, "participant": participant}
     return settings | {"anchors": len(campaign.ids), "curve": curve}
 
@@ -39,16 +51,20 @@ def refresh_forecasts(*, progress: Progress = silent) -> None:
     for study in Study.running_contrastive():
         as_of = timezone.now()
         with snapshot():
-            campaign = load_campaign(study, load_landscape(), picks_of(load_answers(study)))
+            campaign = load_campaign(study, load_snapshot(), picks_of(load_answers(study)))
         tasks = int((campaign.free + campaign.leased).sum())
         runs = [
             simulate(
-                campaign, adaptive=study.order == Study.Order.ADAPTIVE, tasks=tasks, rng=np.random.default_rng(seed),
-                refresh_every=max(REFRESH_EVERY, math.ceil(tasks / FORECAST_STEPS)), progress=progress,
+                campaign,
+                adaptive=study.order == Study.Order.ADAPTIVE,
+                tasks=tasks,
+                rng=np.random.default_rng(seed),
+                refresh_every=max(REFRESH_EVERY, math.ceil(tasks / FORECAST_STEPS)),
+                progress=progress,
             )
             # Chance evens out within one run of a large study.
             for seed in range(5 if tasks < 20_000 else 1)
-        ]  # fmt: skip
+        ]
         curve = [
             {"tasks": points[0]["tasks"], "neighbourhood_bias": fmean(point["neighbourhood_bias"] for point in points)}
             for points in zip(*runs, strict=True)

@@ -18,6 +18,10 @@ def study_report(study_id: int) -> str:
     return f"study:{study_id}"
 
 
+def language_report(language: str) -> str:
+    return f"language:{language}"
+
+
 def computed_at() -> datetime | None:
     return Report.objects.filter(name=DATASET_REPORT).values_list("as_of", flat=True).first()
 
@@ -31,7 +35,7 @@ def _counted_revisions() -> dict[str, str] | None:
 
 
 def dataset_has_changed() -> bool:
-    """By anything but visits and their plain answers, so that everything must be read again."""
+    """Whether it has changed by anything but visits and their plain answers, so that everything must be read again."""
     counted = _counted_revisions()
     return counted is None or counted.get(Affects.DATASET) != revisions().get(Affects.DATASET)
 
@@ -51,7 +55,7 @@ def forecast_report(study_id: int) -> str:
 
 
 def forecasts_are_behind() -> bool:
-    """A forecast is read off from today's bias, so its curve stays useful for a while."""
+    """Whether any is missing or old. One is read off from today's bias, so its curve stays useful for a while."""
     made = dict(Report.objects.filter(name__startswith="forecast:").values_list("name", "as_of"))
     computed = computed_at()
     return any(

@@ -1,11 +1,7 @@
-"""Measures of emotional balance. Arrays in, numbers out; docs/methods.md defines each."""
-
-from typing import Any
+"""Measures of emotional balance. Arrays in, numbers out; docs/balance.md defines each."""
 
 import numpy as np
 from scipy.sparse import csr_array
-
-from collector.emotions import LABELS, NEGATIVE, POSITIVE
 
 
 def neighbourhoods(neighbours: np.ndarray, takes_part: np.ndarray) -> csr_array:
@@ -23,17 +19,7 @@ def local_bias(averaging: csr_array, scores: np.ndarray) -> np.ndarray:
 
 
 def local_entropy(averaging: csr_array, counts: np.ndarray) -> np.ndarray:
-    """Of the nine emotions, pooled over each neighbourhood: 0 for one emotion, 1 for all alike."""
+    """The entropy of the labels, pooled over each neighbourhood: 0 for one label, 1 for all alike."""
     pooled = averaging @ counts.astype(float)
     shares = pooled / np.maximum(pooled.sum(1, keepdims=True), 1e-12)
     return -(shares * np.log(np.maximum(shares, 1e-300))).sum(1) / np.log(counts.shape[1])
-
-
-def distribution(totals: np.ndarray) -> dict[str, Any]:
-    size = int(totals.sum())
-    return {
-        "annotations": size,
-        "emotions": dict(zip(LABELS, totals.tolist(), strict=True)),
-        "positive": float(totals[POSITIVE].sum() / max(size, 1)),
-        "negative": float(totals[NEGATIVE].sum() / max(size, 1)),
-    }

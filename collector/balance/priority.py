@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from collector.emotions import NEGATIVE, POSITIVE
+from collector.labels.poles import on_pole
 
 # Rounds off |x| near 0, so that a nearly balanced neighbourhood does not look worth a whole vote.
 SMOOTHING = 0.005
@@ -25,7 +25,14 @@ class Plan:
 
 class Planner:
     def __init__(
-        self, *, averaging: csr_array, scope: np.ndarray, first: np.ndarray, candidates: np.ndarray, signs: np.ndarray
+        self,
+        *,
+        averaging: csr_array,
+        scope: np.ndarray,
+        first: np.ndarray,
+        poles: np.ndarray,
+        candidates: np.ndarray,
+        signs: np.ndarray,
     ) -> None:
         """`candidates` has a row of painting ids for each anchor, padded with 0."""
         size = len(first)
@@ -35,7 +42,7 @@ class Planner:
         starts = np.concatenate([[0], shown.sum(1).cumsum()])
         self.grids = csr_array((np.ones(len(columns), np.float32), columns, starts), shape=(len(signs), 2 * size))
         # How readily each painting gives either feeling, judged by its first impressions...
-        wanted = np.concatenate([first[:, NEGATIVE].sum(1), first[:, POSITIVE].sum(1)]).astype(np.float32) + 1
+        wanted = np.concatenate([on_pole(first, poles, -1), on_pole(first, poles, 1)]).astype(np.float32) + 1
         self.prior = wanted / (wanted + np.roll(wanted, size))
         # ...and how many picks that judgement is worth.
         self.prior_strength = wanted / (1 - self.prior)

@@ -5,33 +5,36 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from django.db import connection
 from django.db.models import Count, Sum
 
+from collector.collecting.kinds import kind_of
 from collector.collecting.leases import open_leases
-from collector.core.database import seconds_since_epoch
+from collector.core.database import SecondsSinceEpoch
 from collector.core.frames import read_frame
 from collector.crowd import pay
+from collector.labels.label_set import LabelSet
 from collector.models import Assignment, Study, Visit
 from collector.similarity.stored import GRID
 
 Status = Assignment.Status
-ANSWER_COLUMNS = {
-    "id": pl.Int32, "anchor": pl.Int32,
-    "status": pl.String, "dropped": pl.Boolean, "holds_place": pl.Boolean, "choice": pl.Int32, "position": pl.Int16,
-    "rank": pl.Int16, "seconds": pl.Float64, "ended": pl.Int64, "emotion": pl.Int8,
-}  # fmt: skip
 
 
 def load_answers(study: Study, since: datetime | None = None) -> pl.DataFrame:
-    """The assignments that have ended."""
-    when = f">= '{connection.ops.adapt_datetimefield_value(since)}'" if since else "IS NOT NULL"
+    """Read the assignments that have ended."""
+    ended = study.assignments.filter(ended_at__gte=since) if since else study.assignments.filter(ended_at__isnull=False)
     return read_frame(
-        f"""SELECT s.id, s.anchor_id, s.status, s.dropped, s.holds_place, s.choice_id, s.position, s.rank, s.seconds,
-            {seconds_since_epoch("s.ended_at")}, a.emotion
-        FROM collector_assignment s LEFT JOIN collector_annotation a ON a.assignment_id = s.id
-        WHERE s.study_id = {study.pk} AND s.ended_at {when}""",
-        ANSWER_COLUMNS,
+        ended,
+        id=pl.Int32,
+        anchor=pl.Int32,
+        status=pl.String,
+        dropped=pl.Boolean,
+        holds_place=pl.Boolean,
+        choice=pl.Int32,
+        position=pl.Int16,
+        rank=pl.Int16,
+        seconds=pl.Float64,
+        ended=(SecondsSinceEpoch("ended_at"), pl.Int64),
+        emotion=("annotation__emotion", pl.Int8),
     )
 
 
@@ -40,7 +43,7 @@ def picks_of(ended: pl.DataFrame) -> pl.DataFrame:
     return ended.filter((pl.col("status") == Status.ANSWERED.value) & ~pl.col("dropped"))
 
 
-def study_figures(study: Study, ended: pl.DataFrame) -> dict[str, Any]:
+def study_figures(study: Study, ended: pl.DataFrame, labels: LabelSet) -> dict[str, Any]:
     given = ended.filter(pl.col("status").is_in([str(status) for status in Assignment.ANSWERS]))
     kept = given.filter(~pl.col("dropped"))
     picked = picks_of(ended)
@@ -69,8 +72,8 @@ def study_figures(study: Study, ended: pl.DataFrame) -> dict[str, Any]:
         "most_on_one": int(per_painting.max(initial=0)),
         "top_tenth_share": float(per_painting[: -(-len(per_painting) // 10)].sum() / max(picked.height, 1)),
         "most_chosen": picked.group_by("choice").len().sort("len", "choice", descending=True).head(8).rows(),
-        "over_time": _over_time(picked),
-    }
+        "over_time": _over_time(picked, len(labels)),
+    } | kind_of(study).figures(study, picked, labels)
 
 
 def visit_figures(study: Study) -> dict[str, Any]:
@@ -84,14 +87,14 @@ def _histogram(values: pl.Series, bins: int) -> list[int]:
     return np.bincount(counted, minlength=bins + 1)[1:].tolist()
 
 
-def _over_time(picked: pl.DataFrame) -> list[list[int]]:
-    """At most 200 rows of a time and the nine counts added since the row before."""
+def _over_time(picked: pl.DataFrame, labels: int) -> list[list[int]]:
+    """At most 200 rows of a time and each label's count since the row before."""
     if picked.is_empty():
         return []
     times, emotions = picked["ended"].to_numpy(), picked["emotion"].to_numpy()
     step = max(10, -(-int(np.ptp(times) + 1) // 199))
     slots = (times - times.min()) // step
-    counts = np.zeros((slots.max() + 1, 9), int)
+    counts = np.zeros((slots.max() + 1, labels), int)
     np.add.at(counts, (slots, emotions), 1)
     ends = np.minimum(times.min() + step * (np.arange(len(counts)) + 1), times.max())
     return np.column_stack([ends, counts])[counts.any(1)].tolist()

@@ -8,7 +8,7 @@ import numpy as np
 from collector.balance.campaign import Campaign
 from collector.balance.priority import SHORTEST_PLAN, Plan
 from collector.core.progress import Progress, silent
-from collector.emotions import BIAS_THRESHOLD, NEGATIVE, POSITIVE
+from collector.labels.poles import is_biased, on_pole
 
 NO_IMAGE_RATE = 0.03
 REFRESH_EVERY = 32
@@ -17,12 +17,12 @@ PARTICIPANTS = {"standard": 1, "random": 0, "selective": 4}
 
 
 class Crowd:
-    """The planner never sees this: each painting's hidden chance of giving a negative feeling."""
+    """Simulated participants, who go by each painting's chance of giving a negative feeling. No planner sees it."""
 
     def __init__(self, campaign: Campaign, kind: str, rng: np.random.Generator) -> None:
-        counts = campaign.landscape.votes.first
+        counts, poles = campaign.balance.votes.first, campaign.balance.poles
         self.campaign, self.power, self.rng = campaign, PARTICIPANTS[kind], rng
-        self.negativity = rng.beta(counts[:, NEGATIVE].sum(1) + 0.5, counts[:, POSITIVE].sum(1) + 1)
+        self.negativity = rng.beta(on_pole(counts, poles, -1) + 0.5, on_pole(counts, poles, 1) + 1)
 
     def answer(self, anchors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The paintings picked, and whether each got a positive vote."""
@@ -50,8 +50,8 @@ def simulate(
     crowd, planner = Crowd(campaign, participant, rng), campaign.planner()
     lean, votes = campaign.lean_and_votes()
     free, answered, picks = campaign.free + campaign.leased, campaign.answered, campaign.picks.copy()
-    scope, totals = campaign.scope, campaign.landscape.votes.combined.sum(0)
-    before = np.array([totals[NEGATIVE].sum(), totals[POSITIVE].sum()]) - picks.reshape(2, -1).sum(1)
+    scope, totals = campaign.scope, campaign.balance.votes.combined.sum(0)
+    before = np.array([on_pole(totals, campaign.balance.poles, pole) for pole in (-1, 1)]) - picks.reshape(2, -1).sum(1)
     tasks, done, curve = min(tasks, int(free.sum())), 0, []
     while True:
         scores, (negative, positive) = lean / np.maximum(votes, 1), before + picks.reshape(2, -1).sum(1)
@@ -61,7 +61,7 @@ def simulate(
                 "neighbourhood_bias": float(np.abs(planner.averaging @ scores).sum() / max(scope.sum(), 1)),
                 "positive": float(positive / votes.sum()),
                 "negative": float(negative / votes.sum()),
-                "biased_share": float((np.abs(scores) > BIAS_THRESHOLD)[scope].sum() / max(scope.sum(), 1)),
+                "biased_share": float(is_biased(scores)[scope].sum() / max(scope.sum(), 1)),
                 "most_on_one": int(picks.reshape(2, -1).sum(0).max()),
             }
         )
@@ -71,9 +71,14 @@ def simulate(
         count, plan = min(refresh_every, tasks - done), None
         if adaptive:
             plan = planner.plan(
-                lean=lean, votes=votes, answered=answered, picks=picks, leased=np.zeros_like(free), free=free,
+                lean=lean,
+                votes=votes,
+                answered=answered,
+                picks=picks,
+                leased=np.zeros_like(free),
+                free=free,
                 length=max(SHORTEST_PLAN, count),
-            )  # fmt: skip
+            )
         anchors = lease(plan, free, count)
         np.add.at(answered, anchors, 1)
         paintings, is_positive = crowd.answer(anchors)

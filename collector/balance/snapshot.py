@@ -1,35 +1,84 @@
 """Everything that balance depends on, as arrays indexed by painting id."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 import polars as pl
+from django.db.models import Q
 from scipy.sparse import csr_array
 
-from collector.annotations.votes import Votes, load_votes, scores
+from collector.annotations.votes import EVERYBODY, Tallies, Voters, Votes, load_tallies
 from collector.balance import measures
 from collector.core.frames import read_frame
-from collector.models import Study
+from collector.labels.poles import scores
+from collector.models import Painting, Study, Tagging
+from collector.pictures.filters import within
 from collector.similarity.stored import load_neighbours
 
 
 @dataclass
-class Landscape:
-    votes: Votes
+class Snapshot:
+    """The paintings, with the votes of every language."""
+
+    tallies: Tallies
     neighbours: np.ndarray
     paintings: pl.DataFrame  # id, art_style, has_picture, hidden
-    tags: pl.DataFrame  # id, tag, name
+    tags: pl.DataFrame  # id, name
+    _balances: dict[Voters, "Balance"] = field(default_factory=dict)
+    _members: dict[int | None, np.ndarray] = field(default_factory=dict)
+
+    def balance(self, voters: Voters = EVERYBODY) -> "Balance":
+        """The balance among these voters, which is kept and follows later answers."""
+        if voters not in self._balances:
+            self._balances[voters] = Balance(self, self.tallies.votes(voters))
+        return self._balances[voters]
+
+    def follow(self, painting_ids: Collection[int]) -> set[str]:
+        """Read these paintings' votes again. Returns the languages in which any have changed."""
+        newer, is_read = load_tallies(painting_ids), pl.col("painting").is_in(list(painting_ids))
+        changed = pl.concat([self.tallies.rows.filter(is_read), newer.rows]).unique(keep="none")
+        self.tallies.rows = pl.concat([self.tallies.rows.filter(~is_read), newer.rows])
+        for voters, balance in self._balances.items():
+            balance.take_votes(sorted(painting_ids), newer.votes(voters))
+        return set(changed["language"])
+
+    def mask(self, condition: pl.Expr) -> np.ndarray:
+        selected = np.zeros(len(self.neighbours), bool)
+        selected[self.paintings.filter(condition)["id"].to_numpy()] = True
+        return selected
+
+    def members(self, study: Study) -> np.ndarray:
+        """A mask of the paintings that pass the study's filters."""
+        if study.pk not in self._members:
+            wanted = pl.col("has_picture")
+            if study.styles or study.tag_id or study.where:
+                wanted = pl.col("id").is_in(list(within(study).values_list("pk", flat=True)))
+            self._members[study.pk] = self.mask(wanted)
+        return self._members[study.pk]
+
+
+@dataclass
+class Balance:
+    """The votes of some languages, over the paintings' neighbourhoods."""
+
+    snapshot: Snapshot
+    votes: Votes
     edition: int = 0  # rises when the first impressions change
+
+    @property
+    def poles(self) -> np.ndarray:
+        return self.votes.labels.poles
 
     @cached_property
     def takes_part(self) -> np.ndarray:
-        """A painting needs a first impression, and a picture by which to have a neighbourhood."""
-        return (self.votes.first.sum(1) > 0) & self.mask(pl.col("has_picture"))
+        """A mask of the paintings that have a first impression, and a picture by which to have a neighbourhood."""
+        return (self.votes.first.sum(1) > 0) & self.snapshot.mask(pl.col("has_picture"))
 
     @cached_property
     def averaging(self) -> csr_array:
-        return measures.neighbourhoods(self.neighbours, self.takes_part)
+        return measures.neighbourhoods(self.snapshot.neighbours, self.takes_part)
 
     def take_votes(self, ids: list[int], newer: Votes) -> None:
         stale = ["local_bias"]
@@ -41,35 +90,27 @@ class Landscape:
         for name in stale:
             vars(self).pop(name, None)
 
-    def mask(self, condition: pl.Expr) -> np.ndarray:
-        selected = np.zeros(len(self.neighbours), bool)
-        selected[self.paintings.filter(condition)["id"].to_numpy()] = True
-        return selected
-
     def scope(self, study: Study) -> np.ndarray:
-        """The paintings over which a study is measured: those of its styles and its tag."""
-        wanted = pl.col("art_style").is_in(study.styles) if study.styles else pl.lit(True)
-        if study.tag_id:
-            wanted &= pl.col("id").is_in(self.tags.filter(tag=study.tag_id)["id"].implode())
-        return self.takes_part & self.mask(wanted)
+        """A mask of the paintings over which a study is measured."""
+        return self.takes_part & self.snapshot.members(study)
 
     @cached_property
     def local_bias(self) -> np.ndarray:
-        return measures.local_bias(self.averaging, scores(self.votes.combined))
+        return measures.local_bias(self.averaging, scores(self.votes.combined, self.poles))
 
     def bias(self, scope: np.ndarray) -> float:
         return float(self.local_bias[scope].sum() / max(scope.sum(), 1))
 
 
-def load_landscape() -> Landscape:
-    """Call inside a snapshot."""
-    votes = load_votes()
+def load_snapshot() -> Snapshot:
+    """Call inside a database snapshot."""
+    tallies = load_tallies()
     paintings = read_frame(
-        "SELECT id, art_style, digest <> '', hidden FROM collector_painting",
-        {"id": pl.Int32, "art_style": pl.String, "has_picture": pl.Boolean, "hidden": pl.Boolean},
+        Painting.objects.all(),
+        id=pl.Int32,
+        art_style=pl.String,
+        has_picture=(~Q(digest=""), pl.Boolean),
+        hidden=pl.Boolean,
     )
-    tags = read_frame(
-        "SELECT painting_id, tag_id, name FROM collector_tagging JOIN collector_tag t ON t.id = tag_id WHERE present",
-        {"id": pl.Int32, "tag": pl.Int32, "name": pl.String},
-    )
-    return Landscape(votes, load_neighbours(len(votes.first)), paintings, tags)
+    tags = read_frame(Tagging.objects.filter(present=True), id=("painting", pl.Int32), name=("tag__name", pl.String))
+    return Snapshot(tallies, load_neighbours(tallies.size), paintings, tags)

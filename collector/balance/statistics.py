@@ -5,13 +5,13 @@ from typing import Any
 
 from django.utils import timezone
 
+from collector.annotations.votes import Voters
 from collector.balance import steering
-from collector.balance.blind_check import check_figures
-from collector.balance.cache import Survey
-from collector.balance.figures import dataset_figures
-from collector.balance.freshness import DATASET_REPORT, REVISIONS_REPORT, revisions, study_report
-from collector.balance.progress import picks_of, visit_figures
-from collector.balance.snapshot import load_landscape
+from collector.balance.cache import Cache
+from collector.balance.figures import Figures, dataset_figures, figures_by_language, language_figures, with_languages
+from collector.balance.freshness import DATASET_REPORT, REVISIONS_REPORT, language_report, revisions, study_report
+from collector.balance.progress import visit_figures
+from collector.balance.snapshot import load_snapshot
 from collector.balance.timeline import timeline
 from collector.core.database import Affects, exclusive, snapshot, writing
 from collector.core.progress import Progress, silent
@@ -19,13 +19,18 @@ from collector.models import Report, Study
 
 RECENT_SECONDS = 10
 
-_kept: Survey | None = None
+_kept: Cache | None = None
 
 
-def current_figures() -> dict[str, Any]:
+def current_figures(language: str = "") -> Figures:
+    """Work out the dataset's figures now, from all votes or from those in one language."""
     with snapshot():
-        landscape = load_landscape()
-    return dataset_figures(landscape)
+        loaded = load_snapshot()
+    if language:
+        figures = language_figures(loaded, language)
+        return with_languages(figures, {language: figures} if figures["annotations"] else {})
+    figures = dataset_figures(loaded.balance())
+    return with_languages(figures, figures_by_language(loaded, figures))
 
 
 def refresh_statistics(*, progress: Progress = silent) -> None:
@@ -39,34 +44,42 @@ def follow_answers(*, progress: Progress = silent) -> None:
     """Read only new answers, if this process has read the dataset's current revision."""
     global _kept
     with exclusive("statistics"):
-        as_of, survey, _kept = timezone.now(), _kept, None
+        as_of, cache, _kept = timezone.now(), _kept, None
         with snapshot():
             studies, counted = list(Study.objects.exclude(state=Study.State.DRAFT)), revisions()
-            if survey and survey.revision == counted.get(Affects.DATASET):
-                survey.follow_answers(as_of, studies)
+            if cache and cache.revision == counted.get(Affects.DATASET):
+                cache.follow_answers(as_of, studies)
             else:
-                survey = Survey.of_everything(as_of, counted.get(Affects.DATASET), studies)
+                cache = Cache.of_everything(as_of, counted.get(Affects.DATASET), studies)
             visits = {study.pk: visit_figures(study) for study in studies}
-            history = timeline([(study, survey.figures[study.pk]["over_time"]) for study in studies])
+            over_time = [(study, cache.figures[study.pk]["over_time"]) for study in studies]
+            history = timeline(over_time, len(cache.snapshot.tallies.labels))
 
-        landscape = survey.landscape
-        reports = [
-            Report(DATASET_REPORT, dataset_figures(landscape) | {"timeline": history}, as_of),
-            Report(REVISIONS_REPORT, counted, as_of),
-        ]
-        for study in studies:
-            figures = survey.figures[study.pk] | visits[study.pk] | {"over_time": None}
-            answers = survey.answers[study.pk]
-            if study.checked_pairs:
-                figures["contrast"] = check_figures(study, picks_of(answers))
-            if study.contrastive:
-                figures["bias"] = landscape.bias(landscape.scope(study))
-                steering.close_at_target(study, figures["bias"])
-            if campaign := survey.campaigns.get(study.pk):
-                steering.steer(study, campaign, int((answers["ended"] > time.time() - RECENT_SECONDS).sum()))
-            reports.append(Report(study_report(study.pk), figures, as_of))
+        pooled = dataset_figures(cache.snapshot.balance())
+        cache.by_language = figures_by_language(cache.snapshot, pooled, cache.by_language)
+        reports = {
+            DATASET_REPORT: with_languages(pooled, cache.by_language) | {"timeline": history},
+            REVISIONS_REPORT: counted,
+            **{language_report(language): figures for language, figures in cache.by_language.items()},
+            **{study_report(study.pk): _steer(study, cache) | visits[study.pk] for study in studies},
+        }
         with writing(Affects.NOTHING):
             Report.objects.bulk_create(
-                reports, update_conflicts=True, unique_fields=["name"], update_fields=["data", "as_of"]
+                [Report(name, data, as_of) for name, data in reports.items()],
+                update_conflicts=True,
+                unique_fields=["name"],
+                update_fields=["data", "as_of"],
             )
-        _kept = survey
+        _kept = cache
+
+
+def _steer(study: Study, cache: Cache) -> dict[str, Any]:
+    """Plan the study's next anchors, or close it at its target. Returns its figures."""
+    figures = cache.figures[study.pk] | {"over_time": None}
+    if study.shows_neighbours:
+        balance = cache.snapshot.balance(Voters.of(study))
+        figures["bias"] = balance.bias(balance.scope(study))
+        steering.close_at_target(study, figures["bias"])
+    if campaign := cache.campaigns.get(study.pk):
+        steering.steer(study, campaign, int((cache.answers[study.pk]["ended"] > time.time() - RECENT_SECONDS).sum()))
+    return figures

@@ -16,9 +16,14 @@ def steer(study: Study, campaign: Campaign, recent_answers: int) -> None:
     length = int(np.clip(2 * (recent_answers + campaign.leased.sum()), SHORTEST_PLAN, LONGEST_PLAN))
     lean, votes = campaign.lean_and_votes()
     plan = campaign.planner().plan(
-        lean=lean, votes=votes, answered=campaign.answered, picks=campaign.picks, leased=campaign.leased,
-        free=campaign.free, length=length,
-    )  # fmt: skip
+        lean=lean,
+        votes=votes,
+        answered=campaign.answered,
+        picks=campaign.picks,
+        leased=campaign.leased,
+        free=campaign.free,
+        length=length,
+    )
     planned = dict(zip(campaign.ids[plan.anchors].tolist(), zip(plan.turns, plan.strides, strict=True), strict=True))
     queued = study.anchors.filter(free_places__gt=0, hidden=False, turn__lt=FIRST_RESTING_TURN)
     with writing(Affects.NOTHING):

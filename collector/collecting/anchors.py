@@ -2,84 +2,65 @@
 
 import numpy as np
 import polars as pl
+from django.db.models import IntegerField
+from django.db.models.functions import Coalesce
 
-from collector.annotations.votes import is_biased, load_votes, scores
+from collector.annotations.votes import Tallies, Voters, load_tallies
+from collector.collecting.kinds import kind_of
+from collector.collecting.kinds.base import Pool
 from collector.core.database import snapshot
 from collector.core.errors import InputError
 from collector.core.frames import read_frame
-from collector.models import Study
-from collector.pictures.tags import tagged
-from collector.similarity.stored import GRID, load_neighbours
+from collector.models import Painting, Study
+from collector.pictures.filters import check_filters, within
 
 # Adaptive plans count their turns from 0, ahead of all of these.
 FIRST_RESTING_TURN = 1e9
 
 
 def plan_anchors(study: Study, rng: np.random.Generator | None = None) -> pl.DataFrame:
-    """The rows of the anchor table that depend on the paintings, in the order of leasing."""
+    """Return the columns of the anchor table that depend on the paintings, in the order of leasing.
+
+    It also sets the study's `vote_languages`, without saving them.
+    """
     rng = rng or np.random.default_rng()
-    paper_rule = study.contrastive and study.candidates == Study.Candidates.PAPER
     with snapshot():
-        first = load_votes().first
-        neighbours = load_neighbours(len(first), 100 if paper_rule else 1)
+        if not Painting.objects.exclude(digest="").exists():
+            raise InputError("There are no paintings yet. Add some with import_paintings.")
+        check_filters(study)
         paintings = read_frame(
-            """SELECT id, art_style, hidden, COALESCE(twin_group, id) FROM collector_painting
-            WHERE digest <> '' ORDER BY id""",
-            {"painting_id": pl.Int32, "art_style": pl.String, "hidden": pl.Boolean, "group": pl.Int32},
+            within(study).order_by("pk"),
+            painting_id=("pk", pl.Int32),
+            hidden=pl.Boolean,
+            group=(Coalesce("twin_group", "pk", output_field=IntegerField()), pl.Int32),
         )
-    if paintings.is_empty():
-        raise InputError("There are no paintings yet. Add some with import_paintings.")
-    if study.styles:
-        if unknown := set(study.styles) - set(paintings["art_style"]):
-            raise InputError(f"No painting has the style {', '.join(sorted(unknown))}.")
-        paintings = paintings.filter(pl.col("art_style").is_in(study.styles))
-    if study.tag_id:
-        paintings = paintings.filter(pl.col("painting_id").is_in(list(tagged(study.tag_id))))
-        if paintings.is_empty():
-            raise InputError(f"No painting of these styles has the tag {study.tag}.")
-
-    if study.contrastive:
-        ids = paintings["painting_id"].to_numpy()
-        one_sided = is_biased(first[ids]) & (first[ids].sum(1) >= study.min_first_impressions)
-        if not one_sided.any():
-            raise InputError(
-                f"No painting is biased with at least {study.min_first_impressions} first impressions, so there "
-                "is nothing to contrast. Import annotations, or collect a first round in a first-impression "
-                "study: create_study SLUG --kind first-impression."
-            )
-        paintings = paintings.filter(one_sided & (neighbours[ids, 0] > 0))
-        if paintings.is_empty():
-            raise InputError("The biased paintings have no neighbours yet. Run import_paintings to its end.")
-    elif study.checked_pairs:
-        paintings = paintings.filter(
-            pl.col("painting_id").is_in([pk for pair in study.checked_pairs for pk in pair[:2]])
-        )
-    else:
-        paintings = paintings.unique("group", keep="first", maintain_order=True)
-    if paintings["hidden"].all():
+        tallies = load_tallies()
+        study.vote_languages = _vote_languages(study, tallies, paintings["painting_id"].to_numpy())
+        first = tallies.votes(Voters.of(study)).first
+        pool = Pool(paintings[rng.permutation(paintings.height)], first, tallies.labels)
+        anchors = kind_of(study).choose_anchors(study, pool)
+    if anchors.is_empty():
+        raise InputError("No painting suits this kind of study.")
+    if anchors["hidden"].all():
         raise InputError("Every painting that this study would show is hidden.")
-
-    paintings = paintings[rng.permutation(paintings.height)]
-    if not study.contrastive and not study.checked_pairs:
-        paintings = paintings[np.argsort(first[paintings["painting_id"].to_numpy()].sum(1), kind="stable")]
-    ids, score = paintings["painting_id"].to_numpy(), scores(first)
-    signs = np.sign(score[ids]).astype(int) * study.contrastive
-    fixed = None
-    if paper_rule:
-        ranks = paper_preference(neighbours[ids], signs, score)
-        pairs = np.stack([np.take_along_axis(neighbours[ids], ranks, 1), ranks + 1], axis=2).astype("<i4")
-        fixed = pl.Series([row[row[:, 0] > 0].tobytes() for row in pairs], dtype=pl.Binary)
-    return paintings.select(
+    return anchors.select(
         "painting_id",
         "hidden",
-        sign=pl.Series(signs),
-        votes=pl.Series([",".join(map(str, counts)) for counts in first[ids].tolist()]),
-        fixed_candidates=fixed,
+        sign=anchors.get_column("sign", default=0),
+        votes=pl.Series([",".join(map(str, counts)) for counts in first[anchors["painting_id"].to_numpy()].tolist()]),
+        fixed_candidates=anchors.get_column("fixed_candidates", default=None),
     )
 
 
-def paper_preference(neighbours: np.ndarray, signs: np.ndarray, score: np.ndarray) -> np.ndarray:
-    """Column numbers: the 12 nearest, then the others by how strongly they share the anchor's sign."""
-    strength = np.where(neighbours > 0, score[neighbours] * signs[:, None], -np.inf)
-    strength[:, : GRID // 2] = np.inf
-    return np.argsort(-strength, axis=1, kind="stable")
+def _vote_languages(study: Study, tallies: Tallies, ids: np.ndarray) -> list[str]:
+    """The languages that the study names, or else its own if they have votes to go by. Empty means all."""
+    if study.votes_from == [Study.ALL_LANGUAGES]:
+        return []
+    if silent := [language for language in study.votes_from if language not in tallies.languages]:
+        held = ", ".join(tallies.languages) or "none"
+        raise InputError(f"There are no votes in {', '.join(silent)}. The languages that have votes: {held}.")
+    if study.votes_from:
+        return study.votes_from
+    # A few answers that were found to be in the study's language must not shut out all the other votes.
+    own = tallies.votes(Voters(first=tuple(study.languages))).first[ids].sum(1)
+    return study.languages if own.max(initial=0) >= kind_of(study).votes_needed(study) else []

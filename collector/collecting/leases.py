@@ -9,7 +9,8 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from collector.collecting import queries
-from collector.collecting.tasks import Task, draw_grid, load_task, pack
+from collector.collecting.kinds import kind_of
+from collector.collecting.tasks import Task, load_task, pack
 from collector.core.database import Affects, writing
 from collector.core.progress import Progress, silent
 from collector.models import Assignment, Study, Visit
@@ -63,7 +64,7 @@ def _lock_unchanged(visit: Visit) -> bool:
 
 
 def lease_next(visit: Visit) -> None:
-    """Call holding the visit's lock, when it has no lease. Never waits for another transaction."""
+    """Lease the next anchor to a visit that has none. Call holding its lock. Never waits for another transaction."""
     study, person = visit.study, visit.participant_id
     while queries.spend_budget(study, 1):
         anchor = queries.take_next_anchor(visit)
@@ -71,21 +72,27 @@ def lease_next(visit: Visit) -> None:
             queries.spend_budget(study, -1)
             return
         anchor_id, painting_id, fixed, neighbours = anchor
-        grid = draw_grid(neighbours, fixed, person) if study.contrastive else []
-        usable = bool(grid if study.contrastive else queries.offerable([painting_id], person))
+        grid = kind_of(study).draw_grid(painting_id, neighbours, fixed, person)
         queries.insert(
-            "assignment", study_id=study.pk, anchor_id=anchor_id, visit_id=visit.pk, participant_id=person,
-            status=str(Status.LEASED if usable else Status.UNAVAILABLE), holds_place=usable,
-            leased_at=timezone.now(), expires_at=_expiry(study),
-            candidates=pack([pk for pk, _ in grid]), ranks=bytes(rank for _, rank in grid),
-        )  # fmt: skip
-        if usable:
+            "assignment",
+            study_id=study.pk,
+            anchor_id=anchor_id,
+            visit_id=visit.pk,
+            participant_id=person,
+            status=str(Status.UNAVAILABLE if grid is None else Status.LEASED),
+            holds_place=grid is not None,
+            leased_at=timezone.now(),
+            expires_at=_expiry(study),
+            candidates=pack([pk for pk, _ in grid or []]),
+            ranks=bytes(rank for _, rank in grid or []),
+        )
+        if grid is not None:
             return
         give_back_place(study, anchor_id)
 
 
 def _retake_expired(visit: Visit) -> bool:
-    """Somebody who comes back from a break gets the task they were on, if its place is still free."""
+    """Give somebody who comes back from a break the task they were on, if its place is still free."""
     expired = visit.assignments.filter(status=Status.EXPIRED, anchor__hidden=False, anchor__free_places__gt=0)
     for pk, anchor_id in expired.order_by("-pk").values_list("pk", "anchor")[:1]:
         if take_place(visit.study, anchor_id):
@@ -121,7 +128,7 @@ def keep_alive(visit: Visit) -> None:
 
 
 def end_leases(leases: QuerySet[Assignment], status: Assignment.Status = Status.EXPIRED) -> int:
-    """Return the places of those that are still leased."""
+    """End those that are still leased, and give their places back. Returns how many there were."""
     ended = 0
     for lease in list(leases.filter(status=Status.LEASED).select_related("study")):
         with writing(Affects.NOTHING):
@@ -139,7 +146,7 @@ def expire_leases(*, limit: int = 5000, progress: Progress = silent) -> int:
 
 
 def open_leases(by: str = "study") -> Counter[int]:
-    """Counted here, so that the database reads only its small index of leases."""
+    """Count the leases by study or anchor. In Python, so that the database reads only its small index of them."""
     return Counter(Assignment.objects.filter(status=Status.LEASED).values_list(by, flat=True))
 
 

@@ -3,9 +3,9 @@
 Transactions lock in one order: study (only under a budget), participant, visit, assignment, anchor, tally.
 """
 
+import json
 from collections.abc import Sequence
-from datetime import datetime
-from functools import cache
+from datetime import UTC, datetime
 from typing import Any
 
 from collector.core.database import among, on_postgres, prepared
@@ -29,40 +29,54 @@ _NOT_ANNOTATED = """NOT EXISTS (
         WHERE twin.twin_group = p.twin_group AND a.participant_id = %(person)s AND a.painting_id = twin.id))"""
 _MAY_BE_SHOWN = f"NOT p.hidden AND p.id NOT IN ({_UPSETTING})"
 _OPEN = ", ".join(f"'{status}'" for status in Assignment.OPEN)
-# What a task needs. A study's texts and a blind check's pairs can be long, and load only when used.
-_VISIT_FIELDS = (
-    "id", "study", "participant", "language", "stage", "tasks_due", "tasks_done", "attention_due", "attention_done",
-    "waiting_since", "sidelined",
-)  # fmt: skip
-_STUDY_FIELDS = (
-    "token", "kind", "state", "recruiter", "id_parameter", "min_words", "max_characters", "task_budget",
+# What a task needs, in the models' order. A study's texts and a blind check's pairs load only when used.
+_VISIT_FIELDS = [
+    "id",
+    "study_id",
+    "participant_id",
+    "language",
+    "stage",
+    "tasks_due",
+    "tasks_done",
+    "attention_due",
+    "attention_done",
+    "waiting_since",
+    "sidelined",
+]
+_STUDY_FIELDS = [
+    "id",
+    "token",
+    "kind",
+    "state",
+    "min_words",
+    "max_characters",
+    "optional_explanation",
+    "hide_votes",
+    "scales",
+    "task_budget",
     "lease_minutes",
-)  # fmt: skip
+    "recruiter",
+    "id_parameter",
+]
+_VISIT = f"""SELECT {", ".join(f"v.{name}" for name in _VISIT_FIELDS)},
+    {", ".join(f"s.{name}" for name in _STUDY_FIELDS)}, (SELECT setup_stamp FROM collector_installation)
+    FROM collector_visit v JOIN collector_study s ON s.id = v.study_id WHERE v.token = %(token)s"""
 
 
 def _one(sql: str, **values: Any) -> Row | None:
     return next(iter(prepared(sql, **values)), None)
 
 
-@cache
-def _visit_query() -> tuple[str, Any, Any, list[str]]:
-    """Compiled once: building this query took the ORM a third of a whole task."""
-    wanted = [*_VISIT_FIELDS, *(f"study__{name}" for name in _STUDY_FIELDS)]
-    compiler = Visit.objects.select_related("study").only(*wanted).filter(token="").query.get_compiler("default")
-    sql, _ = compiler.as_sql()
-    columns = [column for column, *_ in compiler.select]
-    names = [column.target.attname for column in columns]
-    return sql.replace("%s", "%(token)s"), compiler, compiler.get_converters(columns), names
-
-
-def visit_with_study(token: str) -> Visit | None:
-    sql, compiler, converters, names = _visit_query()
-    own = len(_VISIT_FIELDS)
-    for row in compiler.apply_converters(prepared(sql, token=token), converters):
-        visit = Visit.from_db("default", names[:own], row[:own])
-        visit.study = Study.from_db("default", names[own:], row[own:])
-        return visit
-    return None
+def visit_with_study(token: str) -> tuple[Visit, str] | None:
+    """Read a visit with its study, and the installation's `setup_stamp`."""
+    row = _one(_VISIT, token=token)
+    if row is None:
+        return None
+    visit = Visit.from_db("default", _VISIT_FIELDS, row[: len(_VISIT_FIELDS)])
+    visit.study = Study.from_db("default", _STUDY_FIELDS, row[len(_VISIT_FIELDS) : -1])
+    visit.waiting_since = visit.waiting_since and visit.waiting_since.replace(tzinfo=UTC)
+    visit.study.scales = json.loads(visit.study.scales)
+    return visit, row[-1] or ""
 
 
 def lock_budget(study: Study) -> None:
@@ -82,7 +96,7 @@ def lock_visit(visit: Visit) -> None:
 
 
 def spend_budget(study: Study, places: int) -> bool:
-    """Negative to give places back."""
+    """Take places from the study's budget if it has them or, with a negative number, give them back."""
     return study.task_budget is None or bool(
         prepared(
             """UPDATE collector_study SET budget_used = budget_used + %(places)s WHERE id = %(id)s
@@ -184,9 +198,9 @@ def assignment(visit_id: int, assignment_id: int | None = None) -> Row | None:
 
 
 def end_assignment(assignment_id: int, participant_id: int, **values: Any) -> Row | None:
-    """Returns whether it held a place, and whether the person has annotated its choice before.
+    """Record how an assignment ended, unless it has ended already.
 
-    Returns nothing if it had ended already.
+    Returns whether it held a place, and whether the person has annotated its choice before.
     """
     changes = ", ".join(f"{name} = %({name})s" for name in values)
     return _one(
@@ -204,13 +218,13 @@ def count_task(visit_id: int, *, skipped: bool, by: int) -> None:
     prepared(f"UPDATE collector_visit SET {column} = {column} + %(by)s WHERE id = %(id)s", id=visit_id, by=by)
 
 
-def has_written(participant_id: int, wording: int, besides: int) -> bool:
+def has_written(participant_id: int, text_hash: int, besides: int) -> bool:
     return bool(
         prepared(
             """SELECT 1 FROM collector_assignment
-            WHERE participant_id = %(person)s AND wording = %(wording)s AND id <> %(id)s LIMIT 1""",
+            WHERE participant_id = %(person)s AND text_hash = %(text_hash)s AND id <> %(id)s LIMIT 1""",
             person=participant_id,
-            wording=wording,
+            text_hash=text_hash,
             id=besides,
         )
     )

@@ -2,30 +2,33 @@
 
 from typing import Any
 
-from django.utils import translation
-from django.utils.translation import gettext as _
-
-from collector.collecting.answers import version_of
+from collector.collecting.kinds import kind_of
+from collector.core.edits import version_of
+from collector.labels.setup import current_setup
+from collector.languages.phrasebook import speaking
+from collector.languages.phrasebook import translate as _
 from collector.models import Study
 
-Texts = dict[str, Any]
+Texts = dict[str, dict[str, Any]]  # by language, then by name
 
 
 def current_texts(study: Study) -> Texts:
-    texts: Texts = {"questions": parse_questions(study.questions)}
+    """The study's texts in each of its languages: its own, or else the built-in ones."""
+    setup, texts = current_setup(), {}
     for language in study.languages:
-        with translation.override(language):
-            texts[language] = {name: getattr(study, name).strip() or text for name, text in _built_in(study).items()}
+        own = study.texts.get(language, {})
+        with speaking(setup.phrasebook(language)):
+            texts[language] = _built_in(study) | own | {"questions": parse_questions(own.get("questions", []))}
     return texts
 
 
 def offer(study: Study) -> str:
-    """Changes whenever anything on the consent page does."""
+    """A version of the consent page, which changes whenever anything on it does."""
     return f"{version_of(current_texts(study))}:{study.tasks_per_visit}:{study.pay:.2f}"
 
 
-def parse_questions(lines: str) -> list[dict[str, Any]]:
-    parts = ([part.strip() for part in line.split("|") if part.strip()] for line in lines.splitlines())
+def parse_questions(lines: list[str]) -> list[dict[str, Any]]:
+    parts = ([part.strip() for part in line.split("|") if part.strip()] for line in lines)
     return [{"text": line[0], "choices": line[1:]} for line in parts if line]
 
 
@@ -35,25 +38,15 @@ def headings(questions: list[dict[str, Any]]) -> list[str]:
     return [f"{text} ({place + 1})" if text in texts[:place] else text for place, text in enumerate(texts)]
 
 
-def _built_in(study: Study) -> dict[str, str]:
-    contrastive = _(
-        "1. Look at the first painting, and at how it made other people feel.\n"
-        "2. Among the similar paintings, choose the one that most gives **you** the opposite kind of feeling. "
-        "If none does, choose “No Image Available”. That is a full answer too.\n"
-        "3. Name the emotion that you feel for the painting you chose, and say what in it makes you feel so."
-    )
-    first_impression = _(
-        "1. Look at the painting for a moment.\n"
-        "2. Choose the emotion closest to what **you** feel. There is no right answer.\n"
-        "3. Say what in the painting makes you feel so."
-    )
+def _built_in(study: Study) -> dict[str, Any]:
     return {
-        "title": _("How do paintings make you feel?"),
-        "instructions": contrastive if study.contrastive else first_impression,
+        "title": study.title.strip() or _("How do paintings make you feel?"),
+        "instructions": kind_of(study).instructions(study),
+        "examples": "",
         "content_notice": _(
             "Some paintings show nudity, violence, death or religious scenes. You can skip any that upsets you."
         ),
-        "consent_text": _(
+        "consent": _(
             "This research studies the emotions that art evokes. You will look at paintings and write a "
             "sentence about each.\n\n"
             "- **What we keep:** your choices and explanations, the time they take, your language and kind of "

@@ -1,6 +1,5 @@
 """What one assignment shows."""
 
-import random
 from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,9 +7,9 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from collector.collecting import queries
-from collector.emotions import Emotion, offered_for
 from collector.models import Assignment
-from collector.similarity.stored import GRID
+
+Grid = list[tuple[int, int]]  # each candidate's id and its rank among the neighbours, in the order shown
 
 
 class Picture(NamedTuple):
@@ -31,11 +30,7 @@ class Task:
     anchor_id: int
     painting_id: int
     sign: int
-    votes: list[int]
-
-    @property
-    def emotions(self) -> list[Emotion]:
-        return offered_for(self.sign)
+    votes: list[int]  # by label number
 
     @property
     def is_open(self) -> bool:
@@ -49,15 +44,23 @@ class Task:
 
 
 def load_task(visit_id: int, assignment_id: int | None = None) -> Task | None:
-    """Somebody else's assignment is not found. With no id, the visit's current lease."""
+    """Read one of a visit's assignments or, with no id, its current lease. Somebody else's is not found."""
     row = queries.assignment(visit_id, assignment_id)
     if row is None:
         return None
     pk, status, leased_at, expires_at, candidates, ranks, anchor_id, painting_id, sign, votes = row
     return Task(
-        pk, status, leased_at.replace(tzinfo=UTC), expires_at.replace(tzinfo=UTC), unpack(candidates),
-        list(bytes(ranks)), anchor_id, painting_id, sign, [int(count) for count in votes.split(",")],
-    )  # fmt: skip
+        id=pk,
+        status=status,
+        leased_at=leased_at.replace(tzinfo=UTC),
+        expires_at=expires_at.replace(tzinfo=UTC),
+        candidates=unpack(candidates),
+        ranks=list(bytes(ranks)),
+        anchor_id=anchor_id,
+        painting_id=painting_id,
+        sign=sign,
+        votes=[int(count) for count in votes.split(",")],
+    )
 
 
 def unpack(ids: bytes | memoryview) -> list[int]:
@@ -66,23 +69,3 @@ def unpack(ids: bytes | memoryview) -> list[int]:
 
 def pack(ids: Sequence[int]) -> bytes:
     return array("i", ids).tobytes()
-
-
-def draw_grid(neighbours: bytes | None, fixed: bytes | None, participant_id: int) -> list[tuple[int, int]]:
-    """Up to 24 pairs of painting and neighbour rank, shuffled. The next in line fills any gap."""
-    if fixed is None:
-        ranked = [(pk, rank) for rank, pk in enumerate(unpack(neighbours or b""), 1)]
-    else:
-        pairs = unpack(fixed)
-        ranked = list(zip(pairs[::2], pairs[1::2], strict=True))
-    by_group: dict[int, tuple[int, int]] = {}
-    # The first few nearly always suffice.
-    for part in (ranked[: GRID + 4], ranked[GRID + 4 :]):
-        if part and len(by_group) < GRID:
-            groups = queries.offerable([pk for pk, _ in part], participant_id)
-            for pk, rank in part:
-                if pk in groups:
-                    by_group.setdefault(groups[pk], (pk, rank))
-    grid = list(by_group.values())[:GRID]
-    random.shuffle(grid)
-    return grid

@@ -22,7 +22,7 @@ def words(text: str) -> list[str]:
     return _WORD.findall(unicodedata.normalize("NFC", text).lower())
 
 
-def wording_hash(text: str) -> int:
+def text_hash(text: str) -> int:
     """Equal for texts that differ only in case, spacing and punctuation."""
     digest = hashlib.blake2b("".join(words(text)).encode(), digest_size=8).digest()
     return int.from_bytes(digest, signed=True)

@@ -18,6 +18,7 @@ from weakref import WeakKeyDictionary
 from django.conf import settings
 from django.db import connection, connections, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.models import BigIntegerField, Func, Model, QuerySet
 
 from collector.core import home
 
@@ -164,6 +165,16 @@ def among(name: str) -> str:
     return f"= ANY(%({name})s)" if on_postgres() else f"IN (SELECT value FROM json_each(%({name})s))"
 
 
+class SecondsSinceEpoch(Func):
+    """A timestamp as a whole number, which is much cheaper to fetch than a datetime."""
+
+    template = "(CAST(ROUND((julianday(%(expressions)s) - 2440587.5) * 86400000) AS integer) / 1000)"
+    output_field = BigIntegerField()
+
+    def as_postgresql(self, compiler: Any, connection: Any) -> Any:
+        return self.as_sql(compiler, connection, template="CAST(FLOOR(DATE_PART('epoch', %(expressions)s)) AS bigint)")
+
+
 def seconds_since_epoch(column: str) -> str:
     """SQL for a timestamp as a whole number, which is much cheaper to fetch than a datetime."""
     if on_postgres():
@@ -182,6 +193,13 @@ def execute_many(
             for size, parts in groupby(batched(batch, min(500, 30_000 // len(batch[0]))), len):
                 values = [list(chain.from_iterable(part)) for part in parts]
                 cursor.executemany(sql.format(rows=", ".join([row] * size)), values)
+
+
+def insert_from(model: type[Model], columns: Sequence[str], rows: QuerySet[Any, Any]) -> None:
+    """Append a queryset's rows to a table, without their leaving the database."""
+    sql, parameters = rows.values_list(*columns).query.sql_with_params()
+    with connection.cursor() as cursor:
+        cursor.execute(f"INSERT INTO {model._meta.db_table} ({', '.join(columns)}) {sql}", parameters)
 
 
 def note_growth(*tables: str) -> None:

@@ -1,9 +1,16 @@
 """Tells a user's own changes from values that their page merely showed."""
 
+import hashlib
+import json
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
 Key = TypeVar("Key")
+
+
+def version_of(content: Any) -> str:
+    """A short hash, by which a form says which text or answer it showed. Consent records store it."""
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def own_changes(

@@ -87,7 +87,7 @@ def _perform(job: Job, work: Callable[..., Any], on_runner: bool) -> None:
                 "error": "",
             }
     except InputError as error:
-        outcome = {"state": Job.State.FAILED, "error": str(error)}
+        outcome = {"state": Job.State.FAILED, "error": str(error), "result": error.details}
     except Exception as error:
         log.exception("%s failed", job)
         outcome = {"state": Job.State.FAILED, "error": f"{type(error).__name__}: {error}"}
@@ -144,7 +144,7 @@ def retry(job_id: int) -> int:
     # Attempts keep counting, because they tell one run from another.
     with writing(Affects.NOTHING):
         return Job.objects.filter(pk=job_id, state=Job.State.FAILED).update(
-            state=Job.State.QUEUED, dispatched_at=None, finished_at=None, error=""
+            state=Job.State.QUEUED, dispatched_at=None, finished_at=None, error="", result=None
         )
 
 

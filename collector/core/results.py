@@ -10,9 +10,9 @@ from django.db import transaction
 from django.db.models import Sum
 from django.utils import timezone
 
+from collector.core import jobs
 from collector.core.database import Affects, writing
 from collector.core.spreadsheets import defused_columns
-from collector.emotions import COLUMNS
 from collector.models import Report, Tally
 
 if TYPE_CHECKING:
@@ -26,15 +26,18 @@ def latest(name: str) -> Report | None:
 
 
 def dataset_size() -> int:
-    """In annotations. A result keeps it, so that its page can say when the data has changed."""
-    return sum(Tally.objects.aggregate(*(Sum(column) for column in COLUMNS)).values()) if Tally.objects.exists() else 0
+    """The number of annotations. A result keeps it, so that its page can say when the data has changed."""
+    return Tally.objects.aggregate(size=Sum("count", default=0))["size"]
 
 
 def publish(name: str, findings: dict[str, Any], table: "pl.DataFrame", **files: bytes) -> dict[str, Any]:
-    """Each run's files have new names, so that a stored file never changes."""
+    """Store an analysis's findings and files, in place of its earlier ones.
+
+    An analysis whose files list people's answers puts its own options in the findings, as `redo_on_erasure`.
+    """
     data = io.BytesIO()
     defused_columns(table).write_csv(data, include_bom=True, float_precision=4)
-    run = secrets.token_hex(8)
+    run = secrets.token_hex(8)  # new names, so that a stored file never changes
     stored = {
         role: default_storage.save(f"analyses/{name}-{run}-{role}", ContentFile(content))
         for role, content in (files | {"table": data.getvalue()}).items()
@@ -45,10 +48,18 @@ def publish(name: str, findings: dict[str, Any], table: "pl.DataFrame", **files:
     return findings
 
 
-def discard(name: str) -> dict[str, Any] | None:
-    """Call in a transaction, after which the files go too. Returns the findings that there were."""
+def redo_those_that_list_people() -> None:
+    """Discard the results that list an erased answer, and ask for them again. Call in the erasing transaction."""
+    listing = Report.objects.filter(name__startswith=PREFIX, data__has_key="redo_on_erasure")
+    for stored_as, options in listing.values_list("name", "data__redo_on_erasure"):
+        discard(name := stored_as.removeprefix(PREFIX))
+        jobs.request(jobs.Kind.ANALYSE, name=name, **options)
+
+
+def discard(name: str) -> None:
+    """Delete a result. Call in a transaction, after which its files go too."""
     if not (report := latest(name)):
-        return None
+        return
 
     def delete_files() -> None:
         for path in report.data["files"].values():
@@ -57,4 +68,3 @@ def discard(name: str) -> dict[str, Any] | None:
     # A function and not a partial, whose failure Django cannot log without raising.
     transaction.on_commit(delete_files, robust=True)
     report.delete()
-    return report.data

@@ -6,11 +6,11 @@ from django.db.models import F, Sum
 from django.utils import timezone
 
 from collector.collecting import queries, study_texts
-from collector.collecting.answers import version_of
 from collector.core.database import Affects, writing
+from collector.core.edits import version_of
 from collector.crowd import checks, inclusion, pay, recruiters
 from collector.crowd.recruiters import Entry, Reason, TurnedAway
-from collector.models import Assignment, Check, Installation, Participant, Study, Visit, Wording
+from collector.models import Assignment, Check, Installation, Participant, Study, TextVersion, Visit
 
 
 def known_participant(study: Study, entry: Entry) -> Participant | None:
@@ -77,7 +77,9 @@ def begin_visit(study: Study, entry: Entry, *, language: str, address: str = "")
         return Visit.objects.create(
             study=study,
             participant=person,
-            wording=Wording.objects.get_or_create(study=study, digest=version_of(texts), defaults={"texts": texts})[0],
+            text_version=TextVersion.objects.get_or_create(
+                study=study, digest=version_of(texts), defaults={"texts": texts}
+            )[0],
             entry=recruiters.sitting_hash(entry.sitting),
             address=address,
             recruiter_participant_id=entry.person if study.recruited else "",

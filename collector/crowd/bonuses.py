@@ -7,8 +7,8 @@ from decimal import Decimal
 from django.db.models import Count, Q, QuerySet, Sum
 from django.utils import timezone
 
-from collector.collecting.answers import version_of
 from collector.core.database import Affects, batched, writing
+from collector.core.edits import version_of
 from collector.core.errors import Conflict, InputError
 from collector.crowd import inclusion, ledger, pay
 from collector.models import Bonus, BonusBatch, Study, Visit

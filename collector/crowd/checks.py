@@ -1,45 +1,14 @@
 """Comprehension and attention checks, in the forms that Prolific allows."""
 
-from dataclasses import dataclass
-
-from django.utils.translation import gettext as _
-
+from collector.collecting.kinds import kind_of
+from collector.collecting.kinds.base import Question
+from collector.languages.phrasebook import translate as _
 from collector.models import Study, Visit
 
 COMPREHENSION_TRIES = 2
 
 
-@dataclass
-class Question:
-    name: str
-    text: str
-    choices: list[tuple[str, str]]
-    right: tuple[str, ...]
-
-
 def comprehension_questions(study: Study) -> list[Question]:
-    if study.contrastive:
-        task = Question(
-            "task",
-            _("The first painting made people feel content. Which painting should you choose?"),
-            [
-                ("same", _("The one that makes me feel most content")),
-                ("opposite", _("One that gives me a negative feeling, such as sadness or fear")),
-                ("best", _("The one that is painted best")),
-            ],
-            ("opposite",),
-        )
-    else:
-        task = Question(
-            "task",
-            _("Which emotion should you choose for a painting?"),
-            [
-                ("artist", _("The one that the artist intended")),
-                ("mine", _("The one closest to what I feel")),
-                ("others", _("The one that most people would choose")),
-            ],
-            ("mine",),
-        )
     explanation = Question(
         "explanation",
         _("What makes a good explanation?"),
@@ -50,7 +19,7 @@ def comprehension_questions(study: Study) -> list[Question]:
         ],
         ("detail",),
     )
-    return [task, explanation]
+    return [kind_of(study).comprehension_question(study), explanation]
 
 
 def attention_question(number: int) -> Question:
@@ -76,7 +45,7 @@ def attention_question(number: int) -> Question:
 
 
 def attention_checks_for(study: Study) -> int:
-    """Two, since Prolific needs two failures to reject work of five minutes or more."""
+    """How many checks a visit gets: two, since Prolific needs two failures to reject work of five minutes or more."""
     return min(2, study.tasks_per_visit - 1) if study.has_checks else 0
 
 

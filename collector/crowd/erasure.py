@@ -6,7 +6,7 @@ from django.utils import timezone
 from collector.annotations import erased_texts
 from collector.annotations.tallies import recount
 from collector.collecting import leases
-from collector.core import jobs, results, write_ahead_log
+from collector.core import results, write_ahead_log
 from collector.core.database import writing
 from collector.crowd import inclusion
 from collector.models import Annotation, Assignment, Dissent, Flag, UpsettingPainting, Visit
@@ -39,7 +39,7 @@ def erase_answers(visit: Visit, assignments: QuerySet[Assignment], status: Assig
     Flag.objects.filter(assignment__in=assignments).delete()
     Dissent.objects.filter(assignment__in=assignments).delete()
     if annotations.filter(contrastive=False).exists():
-        _redo_disagreement()
+        results.redo_those_that_list_people()
     paintings = erased_texts.erase(annotations)
     assignments.update(
         status=status,
@@ -50,14 +50,19 @@ def erase_answers(visit: Visit, assignments: QuerySet[Assignment], status: Assig
         suspicion=0,
         device="",
         **dict.fromkeys(
-            ("ended_at", "choice", "position", "rank", "seconds", "pasted", "wording", "relevance", "resembles")
+            (
+                "ended_at",
+                "choice",
+                "position",
+                "rank",
+                "seconds",
+                "pasted",
+                "text_hash",
+                "ratings",
+                "relevance",
+                "resembles",
+            )
         ),
     )
     inclusion.settle_other_studies(visit.study, visit.participant_id)
     return paintings
-
-
-def _redo_disagreement() -> None:
-    """Its table lists each person's first impressions, so it goes at once, and is made again without them."""
-    if found := results.discard("disagreement"):
-        jobs.request(jobs.Kind.ANALYSE, name="disagreement", labels=found["labels"], seed=found["seed"])

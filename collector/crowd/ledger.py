@@ -10,9 +10,9 @@ from typing import Any
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from collector.collecting.answers import version_of
 from collector.core import jobs
 from collector.core.database import Affects, writing
+from collector.core.edits import version_of
 from collector.core.errors import Conflict, InputError
 from collector.crowd import inclusion, pay
 from collector.models import Study, Visit

@@ -10,7 +10,7 @@ from urllib.parse import quote, urlsplit
 from django.conf import settings
 from django.db.models import Count
 
-from collector.collecting.studies import VALID_ID, base_url
+from collector.collecting.links import VALID_ID, base_url
 from collector.crowd import prolific
 from collector.models import Installation, Participant, Study, Visit
 

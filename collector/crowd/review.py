@@ -6,8 +6,8 @@ from django.contrib.auth.models import User
 from django.db.models import Count, Max, Q, QuerySet
 from django.utils import timezone
 
-from collector.collecting.answers import version_of
 from collector.core.database import Affects, writing
+from collector.core.edits import version_of
 from collector.core.errors import Conflict, InputError
 from collector.crowd import inclusion
 from collector.models import Assignment, Decision, Study

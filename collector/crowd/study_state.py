@@ -61,7 +61,7 @@ def _check_move(study: Study, state: State, seen: str | None) -> None:
         raise InputError("This study's ids have been purged, so it cannot reopen. Create a new one.")
     if study.state not in MOVES.get(state, ()):
         raise InputError(f"A study that is {study.state} cannot become {state}.")
-    if study.state == State.CLOSED and study.contrastive:
+    if study.state == State.CLOSED and study.shows_neighbours:
         refuse_opening_with_other_model(study)
         refuse_reopening_without_votes(study)
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import timedelta
 from functools import partial
+from typing import Any
 
 from django.db.models import F, QuerySet
 from django.utils import timezone
@@ -12,6 +13,7 @@ from collector.collecting import answers, leases, queries, study_texts
 from collector.collecting.answers import Answer, Saving
 from collector.collecting.tasks import Task
 from collector.core.database import Affects, writing
+from collector.core.edits import version_of
 from collector.crowd import checks, erasure, inclusion, pay
 from collector.models import Assignment, Check, Study, UpsettingPainting, Visit
 
@@ -116,11 +118,11 @@ def _move_on(visit: Visit) -> None:
 
 
 def finish_tasks(visit: Visit) -> None:
-    """The work is done, or there is no more: from here on the visit is owed its full pay."""
+    """End a visit's tasks, since they are done or there are no more. From here on, it is owed its full pay."""
     study = visit.study
     with writing(Affects.VISITS):
         queries.lock_visit(visit)
-        stage = Stage.QUESTIONS if visit.wording.texts["questions"] else _after_questions(study)
+        stage = Stage.QUESTIONS if questions_of(visit) else _after_questions(study)
         if _at(visit, Stage.TASKS).update(stage=stage, completed_at=timezone.now()):
             leases.end_leases(visit.assignments.all())
             if (study.recruited or visit.pay) and not study.ids_purged_at:
@@ -128,7 +130,7 @@ def finish_tasks(visit: Visit) -> None:
 
 
 def has_lapsed(visit: Visit) -> bool:
-    """Closing a study completes the visits under way, but not those that were abandoned before."""
+    """Whether the visit was abandoned before its study closed. Closing completes only those under way."""
     if visit.study.state != Study.State.CLOSED or visit.stage not in Visit.WORKING or visit.counts_as_finished:
         return False
     return visit.remote_state == "TIMED-OUT" or timezone.now() - visit.consented_at > pay.ABANDONED_AFTER
@@ -156,12 +158,17 @@ def stop_waiting_for_work(visit: Visit) -> None:
             _at(visit, Stage.TASKS).update(waiting_since=None)
 
 
+def questions_of(visit: Visit) -> list[dict[str, Any]]:
+    """The researcher's own questions, as they were when the visit began."""
+    return visit.text_version.texts[visit.language]["questions"]
+
+
 def answer_questions(visit: Visit, replies: Sequence[str], *, replacing: str = "") -> dict[str, str] | None:
     """Save a reply to each question. One that is empty, or not among its question's choices, counts as none.
 
     If different replies are saved already, they stand and are returned, unless `replacing` is their version.
     """
-    questions, given = visit.wording.texts["questions"], {}
+    questions, given = questions_of(visit), {}
     for question, heading, reply in zip(questions, study_texts.headings(questions), replies, strict=True):
         reply = reply.replace("\0", "").strip()
         if reply and (not question["choices"] or reply in question["choices"]):
@@ -174,7 +181,7 @@ def answer_questions(visit: Visit, replies: Sequence[str], *, replacing: str = "
             visit.refresh_from_db(fields=["replies"])
             if given == visit.replies:
                 return None
-            if visit.replies and replacing != answers.version_of(visit.replies):
+            if visit.replies and replacing != version_of(visit.replies):
                 return visit.replies
             Visit.objects.filter(pk=visit.pk).update(replies=given)
     return None

@@ -2,19 +2,17 @@
 
 import numpy as np
 
-from collector.emotions import Emotion
-
 PHRASES = {
-    Emotion.AMUSEMENT: ("looks like a toy and makes me smile", "seems silly and playful", "is like a cartoon"),
-    Emotion.AWE: ("is so vast that I feel tiny", "looks majestic and almost holy", "takes my breath away"),
-    Emotion.CONTENTMENT: ("looks calm and peaceful", "reminds me of a quiet holiday", "makes me want to sit and relax"),
-    Emotion.EXCITEMENT: ("promises an adventure", "is bursting with energy", "makes me want to run and dance"),
-    Emotion.ANGER: ("looks ruined, which makes me furious", "seems to shout with rage", "feels hostile and cruel"),
-    Emotion.DISGUST: ("looks rotten and sickly", "seems dirty, as if it smells", "has the colour of mould"),
-    Emotion.FEAR: ("warns that danger is coming", "seems to hide something scary", "looks haunted and threatening"),
-    Emotion.SADNESS: ("looks lonely and forgotten", "reminds me of someone I lost", "feels gloomy, like a farewell"),
-    Emotion.SOMETHING_ELSE: ("leaves me puzzled", "makes me curious about the place", "is plain and a little boring"),
-}  # fmt: skip
+    "amusement": ("looks like a toy and makes me smile", "seems silly and playful", "is like a cartoon"),
+    "awe": ("is so vast that I feel tiny", "looks majestic and almost holy", "takes my breath away"),
+    "contentment": ("looks calm and peaceful", "reminds me of a quiet holiday", "makes me want to sit and relax"),
+    "excitement": ("promises an adventure", "is bursting with energy", "makes me want to run and dance"),
+    "anger": ("looks ruined, which makes me furious", "seems to shout with rage", "feels hostile and cruel"),
+    "disgust": ("looks rotten and sickly", "seems dirty, as if it smells", "has the colour of mould"),
+    "fear": ("warns that danger is coming", "seems to hide something scary", "looks haunted and threatening"),
+    "sadness": ("looks lonely and forgotten", "reminds me of someone I lost", "feels gloomy, like a farewell"),
+    "something else": ("leaves me puzzled", "makes me curious about the place", "is plain and a little boring"),
+}
 FORMS = (
     "The {adjective} {thing} {phrase}.",
     "The {thing} near the {adjective} {other} {phrase}.",
@@ -23,7 +21,7 @@ FORMS = (
 )
 
 
-def caption(emotion: Emotion, things: list[str], adjectives: tuple[str, ...], rng: np.random.Generator) -> str:
+def caption(emotion: str, things: list[str], adjectives: tuple[str, ...], rng: np.random.Generator) -> str:
     thing, other = rng.choice(sorted(set(things)), 2, replace=False)
     return str(rng.choice(FORMS)).format(
         thing=thing, other=other, adjective=rng.choice(adjectives), phrase=rng.choice(PHRASES[emotion])

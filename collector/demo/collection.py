@@ -8,10 +8,9 @@ import numpy as np
 
 from collector.core.progress import Progress, silent
 from collector.demo.brushes import STYLES
-from collector.demo.captions import caption
+from collector.demo.captions import PHRASES, caption
 from collector.demo.moods import MOODS, Mood
 from collector.demo.scenes import SCENES, Canvas
-from collector.emotions import Emotion
 
 SIZES = ((720, 540), (760, 500), (640, 600), (560, 680))
 
@@ -45,9 +44,9 @@ def write_collection(folder: Path, count: int, progress: Progress = silent) -> t
             STYLES[style](canvas.image, canvas.rng).save(draft, quality=88)
             draft.rename(path)
         voters = np.random.default_rng([number, 1])
-        votes = voters.choice(len(Emotion), voters.integers(5, 8), p=np.array(mood.votes) / sum(mood.votes))
-        for emotion in map(Emotion, votes):
-            rows.append([style, name, emotion.label, caption(emotion, things, mood.adjectives, voters), len(votes)])
+        votes = voters.choice(list(PHRASES), voters.integers(5, 8), p=np.array(mood.votes) / sum(mood.votes))
+        for emotion in votes.tolist():
+            rows.append([style, name, emotion, caption(emotion, things, mood.adjectives, voters), len(votes)])
         progress("Painting", number + 1, count)
 
     table = folder / "synthetic_annotations.csv"

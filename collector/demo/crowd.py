@@ -5,13 +5,14 @@ from datetime import timedelta
 import numpy as np
 
 from collector.collecting import answers, leases
+from collector.collecting.kinds import kind_of
 from collector.collecting.studies import create_study
 from collector.collecting.tasks import Task
 from collector.crowd import admission, recruiters, visits
 from collector.crowd.study_state import set_state
 from collector.demo.captions import caption
 from collector.demo.collection import Subject
-from collector.emotions import Emotion
+from collector.labels.setup import current_labels
 from collector.models import Painting, Study
 
 # How much more readily than others each kind of person feels each emotion. None clicks at random.
@@ -23,8 +24,8 @@ def run_past_studies(subjects: dict[str, Subject]) -> None:
     by_id = {pk: subjects[name] for pk, name in Painting.objects.values_list("pk", "name")}
     size = len(by_id)
     for slug, kind, people, tasks in (
-        ("simulated-impressions", Study.Kind.FIRST_IMPRESSION, TEMPERAMENTS, max(1, size // 8)),
-        ("simulated-pilot", Study.Kind.CONTRASTIVE, TEMPERAMENTS[:1] * max(1, size // 12), 10),
+        ("simulated-impressions", "first-impression", TEMPERAMENTS, max(1, size // 8)),
+        ("simulated-pilot", "contrastive", TEMPERAMENTS[:1] * max(1, size // 12), 10),
     ):
         if not Study.objects.filter(slug=slug).exists():
             study = create_study(slug=slug, kind=kind, per_anchor=2, tasks_per_visit=tasks, order=Study.Order.PAPER)
@@ -43,17 +44,19 @@ def _take_part(
     visits.finish_tutorial(visit)
     while visit.tasks_done < visit.tasks_due and isinstance(task := leases.current_task(visit), Task):
         offered = task.candidates or [task.painting_id]
+        labels = kind_of(study).offered_labels(task, current_labels())
         votes = np.array([subjects[pk].mood.votes for pk in offered])
-        weights = (np.ones_like(votes) if temperament is None else votes * temperament)[:, task.emotions] ** 1.5 + 1e-9
+        weights = np.ones_like(votes) if temperament is None else votes * temperament
+        weights = weights[:, [label.number for label in labels]] ** 1.5 + 1e-9
         row, column = divmod(int(rng.choice(weights.size, p=weights.ravel() / weights.sum())), weights.shape[1])
-        subject, emotion = subjects[offered[row]], Emotion(task.emotions[column])
+        subject, emotion = subjects[offered[row]], labels[column]
         answer = answers.Answer(
             answers.Status.ANSWERED,
             offered[row],
-            emotion,
-            caption(emotion, subject.things, subject.mood.adjectives, rng),
+            emotion.number,
+            caption(emotion.key, subject.things, subject.mood.adjectives, rng),
         )
-        if study.contrastive and rng.random() < 0.03:
+        if study.shows_neighbours and rng.random() < 0.03:
             answer = answers.Answer(answers.Status.NO_IMAGE)
         task.leased_at -= timedelta(seconds=3 if temperament is None else rng.lognormal(3.6, 0.4))
         visits.submit(visit, task, answer, device="desktop")

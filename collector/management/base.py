@@ -1,6 +1,7 @@
 """What every Diptych command shares: a ready database, progress, `--json` and plain errors."""
 
 import json
+import re
 import sys
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Iterator
@@ -17,8 +18,11 @@ from django.db.migrations.recorder import MigrationRecorder
 from collector.core.database import exclusive
 from collector.core.errors import InputError
 from collector.core.progress import Progress
+from collector.languages.codes import language_code
+from collector.models import Study
 
 Result = dict[str, Any]
+UNPRINTABLE = re.compile("[\x00-\x08\n-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 class DiptychCommand(BaseCommand):
@@ -58,12 +62,8 @@ class DiptychCommand(BaseCommand):
 
 
 def printable(line: str) -> str:
-    """File names and cells may hold escape codes, which must not reach a terminal."""
-    return "".join(
-        ascii(char)[1:-1] if (char < " " and char != "\t") or "\x7f" <= char <= "\x9f" or "\ud800" <= char <= "\udfff"
-        else char
-        for char in line
-    )  # fmt: skip
+    """Spell out the escape codes that file names and cells may hold, which must not reach a terminal."""
+    return UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], line)
 
 
 def positive(text: str) -> int:
@@ -78,9 +78,24 @@ def natural(text: str) -> int:
     return int(text)
 
 
+def language_tag(text: str) -> str:
+    return language_code(text.strip())
+
+
+def language_or_all(text: str) -> str:
+    return text if text == Study.ALL_LANGUAGES else language_tag(text)
+
+
+def pair(text: str) -> tuple[str, str]:
+    left, _, right = (part.strip() for part in text.partition("="))
+    if not (left and right):
+        raise ArgumentTypeError(f"{text!r} needs a name on each side of an =")
+    return left, right
+
+
 def migrate_if_needed() -> None:
     def pending() -> bool:
-        """By the files' names: loading the migrations would slow down every command."""
+        """Whether a migration is due, by the files' names. Loading the migrations would slow down every command."""
         shipped = {
             (app.label, path.stem) for app in apps.get_app_configs() for path in Path(app.path).glob("migrations/0*.py")
         }

@@ -1,10 +1,21 @@
+from collector.models import lookups  # noqa: F401 (it registers them)
 from collector.models.annotations import Annotation, ErasedText, Source, Tally
 from collector.models.assignments import Anchor, Assignment
 from collector.models.bonuses import Bonus, BonusBatch
 from collector.models.installation import Installation, Receipt
 from collector.models.jobs import Job, Report, Revision, Runner
-from collector.models.paintings import Alias, Embedding, FormerName, Join, Neighbourhood, Painting, PaintingChange
-from collector.models.people import Check, Participant, UpsettingPainting, Visit, Wording
+from collector.models.labels import Label, Translation
+from collector.models.paintings import (
+    Alias,
+    Detail,
+    Embedding,
+    FormerName,
+    Join,
+    Neighbourhood,
+    Painting,
+    PaintingChange,
+)
+from collector.models.people import Check, Participant, TextVersion, UpsettingPainting, Visit
 from collector.models.releases import ApiToken, Release
 from collector.models.research import Comparison, Dissent, Evaluation, Speaker
 from collector.models.review import Decision, Flag, Shingle
@@ -22,6 +33,7 @@ __all__ = [
     "Check",
     "Comparison",
     "Decision",
+    "Detail",
     "Dissent",
     "Embedding",
     "ErasedText",
@@ -32,6 +44,7 @@ __all__ = [
     "Installation",
     "Job",
     "Join",
+    "Label",
     "Lesson",
     "Neighbourhood",
     "Painting",
@@ -49,7 +62,8 @@ __all__ = [
     "Tag",
     "Tagging",
     "Tally",
+    "TextVersion",
+    "Translation",
     "UpsettingPainting",
     "Visit",
-    "Wording",
 ]

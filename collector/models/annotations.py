@@ -1,6 +1,6 @@
 from django.db import models
 
-from collector.emotions import Emotion
+from collector.models.labels import MOST_LABELS
 
 
 class Source(models.Model):
@@ -20,7 +20,8 @@ class Source(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.LOADING)
     tallied = models.BooleanField(default=False, help_text="Whether the tallies reflect its state.")
     rows = models.PositiveIntegerField(default=0, help_text="Those in the dataset, without repeats.")
-    counts = models.JSONField(default=list, help_text="Nine counts of first impressions, and nine contrastive.")
+    counts = models.JSONField(default=list, help_text="First impressions by label, then contrastive rows by label.")
+    mapped_labels = models.JSONField(default=dict, help_text="The file's own labels, each with the number it got.")
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:
@@ -31,7 +32,7 @@ class Annotation(models.Model):
     """One person's emotion for one painting, imported or collected."""
 
     painting = models.ForeignKey("Painting", models.PROTECT, related_name="annotations")
-    emotion = models.SmallIntegerField(choices=[(int(emotion), emotion.label) for emotion in Emotion])
+    emotion = models.SmallIntegerField(help_text="The number of a label.")
     contrastive = models.BooleanField()
     # An imported row is dropped while it repeats another file's.
     dropped = models.BooleanField(db_default=False, help_text="Kept for the record, but out of the dataset.")
@@ -60,7 +61,7 @@ class Annotation(models.Model):
             models.UniqueConstraint(
                 fields=["assignment"], condition=models.Q(assignment__isnull=False), name="one_row_per_answer"
             ),
-            models.CheckConstraint(condition=models.Q(emotion__range=(0, 8)), name="known_emotion"),
+            models.CheckConstraint(condition=models.Q(emotion__range=(0, MOST_LABELS - 1)), name="known_emotion"),
             models.CheckConstraint(
                 condition=models.Q(source__isnull=False, assignment__isnull=True)
                 | models.Q(source__isnull=True, assignment__isnull=False, participant__isnull=False),
@@ -84,19 +85,11 @@ class ErasedText(models.Model):
 
 
 class Tally(models.Model):
-    """A painting's votes in the dataset, first impressions apart from contrastive ones. Derived."""
+    """How many votes of one kind a painting has in the dataset. Derived."""
 
+    pk = models.CompositePrimaryKey("painting", "language", "emotion", "contrastive")
     painting = models.ForeignKey("Painting", models.CASCADE, db_index=False, related_name="tallies")
+    language = models.CharField(max_length=35)
+    emotion = models.SmallIntegerField()
     contrastive = models.BooleanField()
-    amusement = models.IntegerField(db_default=0)
-    awe = models.IntegerField(db_default=0)
-    contentment = models.IntegerField(db_default=0)
-    excitement = models.IntegerField(db_default=0)
-    anger = models.IntegerField(db_default=0)
-    disgust = models.IntegerField(db_default=0)
-    fear = models.IntegerField(db_default=0)
-    sadness = models.IntegerField(db_default=0)
-    something_else = models.IntegerField(db_default=0)
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["painting", "contrastive"], name="one_tally_per_version")]
+    count = models.IntegerField()

@@ -7,7 +7,7 @@ class Anchor(models.Model):
     study = models.ForeignKey("Study", models.CASCADE, related_name="anchors", db_index=False)
     painting = models.ForeignKey("Painting", models.PROTECT, related_name="anchors")
     sign = models.SmallIntegerField(help_text="1 or -1; 0 in a first-impression study.")
-    votes = models.CharField(max_length=100, help_text="The nine counts shown, separated by commas.")
+    votes = models.TextField(help_text="A count for each label that there was then, separated by commas.")
     fixed_candidates = models.BinaryField(
         null=True, help_text="Under the paper's rule: int32 pairs of id and rank, in order of preference."
     )
@@ -41,7 +41,7 @@ class Assignment(models.Model):
         EXPIRED = "expired"
         ANSWERED = "answered"
         NO_IMAGE = "no-image", "No Image Available"
-        NOT_FELT = "not-felt", "Felt none of the four"
+        NOT_FELT = "not-felt", "Felt none of those offered"
         UPSETTING = "upsetting", "Skipped: upsetting"
         NOT_LOADED = "not-loaded", "Skipped: did not load"
         UNAVAILABLE = "unavailable", "Nothing left to show"
@@ -70,10 +70,11 @@ class Assignment(models.Model):
     position = models.SmallIntegerField(null=True, help_text="Of the choice in the grid, from 1.")
     rank = models.SmallIntegerField(null=True, help_text="Of the choice among the neighbours, from 1.")
     seconds = models.FloatField(null=True, help_text="Unknown if the clock was set back meanwhile.")
-    language = models.CharField(max_length=35, db_default="")
+    language = models.CharField(max_length=35, db_default="", help_text="Of the text, or else of the page.")
+    ratings = models.JSONField(null=True, help_text="On the study's scales, by their keys.")
     device = models.CharField(max_length=10, db_default="")
     pasted = models.SmallIntegerField(null=True, help_text="Quarters of the text that were pasted, 0 to 4.")
-    wording = models.BigIntegerField(null=True, help_text="A hash of the explanation's words, to find repeats.")
+    text_hash = models.BigIntegerField(null=True, help_text="A hash of the explanation's words, to find repeats.")
 
     review = models.CharField(max_length=10, choices=Review, db_default=Review.UNREVIEWED)
     dropped = models.BooleanField(
@@ -91,7 +92,7 @@ class Assignment(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["study", "ended_at"], name="assignment_recent"),
-            models.Index(fields=["participant", "wording"], name="assignment_wording"),
+            models.Index(fields=["participant", "text_hash"], name="assignment_text_hash"),
             models.Index(fields=["expires_at"], name="assignment_leases", condition=models.Q(status="leased")),
             models.Index(
                 fields=["id"],
@@ -101,7 +102,7 @@ class Assignment(models.Model):
             models.Index(
                 fields=["language", "id"],
                 name="assignment_unscored",
-                condition=models.Q(relevance=None, status="answered"),
+                condition=models.Q(relevance=None, status="answered", text_hash__isnull=False),
             ),
             models.Index(
                 fields=["study", "-suspicion", "id", "status"],

@@ -34,6 +34,17 @@ class Painting(models.Model):
         return f"{self.art_style}/{self.name}"
 
 
+class Detail(models.Model):
+    """One cell of a metadata column that Diptych has no field for, such as a painting's year or country."""
+
+    painting = models.ForeignKey(Painting, models.CASCADE, related_name="details", db_index=False)
+    column = models.CharField(max_length=100)
+    value = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["painting", "column"], name="one_detail_per_column")]
+
+
 class Alias(models.Model):
     """Another name by which files know a painting."""
 

@@ -22,16 +22,16 @@ class Participant(models.Model):
         return self.pseudonym
 
 
-class Wording(models.Model):
+class TextVersion(models.Model):
     """A version of a study's texts, in all its languages, exactly as somebody consented to it."""
 
-    study = models.ForeignKey("Study", models.CASCADE, related_name="wordings")
+    study = models.ForeignKey("Study", models.CASCADE, related_name="text_versions")
     digest = models.CharField(max_length=16)
     texts = models.JSONField()
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["study", "digest"], name="one_row_per_wording")]
+        constraints = [models.UniqueConstraint(fields=["study", "digest"], name="one_row_per_text_version")]
 
 
 class Visit(models.Model):
@@ -63,7 +63,7 @@ class Visit(models.Model):
 
     study = models.ForeignKey("Study", models.PROTECT, related_name="visits")
     participant = models.ForeignKey(Participant, models.PROTECT, related_name="visits")
-    wording = models.ForeignKey(Wording, models.PROTECT)
+    text_version = models.ForeignKey(TextVersion, models.PROTECT)
     token = models.CharField(max_length=32, unique=True, default=new_token)
     entry = models.CharField(max_length=64, help_text="A keyed hash of the link's ids, by which it resumes.")
     address = models.CharField(max_length=16, blank=True, help_text="A keyed hash, erased after an hour.")

@@ -21,15 +21,8 @@ def between(low: float, high: float) -> list[MinValueValidator | MaxValueValidat
     return [MinValueValidator(low), MaxValueValidator(high)]
 
 
-MARKDOWN = "Markdown. Leave empty for the built-in text, which comes in every shipped language."
-
-
 class Study(models.Model):
     """One collection campaign over the installation's paintings."""
-
-    class Kind(models.TextChoices):
-        CONTRASTIVE = "contrastive"
-        FIRST_IMPRESSION = "first-impression"
 
     class State(models.TextChoices):
         DRAFT = "draft"
@@ -50,9 +43,12 @@ class Study(models.Model):
         NEAREST = "nearest", "The 24 nearest"
         PAPER = "paper", "As in the paper: the 12 nearest, and 12 of the anchor's own sign"
 
+    ALL_LANGUAGES = "all"
+
     slug = models.SlugField(unique=True, help_text="A short name for commands and releases.")
     token = models.CharField(max_length=32, unique=True, default=new_token, editable=False)
-    kind = models.CharField(max_length=20, choices=Kind, default=Kind.CONTRASTIVE)
+    kind = models.CharField(max_length=40, default="contrastive")
+    shows_neighbours = models.BooleanField(default=False, editable=False, help_text="Set by its kind when it opens.")
     state = models.CharField(max_length=10, choices=State, default=State.DRAFT, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)
     opened_at = models.DateTimeField(null=True, editable=False)
@@ -60,18 +56,16 @@ class Study(models.Model):
     encoder = models.TextField(blank=True, editable=False)
 
     title = models.CharField(max_length=200, blank=True, help_text="Shown to participants.")
-    instructions = models.TextField(blank=True, help_text=MARKDOWN)
-    consent_text = models.TextField(blank=True, help_text=MARKDOWN)
-    content_notice = models.TextField(blank=True, help_text=MARKDOWN)
-    debrief = models.TextField(blank=True, help_text=MARKDOWN)
-    questions = models.TextField(
-        blank=True,
-        help_text="Optional questions after the tasks, one a line. For fixed choices, write "
-        "“How often do you visit museums? | Never | Yearly | Monthly”.",
-    )
+    texts = models.JSONField(default=dict, blank=True, help_text="The researcher's own, by language and then by name.")
     languages = models.JSONField(default=english_only)
 
+    votes_from = models.JSONField(default=list, blank=True, help_text="Languages, or “all”. Empty for its own.")
+    vote_languages = models.JSONField(
+        default=list, blank=True, editable=False, help_text="Whose votes it opened with. Empty for all."
+    )
+
     styles = models.JSONField(default=list, blank=True)
+    where = models.JSONField(default=dict, blank=True, help_text="Metadata columns, each with the values wanted.")
     tag = models.ForeignKey(
         "Tag",
         models.PROTECT,
@@ -88,6 +82,9 @@ class Study(models.Model):
     candidates = models.CharField(max_length=10, choices=Candidates, default=Candidates.NEAREST)
     min_words = models.PositiveIntegerField("fewest words", default=5, validators=between(1, 100))
     max_characters = models.PositiveIntegerField("most characters", default=1000, validators=between(50, 5000))
+    optional_explanation = models.BooleanField("the explanation is optional", default=False)
+    hide_votes = models.BooleanField("hide the anchor's votes from participants", default=False)
+    scales = models.JSONField(default=list, blank=True, help_text="Ratings that are asked for with each answer.")
     tasks_per_visit = models.PositiveIntegerField(default=10, validators=between(1, 10_000))
     task_budget = models.PositiveIntegerField(
         null=True, blank=True, help_text="The most tasks to collect in all. Empty for no limit."
@@ -101,9 +98,14 @@ class Study(models.Model):
         default=15, validators=between(2, 1440), help_text="How long an idle participant keeps an anchor."
     )
     checks_study = models.ForeignKey(
-        "self", models.PROTECT, null=True, blank=True, editable=False, related_name="blind_checks",
+        "self",
+        models.PROTECT,
+        null=True,
+        blank=True,
+        editable=False,
+        related_name="blind_checks",
         help_text="For a blind check: the contrastive study whose choices it tests.",
-    )  # fmt: skip
+    )
     checked_pairs = models.JSONField(
         null=True, blank=True, editable=False, help_text="For a blind check: chosen id, unchosen id, wanted sign."
     )
@@ -111,9 +113,11 @@ class Study(models.Model):
     recruiter = models.CharField(max_length=10, choices=Recruiter, default=Recruiter.LINK)
     allow_returning = models.BooleanField("people from earlier studies may join", default=True)
     checks = models.BooleanField(
-        "comprehension and attention checks", null=True, blank=True,
+        "comprehension and attention checks",
+        null=True,
+        blank=True,
         help_text="By default, on for paid recruiters and off for the plain link.",
-    )  # fmt: skip
+    )
     joins_per_address = models.PositiveIntegerField(
         default=300,
         validators=between(1, 100_000),
@@ -153,14 +157,8 @@ class Study(models.Model):
 
     @classmethod
     def running_contrastive(cls) -> "models.QuerySet[Study]":
-        """Those whose anchors and grids participants may still see."""
-        return cls.objects.filter(kind=cls.Kind.CONTRASTIVE, state__in=[cls.State.OPEN, cls.State.PAUSED]).order_by(
-            "pk"
-        )
-
-    @property
-    def contrastive(self) -> bool:
-        return self.kind == self.Kind.CONTRASTIVE
+        """The open and paused studies that show an anchor beside its neighbours."""
+        return cls.objects.filter(shows_neighbours=True, state__in=[cls.State.OPEN, cls.State.PAUSED]).order_by("pk")
 
     @property
     def recruited(self) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from django.db.models import QuerySet
 
 from collector.core import jobs
-from collector.core.database import batched, bulk_step, execute, execute_many, id_list, writing
+from collector.core.database import batched, bulk_step, execute_many, writing
 from collector.core.errors import Conflict, InputError
 from collector.models import Painting, Study, Tag, Tagging
 from collector.pictures.hiding import covered_by_tags, follow_in_studies, set_hidden
@@ -43,10 +43,7 @@ def set_predicted(tag: Tag, painting_ids: Collection[int], *, among: Collection[
     )
     for batch in batched(held - wanted, 2000):
         with bulk_step():
-            execute(
-                f"DELETE FROM collector_tagging WHERE tag_id = {tag.pk} AND NOT corrected AND painting_id IN "
-                f"({id_list(batch)})"
-            )
+            tag.taggings.filter(corrected=False, painting__among=batch).delete()
     follow_in_studies(tag)
     follow_tags()
 

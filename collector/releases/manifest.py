@@ -12,7 +12,7 @@ from django.db.models import Count, Q
 from django.utils import timezone
 
 from collector.balance.figures import dataset_figures
-from collector.balance.snapshot import load_landscape
+from collector.balance.snapshot import load_snapshot
 from collector.crowd.pay import hourly_rate
 from collector.models import Assignment, Installation, Source, Study, Visit
 from collector.releases.dataset import NO_IMAGE, Dataset
@@ -40,7 +40,7 @@ BALANCE = (
 
 def describe(dataset: Dataset, options: Options, number: int | None) -> dict[str, Any]:
     """Call inside the dataset's snapshot."""
-    rows, answers, figures = dataset.rows, dataset.answers, dataset_figures(load_landscape())
+    rows, answers, figures = dataset.rows, dataset.answers, dataset_figures(load_snapshot().balance())
     sources, demo = _sources(dataset), Installation.objects.filter(demo=True).exists()
     left_out = _left_out()
     if options.pictures:

@@ -17,7 +17,7 @@ def refuse_model_change_under_study() -> None:
 
 def refuse_opening_with_other_model(study: Study) -> None:
     """Call holding the lock on opening."""
-    if not study.contrastive:
+    if not study.shows_neighbours:
         return
     in_use = encoder_in_use()
     if Embedding.objects.exclude(encoder=in_use).exists():

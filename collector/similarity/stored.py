@@ -4,8 +4,9 @@ from collections.abc import Iterable
 
 import numpy as np
 from django.conf import settings
+from django.db.models import BinaryField
+from django.db.models.functions import Substr
 
-from collector.core.database import execute
 from collector.core.errors import InputError
 from collector.models import Embedding, Neighbourhood, Painting
 
@@ -34,7 +35,7 @@ def load_vectors(painting_ids: Iterable[int] | None = None) -> tuple[np.ndarray,
 
 def load_neighbours(size: int, width: int = GRID) -> np.ndarray:
     """Row i holds the nearest of the painting with id i, padded with 0, which is no painting's id."""
-    rows = execute(f"SELECT painting_id, SUBSTR(ids, 1, {4 * width}) FROM collector_neighbourhood")
+    rows = list(Neighbourhood.objects.values_list("pk", Substr("ids", 1, 4 * width, output_field=BinaryField())))
     neighbours = np.zeros((size, width), np.int32)
     data = b"".join(bytes(ids or b"").ljust(4 * width, b"\0") for _, ids in rows)
     neighbours[[painting_id for painting_id, _ in rows]] = np.frombuffer(data, "<i4").reshape(-1, width)

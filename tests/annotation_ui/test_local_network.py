@@ -7,7 +7,7 @@ import pytest
 from django.test import Client
 
 from annotation_ui import server
-from collector.collecting.studies import local_url
+from collector.collecting.links import local_url
 from collector.releases.freezing import freeze
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from collector.collecting.gibberish import doubt_about, is_gibberish
-from collector.collecting.words import wording_hash, words
+from collector.collecting.words import text_hash, words
 
 
 @pytest.mark.parametrize(
@@ -23,7 +23,7 @@ def test_words_are_counted_fairly_in_every_script(text, count):
 
 
 def test_a_repeat_is_recognised_through_case_and_punctuation():
-    assert wording_hash("The sky is dark.") == wording_hash("the  SKY, is dark") != wording_hash("The sea is dark.")
+    assert text_hash("The sky is dark.") == text_hash("the  SKY, is dark") != text_hash("The sea is dark.")
 
 
 @pytest.mark.parametrize(

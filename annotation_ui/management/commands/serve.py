@@ -23,7 +23,7 @@ class Command(DiptychCommand):
         return self.addresses()
 
     def addresses(self) -> Result:
-        from collector.collecting.studies import local_url
+        from collector.collecting.links import local_url
         from collector.crowd.recruiters import participant_link
 
         studies = Study.objects.filter(state=Study.State.OPEN).order_by("pk")

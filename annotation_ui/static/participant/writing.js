@@ -24,8 +24,8 @@ form.addEventListener("input", ({ target }) => {
 });
 form.addEventListener("replied", () => {
   if (one("#problem-utterance").textContent) text.setAttribute("aria-invalid", "true");
-  const wrong = ["emotion", "utterance"].find((name) => one(`#problem-${name}`).textContent);
-  if (wrong) one(`[name=${wrong}]`).focus();
+  const wrong = [...form.querySelectorAll(".writing .problem")].find((problem) => problem.textContent);
+  if (wrong) one(`[name=${wrong.id.replace("problem-", "")}]`).focus();
 });
 
 // Pasting. Each character is marked as the writer's own or as from outside. Text that comes back, by undo

@@ -1,65 +1,91 @@
-from argparse import ArgumentParser
+from argparse import ArgumentParser, ArgumentTypeError
+from pathlib import Path
 from typing import Any
 
-from django.conf import settings
-
-from collector.core.errors import InputError
+from collector.collecting.kinds import kinds_to_choose_from
 from collector.core.progress import Progress
-from collector.management.base import DiptychCommand, Result, positive
-from collector.models import Study, Tag
+from collector.management.base import DiptychCommand, Result, pair, positive
+from collector.models import Study
 
-OPTIONS: dict[str, dict[str, Any]] = {
-    "--kind": {"choices": Study.Kind.values, "help": "Default: contrastive."},
-    "--per-anchor": {"type": positive, "metavar": "N", "help": "People who answer each anchor (default: 5)."},
-    "--tasks-per-visit": {"type": positive, "metavar": "N", "help": "Default: 10."},
-    "--recruiter": {"choices": Study.Recruiter.values, "help": "Default: link."},
-    "--title": {"help": "Shown to participants."},
-    "--style": {"dest": "styles", "action": "append", "metavar": "STYLE", "help": "Take anchors only from these."},
-    "--tag": {"help": "Take anchors only from paintings with this tag."},
-    "--language": {
-        "dest": "languages", "action": "append", "choices": list(dict(settings.LANGUAGES)),
-        "help": "Offer these languages (default: en).",
-    },
-    "--min-first-impressions": {"type": positive, "metavar": "N", "help": "That an anchor needs (default: 5)."},
-    "--min-words": {"type": positive, "metavar": "N", "help": "In an explanation (default: 5)."},
-    "--task-budget": {"type": positive, "metavar": "N", "help": "The most tasks to collect in all."},
-    "--order": {"choices": Study.Order.values, "help": "Of the anchors (default: adaptive)."},
-    "--candidates": {"choices": Study.Candidates.values, "help": "Which 24 are shown (default: nearest)."},
-    "--balance-target": {"type": float, "metavar": "BIAS", "help": "Close at this neighbourhood bias."},
-    "--pay": {"metavar": "AMOUNT", "help": "For one visit."},
-    "--currency": {"help": "GBP (default), USD or EUR."},
-    "--recruiter-study-id": {
-        "dest": "recruiter_study_ids", "action": "append", "metavar": "ID",
-        "help": "Admit only links for these studies and their children (default: any).",
-    },
-    "--completion-code": {"metavar": "CODE", "help": "Default: a random one."},
-    "--id-parameter": {"metavar": "NAME", "help": "Generic recruiter: holds the person's id (default: participant)."},
-    "--completion-url": {"metavar": "URL", "help": "Generic recruiter: {id} and {code} are filled in."},
-}  # fmt: skip
+
+def scale(text: str) -> dict[str, Any]:
+    key, *ends = text.split(":")
+    try:
+        return {"key": key} | (dict(zip(("low", "high"), map(int, ends), strict=True)) if ends else {})
+    except ValueError:
+        raise ArgumentTypeError(f"{text!r} is not a scale, such as arousal or valence:-3:3") from None
 
 
 class Command(DiptychCommand):
-    help = "Open a study. The last line is the participants' link; the console has every other setting."
+    help = "Open a study. The last line is the participants' link. A study file or the console has every setting."
 
     def arguments(self, parser: ArgumentParser) -> None:
+        self.keys: list[str] = []
+
+        def option(flag: str, help: str, **how: Any) -> None:
+            self.keys.append(parser.add_argument(flag, help=help, default=None, **how).dest)
+
+        def number(flag: str, help: str) -> None:
+            option(flag, help, type=positive, metavar="N")
+
+        def repeatable(flag: str, key: str, metavar: str, help: str, **how: Any) -> None:
+            option(flag, help, dest=key, action="append", metavar=metavar, **how)
+
         parser.add_argument("slug", metavar="SLUG")
-        self.fields = ["slug", *(parser.add_argument(flag, **how).dest for flag, how in OPTIONS.items())]
+        parser.add_argument("--file", type=Path, help="A TOML file of settings. Options come before its values.")
+        option("--kind", "Default: contrastive.", choices=list(kinds_to_choose_from()))
+        number("--per-anchor", "People who answer each anchor (default: 5).")
+        number("--tasks-per-visit", "Default: 10.")
+        option("--recruiter", "Default: link.", choices=Study.Recruiter.values)
+        option("--title", "Shown to participants.")
+        repeatable("--style", "styles", "STYLE", "Take anchors only from these.")
+        option("--tag", "Take anchors only from paintings with this tag.")
+        repeatable(
+            "--where", "where", "COLUMN=VALUE", "Take anchors only from paintings with this metadata.", type=pair
+        )
+        repeatable("--language", "languages", "TAG", "Offer these languages (default: en).")
+        repeatable(
+            "--votes-from", "votes_from", "TAG", "Go by the votes in these languages, or all (default: its own)."
+        )
+        number("--min-first-impressions", "That an anchor needs (default: 5).")
+        number("--min-words", "In an explanation (default: 5).")
+        option("--optional-explanation", "Accept an answer with no text.", action="store_true")
+        repeatable(
+            "--scale", "scales", "KEY[:LOW:HIGH]", "Also ask for a rating, such as arousal (1 to 7).", type=scale
+        )
+        option("--hide-votes", "Do not show the anchor's votes.", action="store_true")
+        number("--task-budget", "The most tasks to collect in all.")
+        option("--order", "Of the anchors (default: adaptive).", choices=Study.Order.values)
+        option("--candidates", "Which 24 are shown (default: nearest).", choices=Study.Candidates.values)
+        option("--balance-target", "Close at this neighbourhood bias.", type=float, metavar="BIAS")
+        option("--pay", "For one visit.", metavar="AMOUNT")
+        option("--currency", "GBP (default), USD or EUR.")
+        repeatable(
+            "--recruiter-study-id",
+            "recruiter_study_ids",
+            "ID",
+            "Admit only links for these studies and their children (default: any).",
+        )
+        option("--completion-code", "Default: a random one.", metavar="CODE")
+        option("--id-parameter", "Generic recruiter: holds the person's id (default: participant).", metavar="NAME")
+        option("--completion-url", "Generic recruiter: {id} and {code} are filled in.", metavar="URL")
         parser.add_argument("--draft", action="store_true", help="Leave it a draft, to finish in the console.")
 
     def run(self, progress: Progress, **options: Any) -> Result:
         from collector.balance.statistics import refresh_statistics
-        from collector.collecting.studies import create_study
+        from collector.collecting.language_notes import language_warnings, votes_note
+        from collector.collecting.study_file import create_from_file, create_from_settings
         from collector.crowd.launch import launch_warnings
         from collector.crowd.recruiters import participant_link
 
-        if name := options["tag"]:
-            options["tag"] = Tag.objects.filter(name=name).first()
-            if options["tag"] is None:
-                raise InputError(f"There is no tag called {name}.")
-        study = create_study(
-            draft=options["draft"],
-            **{name: options[name] for name in self.fields if options[name] is not None},
-        )
+        given, path = {key: options[key] for key in self.keys if options[key] is not None}, options["file"]
+        if pairs := given.get("where"):
+            given["where"] = {column: [value for each, value in pairs if each == column] for column, _ in pairs}
+        if path:
+            with path.open("rb") as file:
+                study = create_from_file(options["slug"], file, path.name, draft=options["draft"], overrides=given)
+        else:
+            study = create_from_settings(options["slug"], given, draft=options["draft"])
         refresh_statistics()
         study.refresh_from_db()
         result = {
@@ -68,6 +94,8 @@ class Command(DiptychCommand):
             "anchors": study.anchors.filter(hidden=False).count(),
             "per_anchor": study.per_anchor,
             "link": participant_link(study),
+            "vote_languages": study.vote_languages,
+            "votes": votes_note(study),
         }
         if study.recruited:
             codes = {
@@ -78,7 +106,7 @@ class Command(DiptychCommand):
             result["codes"] = codes
         if study.recruiter == Study.Recruiter.GENERIC:
             result["id_parameter"] = study.id_parameter
-        result["warnings"] = launch_warnings(study)
+        result["warnings"] = launch_warnings(study) + language_warnings(study)
         return result
 
     def describe(self, result: Result) -> list[str]:
@@ -87,6 +115,7 @@ class Command(DiptychCommand):
             lines = [f"Saved {result['slug']} as a draft. Open it in the console."]
         elif result["state"] == Study.State.CLOSED:
             lines = [f"{result['slug']} closed at once: the data already meets its balance target."]
+        lines += [result["votes"]] if result["votes"] else []
         lines += [f"Code for {exit}: {code}" for exit, code in result.get("codes", {}).items()]
         if "id_parameter" in result:
             lines.append(f"The recruiter must add ?{result['id_parameter']}=ID to the link.")

@@ -17,7 +17,7 @@ class Command(DiptychCommand):
         from axes.utils import reset
         from django.contrib.auth.models import User
 
-        from collector.collecting.studies import local_url
+        from collector.collecting.links import local_url
 
         existing = User.objects.filter(username=options["name"]).first()
         role = options["role"] or (roles.role_of(existing) or roles.RESEARCHER if existing else roles.ADMIN)

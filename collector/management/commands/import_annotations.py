@@ -2,9 +2,10 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from collector.core.errors import InputError
 from collector.core.progress import Progress
 from collector.imports.reports import describe_annotations
-from collector.management.base import DiptychCommand, Result
+from collector.management.base import DiptychCommand, Result, pair
 
 
 class Command(DiptychCommand):
@@ -20,6 +21,14 @@ class Command(DiptychCommand):
         parser.add_argument(
             "--language", default="", help="Of rows that name none (default: en, or CODE in languages/CODE/)."
         )
+        parser.add_argument(
+            "--label",
+            type=pair,
+            action="append",
+            default=[],
+            metavar="OURS=THEIRS",
+            help="Read a label of the files' own as one of the dataset's.",
+        )
         parser.add_argument("--terms", default="", help="The source's terms of use, quoted in datasheets.")
         parser.add_argument("--shareable", action="store_true", help="Its terms allow a public release to hold it.")
 
@@ -28,7 +37,11 @@ class Command(DiptychCommand):
 
         names = ("skip_bad_rows", "dry_run", "encoding", "language", "terms", "shareable")
         settings = {name: options[name] for name in names}
-        return import_annotations(options["files"], progress=progress, **settings)
+        mapping: dict[str, str] = {}
+        for ours, theirs in options["label"]:
+            if mapping.setdefault(theirs, ours) != ours:
+                raise InputError(f'"{theirs}" is mapped to both {mapping[theirs]} and {ours}.')
+        return import_annotations(options["files"], label_mapping=mapping, progress=progress, **settings)
 
     def describe(self, result: Result) -> list[str]:
         return describe_annotations(result)

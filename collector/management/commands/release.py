@@ -13,7 +13,7 @@ class Command(DiptychCommand):
         add_options(parser)
 
     def run(self, progress: Progress, **options: Any) -> Result:
-        from collector.collecting.studies import local_url
+        from collector.collecting.links import local_url
         from collector.releases.freezing import freeze
 
         release = freeze(progress=progress, **chosen(options))

@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from collector.core.progress import Progress
-from collector.management.base import DiptychCommand, Result, natural, positive
+from collector.management.base import DiptychCommand, Result, language_or_all, natural, positive
 from collector.models import Study
 
 
@@ -20,11 +20,18 @@ class Command(DiptychCommand):
         parser.add_argument(
             "--candidates", choices=Study.Candidates.values, default="nearest", help="Default: nearest."
         )
+        parser.add_argument(
+            "--votes-from",
+            type=language_or_all,
+            action="append",
+            metavar="TAG",
+            help="As for create_study (default: en, or else all).",
+        )
 
     def run(self, progress: Progress, **options: Any) -> Result:
         from collector.balance.forecast import simulate_study
 
-        names = ("policy", "per_anchor", "tasks", "seed", "participant", "candidates")
+        names = ("policy", "per_anchor", "tasks", "seed", "participant", "candidates", "votes_from")
         return simulate_study(progress=progress, **{name: options[name] for name in names})
 
     def describe(self, result: Result) -> list[str]:

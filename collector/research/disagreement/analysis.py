@@ -50,7 +50,7 @@ def analyse(*, labels: str = "sign", seed: int = 0, progress: Progress = silent)
     def tick() -> None:
         progress("Training", next(epochs), heads.EPOCHS * (3 + dissent.FOLDS))
 
-    findings: dict[str, Any] = {"labels": labels, "seed": seed}
+    findings: dict[str, Any] = {"labels": labels, "seed": seed, "redo_on_erasure": {"labels": labels, "seed": seed}}
     tables = []
     # Contrastive answers were asked to disagree, so they get figures of their own, and are nobody's dissent.
     for version, all_counts in (("first_impressions", votes.first), ("contrastive", votes.contrastive)):

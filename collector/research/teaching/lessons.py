@@ -4,11 +4,10 @@ from collections.abc import Mapping
 
 from django.db.models import Exists, F, OuterRef, QuerySet
 
-from collector.collecting.answers import version_of
 from collector.collecting.words import words
 from collector.core import jobs
 from collector.core.database import Affects, writing
-from collector.core.edits import own_changes
+from collector.core.edits import own_changes, version_of
 from collector.core.errors import Conflict, InputError
 from collector.models import Example, Lesson, Painting, Speaker, Tag
 from collector.pictures import tags

@@ -1,0 +1,120 @@
+"""A one-sided painting beside its neighbours, of which the participant picks one that gives the opposite feeling."""
+
+import random
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from collector.collecting import queries
+from collector.collecting.kinds.base import Pool, Question, TaskKind
+from collector.collecting.tasks import Grid, Task, unpack
+from collector.core.errors import InputError
+from collector.labels.label_set import LabelSet
+from collector.labels.poles import is_biased, scores
+from collector.languages.phrasebook import translate as _
+from collector.models import Assignment, Label, Study
+from collector.similarity.stored import GRID, load_neighbours
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+class Contrastive(TaskKind):
+    name = "contrastive"
+    title = "Contrastive"
+    template = "task"
+    shows_neighbours = True
+    empty_answers = (Assignment.Status.NO_IMAGE, Assignment.Status.NOT_FELT)
+
+    def choose_anchors(self, study: Study, pool: Pool) -> "pl.DataFrame":
+        """The biased paintings that have enough first impressions."""
+        import polars as pl
+
+        if not {1, -1} <= set(pool.labels.poles):
+            raise InputError("A contrastive study needs a positive label and a negative one. Add them with configure.")
+        ids, score = pool.paintings["painting_id"].to_numpy(), scores(pool.first, pool.labels.poles)
+        one_sided = is_biased(score[ids]) & (pool.counts.sum(1) >= study.min_first_impressions)
+        if not one_sided.any():
+            raise InputError(_nothing_to_contrast(study))
+        by_paper_rule = study.candidates == Study.Candidates.PAPER
+        neighbours = load_neighbours(len(pool.first), 100 if by_paper_rule else 1)
+        anchors = pool.paintings.filter(one_sided & (neighbours[ids, 0] > 0))
+        if anchors.is_empty():
+            raise InputError("The biased paintings have no neighbours yet. Run import_paintings to its end.")
+        ids = anchors["painting_id"].to_numpy()
+        signs, fixed = np.sign(score[ids]).astype(int), None
+        if by_paper_rule:
+            ranks = paper_preference(neighbours[ids], signs, score)
+            pairs = np.stack([np.take_along_axis(neighbours[ids], ranks, 1), ranks + 1], axis=2).astype("<i4")
+            fixed = pl.Series([row[row[:, 0] > 0].tobytes() for row in pairs], dtype=pl.Binary)
+        return anchors.with_columns(sign=pl.Series(signs), fixed_candidates=fixed)
+
+    def votes_needed(self, study: Study) -> int:
+        return study.min_first_impressions
+
+    def draw_grid(self, painting_id: int, neighbours: bytes | None, fixed: bytes | None, person: int) -> Grid | None:
+        """Up to 24 neighbours, shuffled. The next in line fills any gap."""
+        if fixed is None:
+            ranked = [(pk, rank) for rank, pk in enumerate(unpack(neighbours or b""), 1)]
+        else:
+            pairs = unpack(fixed)
+            ranked = list(zip(pairs[::2], pairs[1::2], strict=True))
+        by_group: dict[int, tuple[int, int]] = {}
+        # The first few nearly always suffice.
+        for part in (ranked[: GRID + 4], ranked[GRID + 4 :]):
+            if part and len(by_group) < GRID:
+                groups = queries.offerable([pk for pk, _rank in part], person)
+                for pk, rank in part:
+                    if pk in groups:
+                        by_group.setdefault(groups[pk], (pk, rank))
+        grid = list(by_group.values())[:GRID]
+        random.shuffle(grid)
+        return grid or None
+
+    def chosen_painting(self, task: Task, choice: str) -> int | None:
+        return next((pk for pk in task.candidates if str(pk) == choice), None)
+
+    def offered_labels(self, task: Task, labels: LabelSet) -> list[Label]:
+        return [label for label in super().offered_labels(task, labels) if label.pole == -task.sign]
+
+    def instructions(self, study: Study) -> str:
+        if study.hide_votes:
+            return _(
+                "1. Look at the first painting.\n"
+                "2. Among the similar paintings, choose the one that most gives **you** the kind of feeling that "
+                "is asked for. If none does, choose “No Image Available”. That is a full answer too.\n"
+                "3. Name the emotion that you feel for the painting you chose, and say what in it makes you feel so."
+            )
+        return _(
+            "1. Look at the first painting, and at how it made other people feel.\n"
+            "2. Among the similar paintings, choose the one that most gives **you** the opposite kind of feeling. "
+            "If none does, choose “No Image Available”. That is a full answer too.\n"
+            "3. Name the emotion that you feel for the painting you chose, and say what in it makes you feel so."
+        )
+
+    def comprehension_question(self, study: Study) -> Question:
+        text = _("The first painting made people feel content. Which painting should you choose?")
+        if study.hide_votes:
+            text = _("You are asked for a negative feeling. Which painting should you choose?")
+        choices = [
+            ("same", _("The one that makes me feel most content")),
+            ("opposite", _("One that gives me a negative feeling, such as sadness or fear")),
+            ("best", _("The one that is painted best")),
+        ]
+        return Question("task", text, choices, ("opposite",))
+
+
+def _nothing_to_contrast(study: Study) -> str:
+    voters = f" in {', '.join(study.vote_languages)}" if study.vote_languages else ""
+    return (
+        f"No painting is biased with at least {study.min_first_impressions} first impressions{voters}, so there is "
+        "nothing to contrast. Import annotations, or collect a first round in a first-impression study: "
+        "create_study SLUG --kind first-impression."
+    )
+
+
+def paper_preference(neighbours: np.ndarray, signs: np.ndarray, score: np.ndarray) -> np.ndarray:
+    """Order each row's columns: the 12 nearest, then the others by how strongly they share the anchor's sign."""
+    strength = np.where(neighbours > 0, score[neighbours] * signs[:, None], -np.inf)
+    strength[:, : GRID // 2] = np.inf
+    return np.argsort(-strength, axis=1, kind="stable")

@@ -1,0 +1,64 @@
+"""A study as one TOML file: creating a study from one, and writing one of a study."""
+
+from decimal import Decimal
+from itertools import count
+from typing import IO, Annotated, Any
+
+from pydantic import BeforeValidator, TypeAdapter, create_model
+
+from collector.collecting.studies import create_study
+from collector.collecting.study_schema import INNER_KEYS, KEYS, PRIVATE, SHAPES
+from collector.core.database import exclusive
+from collector.core.settings_files import Table, Text, WrongSettings, as_toml, read_toml, validated
+from collector.models import Study, Tag
+
+# As text, so that 1.10 does not become a binary fraction.
+Amount = Annotated[str, BeforeValidator(lambda given: str(given) if type(given) in (int, float) else given)]
+TYPES = {"PositiveIntegerField": int, "FloatField": float, "BooleanField": bool, "DecimalField": Amount}
+_FIELDS: dict[str, Any] = {
+    key: (SHAPES.get(key) or TYPES.get(Study._meta.get_field(key).get_internal_type(), Text), None)
+    for key in ["slug", *KEYS]
+}
+StudyFile = create_model("StudyFile", __base__=Table, **_FIELDS)
+
+
+def create_from_settings(slug: str, settings: dict[str, Any], *, draft: bool = False) -> Study:
+    """Create a study from a file's keys and values. A `slug` among them gives way to this one."""
+    fields = validated(TypeAdapter(StudyFile), settings, keys=[*KEYS, *INNER_KEYS]) | {"slug": slug}
+    if name := fields.pop("tag", ""):
+        fields["tag"] = Tag.objects.filter(name=name).first()
+        if fields["tag"] is None:
+            raise WrongSettings({"tag": f"There is no tag called {name}."})
+    return create_study(draft=draft, **fields)
+
+
+def create_from_file(
+    slug: str, file: IO[bytes], name: str, *, draft: bool, overrides: dict[str, Any] | None = None
+) -> Study:
+    try:
+        return create_from_settings(slug, read_toml(file, name) | (overrides or {}), draft=draft)
+    except WrongSettings as error:
+        is_in_file = error.problems.keys().isdisjoint(["slug", *(overrides or {})])
+        raise WrongSettings(error.problems, name if is_in_file else "") from None
+
+
+def settings_of(study: Study, *, private: bool) -> dict[str, Any]:
+    """Every setting that has a value, defaults too, since those may change. Its link is never among them."""
+    values = {key: getattr(study, key) for key in KEYS if private or key not in PRIVATE}
+    return {
+        key: str(value) if isinstance(value, Decimal | Tag) else value
+        for key, value in values.items()
+        if value not in (None, "", [], {})
+    }
+
+
+def file_of(study: Study, *, private: bool) -> str:
+    return as_toml(settings_of(study, private=private))
+
+
+def copy_study(study: Study) -> Study:
+    """Make a draft with the same settings, and codes of its own."""
+    with exclusive("copying"):
+        slugs = (f"{study.slug[:40]}-{number}" for number in count(2))
+        slug = next(slug for slug in slugs if not Study.objects.filter(slug=slug).exists())
+        return create_from_settings(slug, settings_of(study, private=False), draft=True)

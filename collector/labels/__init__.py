@@ -1,0 +1,1 @@
+"""The dataset's labels and subject: the presets, the arithmetic of poles, and `configure`."""
