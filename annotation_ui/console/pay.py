@@ -19,6 +19,7 @@ from collector.core import jobs
 from collector.core.errors import InputError
 from collector.core.spreadsheets import defused
 from collector.crowd import bonuses, ledger, pay, syncing
+from collector.crowd.recruiters import recruiter_for
 from collector.models import Bonus, BonusBatch, Report, Study, Visit
 
 MOST_NAMED = 10
@@ -67,7 +68,7 @@ def ledger_page(request: HttpRequest, study_id: int) -> HttpResponse:
 
 
 def _actions(study: Study, can_sync: bool) -> list[tuple[str, str]]:
-    at_prolific = study.recruiter == Study.Recruiter.PROLIFIC
+    has_submissions = recruiter_for(study).has_submissions
     offered = [
         (can_sync, "approve", "Approve at Prolific"),
         (True, "paid", "Mark as paid"),
@@ -76,12 +77,12 @@ def _actions(study: Study, can_sync: bool) -> list[tuple[str, str]]:
         (True, "unmark", "Take such a mark back"),
         (study.recruited, "bonus", "Set the bonus to the amount"),
         (study.recruited, "another-bonus", "Give another bonus of the amount"),
-        (at_prolific and not can_sync, "returned", "Mark as returned"),
-        (at_prolific and not can_sync, "not-returned", "Mark as not returned"),
-        (at_prolific, "keep", "Keep the answers if returned"),
-        (at_prolific, "leave-out", "Leave the answers out if returned"),
-        (at_prolific, "keep-trial", "Keep the trial, as a real visit"),
-        (at_prolific, "hold-trial", "Hold it as a trial again"),
+        (has_submissions and not can_sync, "returned", "Mark as returned"),
+        (has_submissions and not can_sync, "not-returned", "Mark as not returned"),
+        (has_submissions, "keep", "Keep the answers if returned"),
+        (has_submissions, "leave-out", "Leave the answers out if returned"),
+        (has_submissions, "keep-trial", "Keep the trial, as a real visit"),
+        (has_submissions, "hold-trial", "Hold it as a trial again"),
     ]
     return [(action, label) for applies, action, label in offered if applies]
 

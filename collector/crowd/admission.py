@@ -81,7 +81,7 @@ def begin_visit(study: Study, entry: Entry, *, language: str, address: str = "")
             entry=recruiters.sitting_hash(entry.sitting),
             address=address,
             recruiter_participant_id=entry.person if study.recruited else "",
-            submission_id=entry.sitting if study.recruiter == Study.Recruiter.PROLIFIC else "",
+            submission_id=entry.sitting if recruiters.recruiter_for(study).has_submissions else "",
             recruiter_study_id=entry.recruiter_study,
             recruiter_parent_id=entry.parent_study,
             trial=Visit.Trial.HELD if entry.trial else Visit.Trial.NO,

@@ -15,6 +15,7 @@ from collector.collecting import leases
 from collector.core.database import Affects, execute, seconds_since_epoch, writing
 from collector.core.errors import InputError
 from collector.crowd import inclusion
+from collector.crowd.recruiters import recruiter_for
 from collector.models import Bonus, Study, Visit
 
 Payment = Visit.Payment
@@ -22,8 +23,6 @@ DUE = (Payment.OWED, Payment.PAID)
 # A bonus follows its visit, until it has been sent.
 BONUS_COUNTS = Q(visit__payment__in=DUE) | Q(batch__paid_at__isnull=False)
 CENT = Decimal("0.01")
-# Prolific's minimum and recommended pay for an hour, in the currencies that it has.
-HOURLY = {"GBP": (Decimal(6), Decimal(9)), "USD": (Decimal(8), Decimal(12))}
 ABANDONED_AFTER = timedelta(days=1)
 NOT_FOUND = "NOT FOUND"
 
@@ -98,8 +97,7 @@ def hourly_rate(study: Study) -> dict[str, Any]:
         study=study.pk,
     )
     visits = [(Decimal(pay), max(seconds, 1)) for pay, seconds in finished if seconds >= 0]  # or the clock was set back
-    at_prolific = study.recruiter == Study.Recruiter.PROLIFIC and study.currency in HOURLY
-    minimum, recommended = HOURLY[study.currency] if at_prolific else (None, None)
+    minimum, recommended = recruiter_for(study).hourly_pay.get(study.currency, (None, None))
     rate = median(pay * 3600 / Decimal(seconds) for pay, seconds in visits).quantize(CENT) if visits else None
     return {
         "rate": rate,

@@ -1,4 +1,4 @@
-"""Keeps visits in step with their submissions at Prolific, and sends the approvals that staff asked for."""
+"""Keeps visits in step with their submissions at the recruiter, and sends the approvals that staff asked for."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -6,15 +6,14 @@ from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any
 
-from django.conf import settings
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from collector.core.database import Affects, exclusive, writing
 from collector.core.errors import InputError
 from collector.core.progress import Progress, silent
-from collector.crowd import pay, prolific, recruiters
-from collector.crowd.prolific import ProlificError, Submission
+from collector.crowd import pay, recruiters
+from collector.crowd.recruiters import RECRUITERS, RecruiterError, Submission, prolific, recruiter_for
 from collector.models import Report, Study, Visit
 
 SYNC_EVERY = timedelta(minutes=5)
@@ -22,8 +21,8 @@ SETTLED = ("APPROVED", *prolific.UNPAID, pay.NOT_FOUND)
 
 
 def syncable() -> QuerySet[Study]:
-    studies = Study.objects.filter(recruiter=Study.Recruiter.PROLIFIC, ids_purged_at=None)
-    return studies if settings.PROLIFIC_TOKEN else studies.none()
+    names = [name for name, recruiter in RECRUITERS.items() if recruiter.can_sync()]
+    return Study.objects.filter(recruiter__in=names, ids_purged_at=None)
 
 
 def sync_report(study_id: int) -> str:
@@ -61,15 +60,15 @@ def _read_states(study: Study) -> dict[str, Any]:
     # A parent's listing may lack its children's submissions, so every id that came is listed too.
     came = {recruiter_study for recruiter_study, *_ in recruiters.ids_that_came(study)}
     listed: dict[str, Submission] = {}
-    refusals: list[ProlificError] = []
+    refusals: list[RecruiterError] = []
     try:
         for recruiter_study in sorted(came.union(study.recruiter_study_ids)):
             with _going_on_if_refused(refusals):
-                listed |= prolific.submissions(recruiter_study)
+                listed |= recruiter_for(study).submissions(recruiter_study)
         for visit in visits:
             with _going_on_if_refused(refusals):
                 _follow(study, visit, listed.pop(visit.submission_id, None))
-    except ProlificError as error:
+    except RecruiterError as error:
         return {"error": str(error)}
     if refusals:
         return {"error": f"{refusals[0]} Check the study ids in the settings."}
@@ -77,11 +76,11 @@ def _read_states(study: Study) -> dict[str, Any]:
 
 
 @contextmanager
-def _going_on_if_refused(refusals: list[ProlificError]) -> Iterator[None]:
+def _going_on_if_refused(refusals: list[RecruiterError]) -> Iterator[None]:
     """One mistyped or invented id must not stop the rest, as an outage does."""
     try:
         yield
-    except ProlificError as error:
+    except RecruiterError as error:
         if error.status not in (400, 403, 404):
             raise
         refusals.append(error)
@@ -104,7 +103,7 @@ def _follow(study: Study, visit: Visit, remote: Submission | None) -> None:
 
 def _look_up(study: Study, visit: Visit, *, unconfirmed: bool) -> dict[str, Any]:
     """A visit that was admitted unchecked may turn out to be a trial, and a trial to be real."""
-    remote = prolific.submission(visit.submission_id)
+    remote = recruiter_for(study).submission(visit.submission_id)
     if remote is None:
         if visit.remote_state:
             return {}
@@ -135,14 +134,14 @@ def _approve(study: Study, progress: Progress) -> None:
         with pay.locked(study, pk) as visit:
             claimed = wanted.filter(pk=pk).update(approval_sent_at=timezone.now())
         if claimed:
-            pay.update_visit(study, pk, approval_sent_at=None, **_send_approval(visit))
+            pay.update_visit(study, pk, approval_sent_at=None, **_send_approval(study, visit))
 
 
-def _send_approval(visit: Visit) -> dict[str, Any]:
+def _send_approval(study: Study, visit: Visit) -> dict[str, Any]:
     if visit.remote_state == pay.NOT_FOUND:
         return {"approval_wanted": False, "payment_error": "Not approved."}
     try:
-        return {"remote_state": prolific.approve(visit.submission_id)}
-    except ProlificError as error:
+        return {"remote_state": recruiter_for(study).approve(visit.submission_id)}
+    except RecruiterError as error:
         hopeless = visit.remote_state in prolific.ENDED
         return {"approval_wanted": not hopeless, "payment_error": f"Approval failed. {error}"}
