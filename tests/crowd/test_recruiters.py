@@ -6,9 +6,9 @@ from django.core.exceptions import ValidationError
 
 from collector.collecting.studies import change_settings
 from collector.crowd import syncing
-from collector.crowd.recruiters import participant_link
+from collector.crowd.recruiters import RECRUITERS, participant_link
 from collector.crowd.study_state import set_state
-from collector.models import Assignment, Participant, Visit, Wording
+from collector.models import Assignment, Participant, Study, Visit, Wording
 from tests.support.prolific import STUDY, TOKEN
 
 COPY, CHILD = "6" * 24, "c" * 24
@@ -201,3 +201,7 @@ def test_people_from_earlier_studies_can_be_kept_out(recruit, make_study, prolif
     returning = prolific.add(person=someone.parameters["PROLIFIC_PID"])
     assert "not taken part before" in person().open(f"{later.link}?{urlencode(returning)}").text
     assert person().join(f"{later.link}?{urlencode(prolific.add())}").is_task
+
+
+def test_every_recruiter_that_a_study_can_name_has_a_class():
+    assert set(RECRUITERS) == set(Study.Recruiter)
