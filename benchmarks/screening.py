@@ -92,8 +92,8 @@ def measure(data: Path, scratch: Path, half: int, seeds: int) -> None:
 
     from collector.annotations.importing import import_annotations
     from collector.collecting.studies import create_study
-    from collector.crowd.relevance import score_relevance
-    from collector.crowd.screening import screen
+    from collector.crowd.flags.relevance import score_relevance
+    from collector.crowd.flags.screening import screen
     from collector.imports.paintings import import_paintings
     from collector.models import Flag, Painting
 

@@ -10,8 +10,8 @@ from collector.balance import freshness
 from collector.collecting.leases import overdue_leases
 from collector.core import jobs, write_ahead_log
 from collector.core.jobs import Kind
-from collector.crowd.relevance import unscored
-from collector.crowd.screening import unscreened
+from collector.crowd.flags.relevance import unscored
+from collector.crowd.flags.screening import unscreened
 from collector.crowd.syncing import due_for_sync
 from collector.models import Job, Runner
 

@@ -10,7 +10,8 @@ from collector.balance import freshness
 from collector.balance.statistics import follow_answers, refresh_statistics
 from collector.core import results
 from collector.core.database import Affects, writing
-from collector.crowd import bonuses, review, screening, syncing
+from collector.crowd import bonuses, review, syncing
+from collector.crowd.flags import screening
 from collector.models import Assignment, Report
 from collector.tidying import tidy
 from tests.support.audit import collected

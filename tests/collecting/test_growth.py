@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from collector.collecting.leases import expire_leases
 from collector.core.database import on_postgres
-from collector.crowd.screening import screen
+from collector.crowd.flags.screening import screen
 from collector.models import Assignment, Participant, Visit
 from tests.support.gallery import make_gallery
 

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from collector.collecting.leases import expire_leases
 from collector.collecting.studies import change_settings
 from collector.crowd import review
+from collector.crowd.flags.screening import screen
 from collector.crowd.pay import hourly_rate
-from collector.crowd.screening import screen
 from collector.models import Annotation, Assignment, Decision, Flag, Visit
 from collector.releases.freezing import freeze
 from tests.support.audit import assert_consistent

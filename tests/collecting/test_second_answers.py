@@ -3,7 +3,7 @@
 import pytest
 
 from collector.crowd import review
-from collector.crowd.screening import screen
+from collector.crowd.flags.screening import screen
 from collector.models import Assignment, Flag, Painting, Visit
 from collector.releases.freezing import freeze
 from tests.support.audit import assert_consistent, collected
@@ -89,7 +89,7 @@ def test_an_answer_that_is_replaced_while_it_is_screened_is_screened_again(someo
     someone.answer(someone.task, utterance=FIRST)
     someone.answer(someone.task, utterance=SECOND)
     with monkeypatch.context() as patch:
-        patch.setattr("collector.crowd.screening._find_copies", lambda ids: someone.press(REPLACE))
+        patch.setattr("collector.crowd.flags.copies.find_copies", lambda ids: someone.press(REPLACE))
         screen()
     assert (screen(), screen()) == (1, 0)
 

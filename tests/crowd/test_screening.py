@@ -1,12 +1,19 @@
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
+from django.db import connection, transaction
 from django.db.models import F
 from django.urls import reverse
 
 from collector.annotations.tallies import in_dataset
-from collector.crowd.screening import screen
-from collector.models import Assignment, Flag
+from collector.core.database import on_postgres
+from collector.crowd.flags.registry import DETECTORS
+from collector.crowd.flags.relevance import score_relevance, unscored
+from collector.crowd.flags.screening import screen
+from collector.models import Annotation, Assignment, Flag, Shingle
 from tests.support.gallery import import_rows
 
 SENTENCE = "The widow stares at an empty chair as if somebody might still come home from the sea"
@@ -110,3 +117,68 @@ def test_doubtful_text_is_saved_and_flagged(gallery, make_study, person):
     assert [flag.assignment.annotation_set.get().utterance[:5] for flag in Flag.objects.filter(kind="gibberish")] == [
         "xkqpz"
     ]
+
+
+def test_every_kind_of_flag_has_a_detector():
+    assert set(DETECTORS) == set(Flag.Kind)
+
+
+@pytest.fixture
+def encoder(monkeypatch):
+    """Stands in for CLIP, and gives each text a random vector."""
+    rng = np.random.default_rng(0)
+    fake = SimpleNamespace(texts=lambda texts: rng.normal(size=(len(texts), 512)))
+    monkeypatch.setattr("collector.similarity.embedding.configured_encoder", lambda: fake)
+    return fake
+
+
+@pytest.fixture
+def answers(gallery, make_study, person):
+    """Five answers of one person, which have not been screened."""
+    someone = person()
+    someone.join(make_study(tasks_per_visit=5).link)
+    for number in range(5):
+        someone.answer(choice=someone.page.candidates[number])
+    Assignment.objects.update(seconds=60)
+    return Assignment.objects.filter(status="answered").order_by("pk")
+
+
+def test_answers_without_an_explanation_get_no_score_no_shingles_and_no_flag(answers, encoder):
+    Annotation.objects.filter(source=None).update(utterance="")
+    answers.update(wording=None, pasted=4)
+    assert not unscored().exists()
+    assert (score_relevance(), screen(), screen()) == (0, 5, 0)
+    assert set(answers.values_list("relevance", "resembles")) == {(None, None)}
+    assert (Shingle.objects.count(), kinds()) == (0, set())
+
+
+def test_relevance_is_scored_for_english_and_its_regions_only(answers, encoder):
+    for answer, language in zip(answers, ["en", "en-gb", "enm", "eo", "fr"], strict=True):
+        answers.filter(pk=answer.pk).update(language=language)
+    assert (score_relevance(), unscored().exists()) == (2, False)
+    assert list(answers.exclude(relevance=None).values_list("language", flat=True)) == ["en", "en-gb"]
+
+
+def test_unscored_answers_are_found_by_their_index(db):
+    if on_postgres():
+        pytest.skip("PostgreSQL reads a small table whole")
+    for query in (unscored(), unscored().order_by("language", "pk")):
+        assert "USING INDEX assignment_unscored (language>? AND language<?)" in query.explain()
+
+
+@pytest.mark.django_db(transaction=True)
+def test_an_answer_whose_text_is_locked_waits_for_the_next_run(answers):
+    if not on_postgres():
+        pytest.skip("SQLite has no row locks")
+
+    def screen_on_another_connection():
+        try:
+            return screen()
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(1) as pool, transaction.atomic():
+        locked = Annotation.objects.select_for_update().get(assignment=answers[0])
+        assert pool.submit(screen_on_another_connection).result(timeout=30) == 4
+    assert screen() == 1
+    assert Shingle.objects.filter(annotation=locked).exists()
