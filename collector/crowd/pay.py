@@ -8,11 +8,11 @@ from decimal import Decimal
 from statistics import median
 from typing import Any
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, F, Q, QuerySet
 from django.utils import timezone
 
 from collector.collecting import leases
-from collector.core.database import Affects, execute, seconds_since_epoch, writing
+from collector.core.database import Affects, writing
 from collector.core.errors import InputError
 from collector.crowd import inclusion
 from collector.crowd.recruiters import recruiter_for
@@ -89,14 +89,14 @@ def totals(study: Study) -> dict[str, Decimal]:
 
 
 def hourly_rate(study: Study) -> dict[str, Any]:
-    """The median over visits with all their tasks done, from consent to the last task, without bonuses."""
-    finished = execute(
-        f"""SELECT CAST(pay AS text), {seconds_since_epoch("completed_at")} - {seconds_since_epoch("consented_at")}
-        FROM collector_visit WHERE study_id = %(study)s AND completed_at IS NOT NULL AND tasks_done >= tasks_due
-        AND trial <> '{Visit.Trial.HELD}'""",
-        study=study.pk,
-    )
-    visits = [(Decimal(pay), max(seconds, 1)) for pay, seconds in finished if seconds >= 0]  # or the clock was set back
+    """Compute the median pay for an hour over visits with all their tasks done, from consent to the last task.
+
+    Bonuses are left out.
+    """
+    finished = study.visits.filter(completed_at__isnull=False, tasks_done__gte=F("tasks_due"))
+    rows = finished.exclude(trial=Visit.Trial.HELD).values_list("pay", "consented_at", "completed_at")
+    timed = [(pay, int(end.timestamp()) - int(start.timestamp())) for pay, start, end in rows if end]
+    visits = [(pay, max(seconds, 1)) for pay, seconds in timed if seconds >= 0]  # or the clock was set back
     minimum, recommended = recruiter_for(study).hourly_pay.get(study.currency, (None, None))
     rate = median(pay * 3600 / Decimal(seconds) for pay, seconds in visits).quantize(CENT) if visits else None
     return {
