@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from typing import Any
 
-from django.core.paginator import Paginator
 from django.db.models import Max, Q
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_POST
 
+from annotation_ui.console.forms import page_of
 from annotation_ui.console.posting import back, report
 from annotation_ui.console.site import ADMIN, needs, page
 from collector.core import jobs
@@ -41,7 +41,7 @@ def is_busy(listed: Iterable[Job]) -> bool:
 @needs(ADMIN)
 def job_list(request: HttpRequest) -> HttpResponse:
     routine_done = Q(kind__in=jobs.ROUTINE, state=Job.State.DONE)
-    rows = Paginator(Job.objects.exclude(routine_done).order_by("-pk"), 30).get_page(request.GET.get("page"))
+    rows = page_of(Job.objects.exclude(routine_done).order_by("-pk"), request, size=30)
     latest = Job.objects.filter(routine_done).values("kind").annotate(at=Max("finished_at")).order_by("kind")
     routine = [(row["kind"].replace("_", " "), row["at"]) for row in latest]
     return page(request, "jobs", "Jobs", rows=rows, jobs=described(rows), busy=is_busy(rows), routine=routine)

@@ -2,19 +2,19 @@
 
 import csv
 from collections import defaultdict
-from decimal import Decimal, InvalidOperation
+from decimal import Decimal
 
+from django import forms
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import Count, Exists, OuterRef, Q
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
-from django.utils.dateparse import parse_datetime
 from django.views.decorators.http import require_POST
 
+from annotation_ui.console.forms import Id, Ids, Text, cleaned, page_of, valid_fields
 from annotation_ui.console.posting import back, keep_typed, origin, report
-from annotation_ui.console.site import ADMIN, by_id, needs, number_in, page, ticked_ids
+from annotation_ui.console.site import ADMIN, needs, page
 from collector.core import jobs
 from collector.core.errors import InputError
 from collector.core.spreadsheets import defused
@@ -25,22 +25,55 @@ from collector.models import Bonus, BonusBatch, Report, Study, Visit
 MOST_NAMED = 10
 
 
+class FilterForm(forms.Form):
+    q = Text()
+    payment = forms.ChoiceField(choices=[*Visit.Payment.choices, ("trial", "Trials")], required=False)
+
+
+class ActionForm(forms.Form):
+    action = Text()
+    shown_at = forms.DateTimeField(required=False)
+
+
+class BatchForm(forms.Form):
+    batch = Id()
+
+
+class AmountForm(forms.Form):
+    amount = forms.DecimalField(error_messages={"required": bonuses.BAD_AMOUNT, "invalid": bonuses.BAD_AMOUNT})
+
+
+class TickedForm(forms.Form):
+    """The ticked visits. `seen` maps each to the version that the page showed, from a field such as `seen-12`."""
+
+    visit = Ids(error_messages={"required": "Tick at least one visit."})
+
+    def __init__(self, data: QueryDict, *, version_field: str) -> None:
+        super().__init__(data)
+        self.version_field = version_field
+
+    def clean(self) -> dict[str, dict[int, str | None]]:
+        ticked = self.cleaned_data.get("visit", [])
+        return {"seen": {pk: self.data.get(f"{self.version_field}-{pk}") for pk in ticked}}
+
+
 @needs(ADMIN)
 def ledger_page(request: HttpRequest, study_id: int) -> HttpResponse:
     shown_at = timezone.now()
     study = get_object_or_404(Study, pk=study_id)
     earlier = study.visits.filter(participant=OuterRef("participant"), pk__lt=OuterRef("pk"))
     visits = study.visits.select_related("participant").prefetch_related("bonuses").order_by("-pk")
-    if (payment := request.GET.get("payment")) in Visit.Payment.values:
-        visits = visits.filter(payment=payment)
-    elif payment == "trial":
+    wanted = valid_fields(FilterForm(request.GET))
+    if wanted.get("payment") == "trial":
         visits = visits.exclude(trial=Visit.Trial.NO)
-    if search := request.GET.get("q", "").strip():
+    elif wanted.get("payment"):
+        visits = visits.filter(payment=wanted["payment"])
+    if search := wanted["q"]:
         visits = visits.filter(
             Q(recruiter_participant_id=search) | Q(submission_id=search) | Q(participant__pseudonym=search)
         )
     visits = visits.annotate(repeat=Exists(earlier), mostly_skipped=ledger.MOSTLY_SKIPPED)
-    rows = Paginator(visits, 100).get_page(request.GET.get("page"))
+    rows = page_of(visits, request, size=100)
     can_sync = syncing.syncable().filter(pk=study.pk).exists()
     approvable = list(ledger.approvable(study).values_list("pay").annotate(Count("pk"))) if can_sync else []
     return page(
@@ -91,7 +124,8 @@ def _actions(study: Study, can_sync: bool) -> list[tuple[str, str]]:
 @require_POST
 def act(request: HttpRequest, study_id: int) -> HttpResponse:
     study = get_object_or_404(Study, pk=study_id)
-    action, batch_id = request.POST.get("action", ""), number_in(request.POST.get("batch"))
+    asked = cleaned(ActionForm(request.POST))
+    action = asked["action"]
     if action in ("sync", "approve", "approve-all") and not syncing.syncable().filter(pk=study.pk).exists():
         raise InputError("This needs DIPTYCH_PROLIFIC_TOKEN, and a Prolific study whose ids have not been purged.")
     match action:
@@ -99,17 +133,18 @@ def act(request: HttpRequest, study_id: int) -> HttpResponse:
             jobs.request(jobs.Kind.SYNC_PROLIFIC, study_id=study.pk)
             messages.info(request, "Asking Prolific. Reload this page in a moment.")
         case "approve-all":
-            shown_at = parse_datetime(request.POST.get("shown_at", "")) or timezone.now()
-            count = ledger.approve_all(study, shown_at=shown_at)
+            count = ledger.approve_all(study, shown_at=asked["shown_at"] or timezone.now())
             report(request, count, f"Approvals being sent: {count}.", "Nothing was waiting to be approved.")
         case "batch":
             count = len(bonuses.make_batches(study))
             report(request, count, f"New bonus batches: {count}.", "No bonus that is due was waiting for a batch.")
         case "batch-paid" | "batch-unpaid":
+            batch_id = cleaned(BatchForm(request.POST))["batch"]
             changed = bonuses.set_paid(study, batch_id, paid=action == "batch-paid")
             state = "paid" if action == "batch-paid" else "not paid"
             report(request, changed, f"Batch {batch_id} is marked as {state}.", f"It was marked as {state} already.")
         case "batch-void":
+            batch_id = cleaned(BatchForm(request.POST))["batch"]
             done = f"Batch {batch_id} is void, and its bonuses can be changed."
             report(request, bonuses.void(study, batch_id), done, f"Batch {batch_id} was void already.")
         case "purge":
@@ -120,17 +155,12 @@ def act(request: HttpRequest, study_id: int) -> HttpResponse:
 
 
 def _for_ticked(request: HttpRequest, study: Study, action: str) -> ledger.Outcome:
-    posted = request.POST
-    shown = by_id(posted, "seen-" if action in ledger.MARKS else "bonuses-")
-    seen = {pk: shown.get(pk) for pk in ticked_ids(request, "visit")}
+    seen = cleaned(TickedForm(request.POST, version_field="seen" if action in ledger.MARKS else "bonuses"))["seen"]
     if action in ledger.MARKS:
         return ledger.mark(study, action, seen)
     if action not in ("bonus", "another-bonus"):
         raise InputError("Choose what to do with the ticked visits.")
-    try:
-        amount = Decimal(posted.get("amount", ""))
-    except InvalidOperation:
-        amount = Decimal("NaN")
+    amount = cleaned(AmountForm(request.POST))["amount"]
     return bonuses.give(study, amount, seen, another=action == "another-bonus")
 
 
@@ -174,7 +204,7 @@ def key_table(request: HttpRequest, study_id: int) -> HttpResponse:
 
 @needs(ADMIN)
 def replies(request: HttpRequest, study_id: int) -> HttpResponse:
-    """What participants said to the researcher's own questions. It may identify them, so no release has it."""
+    """Download the replies to the researcher's own questions. They may identify people, so no release has them."""
     study = get_object_or_404(Study, pk=study_id)
     response = _csv_response(f"{study.slug}-replies")
     writer = csv.writer(response)

@@ -2,15 +2,16 @@
 
 from typing import Any
 
-from django.core.paginator import Paginator
+from django import forms
 from django.db.models import Count, OuterRef, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
+from annotation_ui.console.forms import Id, Text, page_of, valid_fields
 from annotation_ui.console.posting import report, send_back
-from annotation_ui.console.site import REVIEW, needs, number_in, page, staff
+from annotation_ui.console.site import REVIEW, needs, page, staff
 from collector.core.errors import InputError
 from collector.crowd import review
 from collector.models import Annotation, Assignment, Check, Decision, Dissent, Study
@@ -23,6 +24,20 @@ REASONS = (
     "Personal information",
     "Offensive",
 )
+
+
+class QueueForm(forms.Form):
+    at = forms.IntegerField(min_value=0)
+    answer = Id()
+
+
+class DecisionForm(forms.Form):
+    decision = Text()  # a verdict and its scope, such as "excluded:participant"
+    reason = Text()
+    at = forms.IntegerField(min_value=0)
+    seen_version = Text()
+    seen_decision = Id()
+    seen_answers = Text(empty_value=None)
 
 
 @needs(REVIEW)
@@ -43,10 +58,9 @@ def queue(request: HttpRequest, study_id: int) -> HttpResponse:
     study = get_object_or_404(Study, pk=study_id)
     waiting = review.queue(study)
     count = waiting.count()
-    place = min(number_in(request.GET.get("at")), max(count - 1, 0))
-    wanted = number_in(request.GET.get("answer")) or next(
-        iter(waiting.values_list("pk", flat=True)[place : place + 1]), 0
-    )
+    asked = valid_fields(QueueForm(request.GET))
+    place = min(asked.get("at", 0), max(count - 1, 0))
+    wanted = asked.get("answer") or next(iter(waiting.values_list("pk", flat=True)[place : place + 1]), 0)
     answers = study.assignments.filter(status__in=Assignment.ANSWERS)
     answer = answers.select_related("anchor__painting", "choice", "participant", "visit").filter(pk=wanted).first()
     context: dict[str, Any] = {
@@ -84,18 +98,18 @@ def queue(request: HttpRequest, study_id: int) -> HttpResponse:
 @require_POST
 def decide(request: HttpRequest, assignment_id: int) -> HttpResponse:
     answer = get_object_or_404(Assignment, pk=assignment_id)
-    posted, queue = request.POST, reverse("admin:review", args=[answer.study_id])
-    verdict, _, scope = posted.get("decision", "").partition(":")
-    place = number_in(posted.get("at"))
-    version = posted.get("seen_version") or review.answer_version(answer)
+    posted, queue = valid_fields(DecisionForm(request.POST)), reverse("admin:review", args=[answer.study_id])
+    verdict, _, scope = posted["decision"].partition(":")
+    place = posted.get("at", 0)
+    version = posted["seen_version"] or review.answer_version(answer)
     try:
         review.decide(
             answer,
             verdict,
             reviewer=staff(request),
-            reason=posted.get("reason", ""),
+            reason=posted["reason"],
             whole_participant=scope == "participant",
-            seen=review.Seen(version, number_in(posted.get("seen_decision")), posted.get("seen_answers")),
+            seen=review.Seen(version, posted.get("seen_decision", 0), posted["seen_answers"]),
         )
     except InputError as error:
         if Assignment.objects.filter(pk=answer.pk, status__in=Assignment.ANSWERS).exists():
@@ -120,10 +134,4 @@ def undo(request: HttpRequest, decision_id: int) -> HttpResponse:
 def trail(request: HttpRequest, study_id: int) -> HttpResponse:
     study = get_object_or_404(Study, pk=study_id)
     decisions = study.decisions.select_related("participant", "reviewer", "undone_by").order_by("-pk")
-    return page(
-        request,
-        "trail",
-        f"Decisions in {study}",
-        study=study,
-        rows=Paginator(decisions, 50).get_page(request.GET.get("page")),
-    )
+    return page(request, "trail", f"Decisions in {study}", study=study, rows=page_of(decisions, request, size=50))

@@ -15,9 +15,10 @@ from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
+from annotation_ui.console.forms import Id, Text, cleaned, valid_fields
 from annotation_ui.console.job_list import described, is_busy
 from annotation_ui.console.posting import report
-from annotation_ui.console.site import ADMIN, RELEASES, needs, number_in, page, staff
+from annotation_ui.console.site import ADMIN, RELEASES, needs, page, staff
 from annotation_ui.downloads.access import may_read, site_address
 from collector.core.jobs import Kind
 from collector.models import ApiToken, Job, Release
@@ -42,14 +43,32 @@ class ReleaseForm(forms.Form):
     pictures = forms.BooleanField(label="Include the pictures that are not hidden", required=False)
 
 
+class NewTokenForm(forms.Form):
+    token = forms.BooleanField(required=False)  # the button, which tells this form from the release form
+    name = Text()
+
+
+class RevokeForm(forms.Form):
+    token = Id()
+
+
+class ChangeForm(forms.Form):
+    """A release's page sends one of these fields. A reason retracts the release."""
+
+    public = forms.ChoiceField(choices=[("1", "public"), ("0", "private")], required=False)
+    collected_only = forms.BooleanField(required=False)
+    reason = Text()
+
+
 @needs(RELEASES)
 def release_list(request: HttpRequest) -> HttpResponse:
     # Jobs first: one that ends in between would otherwise leave an old page that no longer polls.
     building = list(Job.objects.filter(kind=Kind.RELEASE).exclude(state=Job.State.DONE).order_by("-pk")[:3])
     user, releases = staff(request), list(Release.objects.order_by("-number"))
     context: dict[str, Any] = {}
-    if request.method == "POST" and "token" in request.POST:
-        context["new_token"] = issue_token(user, request.POST.get("name", ""))
+    asked = cleaned(NewTokenForm(request.POST))
+    if asked["token"]:
+        context["new_token"] = issue_token(user, asked["name"])
     elif request.method == "POST":
         if not user.is_superuser:
             raise PermissionDenied
@@ -86,7 +105,7 @@ def release_list(request: HttpRequest) -> HttpResponse:
 def revoke_token(request: HttpRequest) -> HttpResponse:
     user = staff(request)
     tokens = ApiToken.objects.all() if user.is_superuser else ApiToken.objects.filter(user=user)
-    token = get_object_or_404(tokens, pk=number_in(request.POST.get("token")))
+    token = get_object_or_404(tokens, pk=valid_fields(RevokeForm(request.POST)).get("token"))
     revoked = tokens.filter(pk=token.pk, revoked_at=None).update(revoked_at=timezone.now())
     report(request, revoked, "The token no longer works.", "That token had been revoked already.")
     return redirect("admin:releases")
@@ -96,15 +115,16 @@ def revoke_token(request: HttpRequest) -> HttpResponse:
 @require_POST
 def change(request: HttpRequest, number: int) -> HttpResponse:
     release = get_object_or_404(Release, number=number)
-    if "public" in request.POST:
-        public = request.POST["public"] == "1"
+    asked = cleaned(ChangeForm(request.POST))
+    if asked["public"]:
+        public = asked["public"] == "1"
         access = "public" if public else "private"
         report(request, publishing.set_public(release, public), f"{release} is {access}.", f"It was {access} already.")
-    elif "collected_only" in request.POST:
+    elif asked["collected_only"]:
         publishing.request_collected_only(release, secrets.token_hex(16))
         return redirect("admin:releases")
     else:
-        retraction.retract(release, request.POST.get("reason", ""))
+        retraction.retract(release, asked["reason"])
     return redirect("release", number)
 
 
@@ -128,7 +148,7 @@ def release_page(request: HttpRequest, number: int) -> HttpResponse:
 
 
 def _datasheet(release: Release) -> str:
-    """Without its header. A damaged release needs its page too, to be retracted."""
+    """Read the datasheet without its header. A missing one gives a notice, so the page can still retract it."""
     with suppress(FileNotFoundError), default_storage.open(f"{release.folder}/README.md") as file:
         if text := file.read().decode(errors="replace").partition("\n---\n")[2]:
             return text

@@ -15,6 +15,7 @@ from collector.models import Bonus, BonusBatch, Study, Visit
 
 PEOPLE_PER_BATCH = 200  # the most that Prolific advises
 MAX_BONUS = Decimal(1000)
+BAD_AMOUNT = f"A bonus is an amount from 0 to {MAX_BONUS}, with at most two decimals, such as 0.50."
 
 
 def version(visit: Visit) -> str:
@@ -24,7 +25,7 @@ def version(visit: Visit) -> str:
 def give(study: Study, amount: Decimal, seen: Mapping[int, str | None], *, another: bool = False) -> ledger.Outcome:
     """Set the bonus that is in no batch yet, or with `another` add one. An amount of 0 removes it."""
     if not amount.is_finite() or not 0 <= amount <= MAX_BONUS or amount != amount.quantize(pay.CENT):
-        raise InputError(f"A bonus is an amount from 0 to {MAX_BONUS}, with at most two decimals, such as 0.50.")
+        raise InputError(BAD_AMOUNT)
     if study.ids_purged_at:
         raise InputError("This study's ids have been purged, so nobody can be paid a bonus.")
     outcome = ledger.Outcome()
