@@ -1,4 +1,4 @@
-"""Detection and false alarms of screening, with COCO's human captions as the honest writers.
+"""Measures the detection and false alarms of screening, with COCO's human captions as the honest writers.
 
 The photographs go in as paintings. Only the texts are real: times, positions and every cheat are simulated.
 """
@@ -30,7 +30,7 @@ class Writers:
         self.unused = {pk: rng.sample(texts, len(texts)) for pk, texts in captions.items()}
 
     def answer(self, kind: str, grid: list[int], habit: int) -> tuple[dict[str, str], float, int]:
-        """The form's fields, the seconds taken, and the quarters pasted. A cheater cheats in 80% of tasks."""
+        """Return the form's fields, the seconds taken and the quarters pasted. A cheater cheats in 80% of tasks."""
         rng, honest = self.rng, kind == "honest"
         kind = kind if rng.random() < 0.8 else "honest"
         usable = [pk for pk in grid if self.unused[pk] or not honest]
@@ -60,11 +60,11 @@ class Writers:
             text = "It is a very moving scene to look at"
         seconds = rng.lognormvariate(2.5, 0.6) + len(text) / rng.lognormvariate(1.3, 0.35)
         seconds = rng.uniform(2, 7) if kind == "speeder" else seconds
-        return {"choice": str(choice), "utterance": text}, seconds, 4 * (kind == "paster")
+        return {"choice": str(choice), "utterance": text}, seconds, 4 if kind == "paster" else 0
 
 
 def take_part(study: Any, kind: str, writers: Writers) -> tuple[int, int]:
-    """Returns the participant, and how many of their texts were refused."""
+    """Simulate one visit. Returns the participant, and how many of their texts were refused."""
     from collector.collecting import answers, leases
     from collector.crowd import admission, recruiters, visits
 

@@ -25,11 +25,13 @@ app.conf.update(
     beat_schedule={
         "tick": {"task": "diptych.tick", "schedule": 0.5, "options": {"expires": 2}},
         "heavy lane": {
-            "task": "diptych.report_alive", "schedule": 10, "args": ["heavy"],
+            "task": "diptych.report_alive",
+            "schedule": 10,
+            "args": ["heavy"],
             "options": {"queue": "heavy", "expires": 300},  # on a busy machine its worker reads messages late
         },
     },
-)  # fmt: skip
+)
 
 
 @signals.celeryd_after_setup.connect

@@ -1,4 +1,4 @@
-"""On a busy machine, participants come before jobs."""
+"""Lowers the CPU priority of job processes, so that participants' requests come first on a busy machine."""
 
 import os
 import sys

@@ -1,4 +1,4 @@
-"""Thin tasks: each takes an id or nothing, and delegates."""
+"""The Celery tasks. Each takes an id, a lane or nothing, and delegates."""
 
 from datetime import timedelta
 

@@ -1,4 +1,4 @@
-"""A backup is a folder: database.zip, and the stored files that it refers to."""
+"""Makes and restores backups. One is a folder with database.zip and the stored files that it refers to."""
 
 import io
 import json
@@ -34,7 +34,7 @@ DATABASE, CONTENTS, DRAFT = "database.zip", "contents.json", ".unfinished"
 
 
 def back_up(folder: Path, progress: Progress) -> dict[str, Any]:
-    """Into a new folder, or over an earlier backup, which stays whole until this one is."""
+    """Write a backup into a new folder, or over an earlier backup, which stays whole until this one is."""
     if not _holds_data():
         raise InputError(
             "This installation is empty. Are DIPTYCH_HOME and DATABASE_URL set as they are for the server?"
@@ -104,7 +104,7 @@ def _write(folder: Path, progress: Progress, *, needs_all: bool) -> dict[str, An
 
 
 def _copy(name: str, target: Path, expected: str | None, is_needed: bool) -> str | None:
-    """Returns the copy's checksum, or nothing if the stored file itself is damaged."""
+    """Copy a stored file into the backup. Returns the copy's checksum, or None if the stored file itself is damaged."""
     # Stored files never change, so a copy that still has its checksum is right.
     if expected and checksum(target) == expected:
         return expected
@@ -127,7 +127,7 @@ def _copy(name: str, target: Path, expected: str | None, is_needed: bool) -> str
 
 
 def restore(folder: Path, progress: Progress, *, allow_damaged: bool = False) -> dict[str, Any]:
-    """Only into an empty installation, so that nothing can be lost. Migrate afterwards."""
+    """Restore a backup. The installation must be empty, so that nothing can be lost. Migrate afterwards."""
     contents = _read_contents(folder)
     if contents["format"] > FORMAT:
         raise InputError("This backup was made by a newer Diptych. Upgrade first.")
@@ -165,7 +165,7 @@ def restore(folder: Path, progress: Progress, *, allow_damaged: bool = False) ->
 
 
 def _damaged_files(files: Path, contents: dict[str, Any], progress: Progress) -> list[str]:
-    """The first backups kept no checksums."""
+    """List the backup's missing or damaged files. The earliest backups kept no checksums to go by."""
     expected = release_checksums(files) | contents.get("checksums", {})
 
     def is_whole(name: str) -> bool:

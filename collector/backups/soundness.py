@@ -1,4 +1,4 @@
-"""Whether a copied file is whole."""
+"""Checks whether a copied file is whole."""
 
 from pathlib import Path
 
@@ -14,14 +14,14 @@ def checksum(path: Path) -> str | None:
 
 
 def looks_whole(path: Path, name: str) -> bool:
-    """For a file with no checksum to go by. A picture shows whether it has been cut short."""
+    """Check a file that has no checksum: a picture must not be cut short, and any other file must not be empty."""
     if not path.is_file():
         return False
     return is_whole(path.read_bytes()) if name.startswith("pictures/") else path.stat().st_size > 0
 
 
 def release_checksums(files: Path) -> dict[str, str]:
-    """By name in storage, from the list that each release carries."""
+    """Read the checksums that each release lists, keyed by the file's name in storage."""
     return {
         f"{listing.parent.relative_to(files).as_posix()}/{name}": sha256
         for listing in files.glob("releases/*/SHA256SUMS")

@@ -1,4 +1,4 @@
-"""Every table to Parquet and back, by the models as the migrations of that day had them."""
+"""Writes every table to Parquet and loads it back, using the models as of the backup's migrations."""
 
 import io
 import json
@@ -35,7 +35,7 @@ def _models(migrations: Migrations) -> list[type[Model]]:
 
 
 def dump_tables(archive: ZipFile, progress: Progress) -> dict[str, Any]:
-    """Call inside a snapshot. Returns what `load_tables` needs to know."""
+    """Write every table into the archive. Call inside a snapshot. Returns what `load_tables` needs to know."""
     migrations = MigrationExecutor(connection).loader.graph.leaf_nodes()
     models, counts = _models(migrations), {}
     for done, model in enumerate(models, 1):

@@ -1,1 +1,1 @@
-"""Recruiters, visits, screening, review and pay."""
+"""Recruiters, visits, flags, review and pay."""

@@ -1,4 +1,4 @@
-"""Who may begin a visit."""
+"""Decides who may begin a visit, and begins it."""
 
 from datetime import timedelta
 
@@ -20,7 +20,7 @@ def known_participant(study: Study, entry: Entry) -> Participant | None:
 
 
 def check_admission(study: Study, entry: Entry) -> None:
-    """Raises TurnedAway. Stores nothing."""
+    """Raise TurnedAway unless this person may begin a visit now. Stores nothing."""
     recruiters.check_study_id(study, entry)
     if study.state != Study.State.OPEN:
         raise TurnedAway(Reason.FULL if study.state == Study.State.CLOSED else Reason.NOT_OPEN)
@@ -45,7 +45,7 @@ def check_admission(study: Study, entry: Entry) -> None:
 
 
 def _promised_tasks(study: Study) -> int:
-    """Tasks that visits under way will still lease. Everybody admitted is owed a whole visit's pay."""
+    """Count the tasks that visits under way will still lease. Everybody admitted is owed a whole visit's pay."""
     working = study.visits.filter(
         stage__in=Visit.WORKING,
         sidelined=False,
@@ -56,7 +56,7 @@ def _promised_tasks(study: Study) -> int:
 
 
 def begin_visit(study: Study, entry: Entry, *, language: str, address: str = "") -> Visit:
-    """Record consent to the study's texts, length and pay as the caller has them. One entry gives one visit."""
+    """Create the entry's one visit, which records consent to the texts, length and pay as the caller has them."""
     texts = study_texts.current_texts(study)
     address = Installation.get().keyed_hash("address", address)[:16] if address else ""
     with writing(Affects.VISITS):

@@ -84,7 +84,7 @@ def listed(study: Study) -> QuerySet[BonusBatch]:
 
 
 def batch_file(batch: BonusBatch) -> str:
-    """For Prolific's bonus form: a line for each participant, with an amount in pounds or dollars, and no header."""
+    """Write the batch for Prolific's bonus form: a line with each participant's id and amount, and no header."""
     if batch.study.ids_purged_at:
         raise InputError("This study's ids have been purged.")
     amounts: dict[str, Decimal] = defaultdict(Decimal)
@@ -100,7 +100,7 @@ def batch_file(batch: BonusBatch) -> str:
 
 
 def set_paid(study: Study, batch_id: int, *, paid: bool) -> bool:
-    """False if it was marked so already."""
+    """Mark a batch as paid or not paid. Returns False if it was marked so already."""
     with writing(Affects.VISITS):
         batch = _lock(study, batch_id)
         if batch is None:
@@ -113,7 +113,7 @@ def set_paid(study: Study, batch_id: int, *, paid: bool) -> bool:
 
 
 def void(study: Study, batch_id: int) -> bool:
-    """For a batch that was never sent: its bonuses can be corrected and batched again. False if it is void already."""
+    """Delete an unsent batch, so that its bonuses can be corrected. Returns False if it is void already."""
     with writing(Affects.NOTHING):
         batch = _lock(study, batch_id)
         if batch is None:

@@ -1,4 +1,4 @@
-"""Whether each of a person's answers is in the dataset. Derived from decisions, returns, trials and repeats."""
+"""Works out which of a person's answers are in the dataset, from decisions, returns, trials and repeats."""
 
 from collections.abc import Iterable
 
@@ -16,17 +16,17 @@ Review = Assignment.Review
 
 
 def is_returned(visit: Visit) -> bool:
-    """A return may mean that consent was withdrawn, so its answers stay out unless staff keep them."""
+    """Whether the visit was returned and staff have not kept it. A return may mean that consent was withdrawn."""
     return visit.remote_state == "RETURNED" and not visit.keep_if_returned
 
 
 def is_held_out(visit: Visit) -> bool:
-    """Neither in the dataset nor owed, until staff keep it."""
+    """Whether the visit is a return or a trial. Until staff keep it, it is neither in the dataset nor owed."""
     return is_returned(visit) or visit.trial == Visit.Trial.HELD
 
 
 def decisions_about(study: Study, participant_id: int) -> QuerySet[Decision]:
-    """Those that stand, in order."""
+    """The review decisions about this person that have not been undone, oldest first."""
     return Decision.objects.filter(study=study, participant=participant_id, undone_at=None).order_by("pk")
 
 
@@ -42,7 +42,7 @@ def lock_person(study: Study, participant_id: int) -> list[Visit]:
 
 
 def lock_people(visits: QuerySet[Visit]) -> QuerySet[Visit]:
-    """Those of these visits that now stay as they are. Closing a study takes the same locks in the same order."""
+    """Lock these visits' participants, and return the visits of those locked. Closing a study uses the same order."""
     people = Participant.objects.filter(pk__in=visits.values("participant")).order_by("pk")
     return visits.filter(participant__in=list(people.select_for_update(no_key=True).values_list("pk", flat=True)))
 
@@ -88,14 +88,17 @@ def _move(study: Study, answer: Assignment, *, dropped: bool) -> None:
 
 
 def settle_other_studies(study: Study, participant_id: int) -> None:
-    """An answer that leaves the dataset makes room for its repeat. By a job, since it needs another study's locks."""
+    """Ask for jobs that settle this person's other studies, where a repeated answer may now enter the dataset.
+
+    They are jobs because each needs another study's locks.
+    """
     dropped = Assignment.objects.filter(participant=participant_id, dropped=True).exclude(study=study)
     for study_id in set(dropped.values_list("study", flat=True)):
         jobs.request(jobs.Kind.SETTLE_PERSON, study_id=study_id, participant_id=participant_id)
 
 
 def _repeats(participant_id: int, answers: set[int], out: set[int]) -> set[int]:
-    """Those of these answers that stay out because the dataset has the person's word on that painting already."""
+    """Find the answers that stay out because the dataset already has one by this person on the same painting."""
     annotations = Annotation.objects.filter(participant=participant_id).order_by("dropped", "pk")
     annotated, repeats = set(), set()
     for pk, dropped, group in annotations.values_list(
@@ -110,7 +113,7 @@ def _repeats(participant_id: int, answers: set[int], out: set[int]) -> set[int]:
 
 
 def _replay(decisions: Iterable[Decision], answers: list[Assignment]) -> tuple[dict[int, str], bool]:
-    """Each answer's review, and whether the whole person is excluded. Later decisions win."""
+    """Return each answer's review, and whether the whole person is excluded. Later decisions win."""
     by_id = {answer.pk: answer for answer in answers}
     reviews: dict[int, str] = dict.fromkeys(by_id, Review.UNREVIEWED)
     singled_out: set[int] = set()
@@ -133,6 +136,6 @@ def _replay(decisions: Iterable[Decision], answers: list[Assignment]) -> tuple[d
 
 
 def _verdict(decision: Decision, answer: Assignment | None) -> str:
-    """Accepting does not reach an answer that was given, or replaced, afterwards."""
+    """Return the decision's verdict on one answer. Accepting does not cover one given or replaced afterwards."""
     unseen = answer and answer.ended_at and answer.ended_at > decision.created_at
     return Review.UNREVIEWED if unseen and decision.verdict == Review.ACCEPTED else decision.verdict

@@ -1,4 +1,4 @@
-"""What staff do to visits in the ledger. Each visit is changed or left alone, with the reason."""
+"""Staff's actions on visits in the ledger. Each visit is changed or left alone, with the reason."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
@@ -36,7 +36,7 @@ class Outcome:
 
     @contextmanager
     def about(self, visit: Visit) -> Iterator[None]:
-        """An InputError leaves this visit alone, and the others go on."""
+        """Record an InputError as the reason why this visit was left alone, so that the others go on."""
         try:
             yield
         except InputError as error:
@@ -108,7 +108,7 @@ def _waive(visit: Visit) -> Changes:
 
 
 def _unmark(visit: Visit) -> Changes:
-    """One mark at a time, so a visit that was marked as owed and then as paid is owed again."""
+    """Take back the latest mark only, so a visit that was marked as owed and then as paid is owed again."""
     if visit.remote_state == "APPROVED":
         raise InputError("Approved at Prolific, and so paid")
     return {"payment": Payment.NOT_DUE} if visit.payment in (Payment.PAID, Payment.WAIVED) else {"marked_owed": False}
@@ -139,14 +139,14 @@ MARKS: dict[str, Callable[[Visit], Changes]] = {
 
 
 def approvable(study: Study) -> QuerySet[Visit]:
-    """What “Approve all owed” takes."""
+    """The visits that “Approve all owed” would approve."""
     judged = ("PARTIALLY APPROVED", "REJECTED", "SCREENED OUT")  # by somebody at Prolific, whom it must not overrule
     owed = study.visits.filter(payment=Payment.OWED, approval_wanted=False)
     return owed.exclude(MOSTLY_SKIPPED).exclude(remote_state__in=[pay.NOT_FOUND, *judged])
 
 
 def approve_all(study: Study, *, shown_at: datetime) -> int:
-    """Only what was owed when the user's page was shown, since they agreed to that sum."""
+    """Ask to approve the visits that were owed when the user's page was shown, since they agreed to that sum."""
     with writing(Affects.NOTHING):
         shown = inclusion.lock_people(approvable(study).exclude(owed_at__gt=shown_at))
         if count := shown.update(approval_wanted=True):
@@ -155,7 +155,7 @@ def approve_all(study: Study, *, shown_at: datetime) -> int:
 
 
 def remark(visit: Visit, *, mostly_skipped: bool = False) -> str:
-    """What a person should look into, where our record and the recruiter's differ."""
+    """Describe anything about the visit that staff should check, such as a difference from the recruiter's record."""
     remote = visit.remote_state
     if visit.trial == Trial.HELD:
         return "No submission is behind it, as with Prolific's Preview. Its answers are out of the dataset."

@@ -42,7 +42,7 @@ def reconciled(visit: Visit) -> str:
 
 @contextmanager
 def locked(study: Study, visit_id: int) -> Iterator[Visit]:
-    """The visit as it is now, in a transaction in which nobody else can change it."""
+    """Open a transaction, lock the visit, and yield it as it is now."""
     with writing(Affects.VISITS):
         participant_id = Visit.objects.values_list("participant", flat=True).get(pk=visit_id)
         yield next(each for each in inclusion.lock_person(study, participant_id) if each.pk == visit_id)
@@ -78,7 +78,7 @@ def unfinished(study: Study) -> QuerySet[Visit]:
 
 
 def totals(study: Study) -> dict[str, Decimal]:
-    """Summed here and not in SQL, because SQLite adds decimals as floats."""
+    """Sum the pay and bonuses that are owed and paid, in Python because SQLite adds decimals as floats."""
     sums: dict[str, Decimal] = defaultdict(lambda: Decimal("0.00"))
     for payment, pay, count in study.visits.values_list("payment", "pay").annotate(Count("pk")):
         sums[payment] += pay * count
@@ -111,7 +111,7 @@ def hourly_rate(study: Study) -> dict[str, Any]:
 def purge_ids(study: Study) -> bool:
     """Erase the recruiter's ids for good. Keyed hashes stay, so that returning people are still recognised.
 
-    False if they were erased already.
+    Returns False if they were erased already.
     """
     with writing(Affects.NOTHING):
         current = Study.objects.select_for_update(no_key=True).get(pk=study.pk)

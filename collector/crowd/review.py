@@ -1,4 +1,4 @@
-"""People's decisions about answers. They change the dataset, and never what anybody is paid."""
+"""Reviewers' decisions about answers. They change the dataset, and never what anybody is paid."""
 
 from dataclasses import dataclass
 
@@ -17,14 +17,14 @@ MAX_REASON_CHARACTERS = 500
 
 
 def unreviewed() -> QuerySet[Assignment]:
-    """One that is out of the dataset joins these if it comes in."""
+    """The answers in the dataset that nobody has reviewed."""
     return Assignment.objects.filter(
         review=Review.UNREVIEWED, dropped=False, ended_at__isnull=False, status__in=Assignment.ANSWERS
     )
 
 
 def queue(study: Study) -> QuerySet[Assignment]:
-    """The most flagged first."""
+    """The study's unreviewed answers, the most flagged first."""
     return unreviewed().filter(study=study).order_by("-suspicion", "pk")
 
 
@@ -38,7 +38,7 @@ class Seen:
 
 
 def decisions_on(answer: Assignment) -> QuerySet[Decision]:
-    """Those that stand, on it or on its whole participant."""
+    """The decisions on this answer or on its whole participant that have not been undone."""
     theirs = inclusion.decisions_about(answer.study, answer.participant_id)
     return theirs.filter(Q(assignment=answer) | Q(assignment=None)).select_related("reviewer")
 
@@ -50,7 +50,7 @@ def describe(decision: Decision) -> str:
 
 
 def answer_version(answer: Assignment) -> str:
-    """Changes when its author replaces it."""
+    """Return a version of the answer, which changes when its author replaces it."""
     return version_of([answer.status, str(answer.ended_at)])
 
 
@@ -60,7 +60,7 @@ def by_same_author(answer: Assignment) -> QuerySet[Assignment]:
 
 
 def their_answers(answer: Assignment) -> str:
-    """Changes when its author gives or replaces any answer in the study."""
+    """Return a version of all its author's answers in the study, which changes when they give or replace one."""
     return version_of(str(by_same_author(answer).aggregate(Count("pk"), Max("ended_at"))))
 
 
@@ -117,7 +117,10 @@ def _check_unchanged(answer: Assignment, verdict: str, seen: Seen, whole_partici
 
 
 def undo(decision: Decision, *, reviewer: User) -> bool:
-    """False if it was undone already. It stays in the trail. A restored answer whose place has gone is surplus."""
+    """Undo a decision, which stays in the audit trail. Returns False if it was undone already.
+
+    A restored answer whose place has gone is surplus.
+    """
     with writing(Affects.NOTHING):
         inclusion.lock_person(decision.study, decision.participant_id)
         standing_still = Decision.objects.filter(pk=decision.pk, undone_at=None)

@@ -30,7 +30,7 @@ def sync_report(study_id: int) -> str:
 
 
 def due_for_sync() -> list[Study]:
-    """A return can follow completion, so a closed study is followed until every submission is settled."""
+    """List the studies to sync now. A closed one is synced until all is settled, since a return can come late."""
     recent = Report.objects.filter(name__startswith="prolific:", as_of__gt=timezone.now() - SYNC_EVERY)
     tried = set(recent.values_list("name", flat=True))
     unsettled = Visit.objects.filter(~Q(remote_state__in=SETTLED) | Q(payment=Visit.Payment.OWED), study=OuterRef("pk"))
@@ -39,7 +39,7 @@ def due_for_sync() -> list[Study]:
 
 
 def sync_studies(*, study_id: int | None = None, progress: Progress = silent) -> None:
-    """One study, or all that are due."""
+    """Read submissions' states and send approvals, for one study or for all that are due."""
     failures = []
     with exclusive("prolific"):
         for study in due_for_sync() if study_id is None else syncable().filter(pk=study_id):
@@ -54,7 +54,7 @@ def sync_studies(*, study_id: int | None = None, progress: Progress = silent) ->
 
 
 def _read_states(study: Study) -> dict[str, Any]:
-    """Returns the error, or how many submissions in each state have no visit here."""
+    """Update visits from their submissions. Returns the error, or a count by state of submissions with no visit."""
     # Read first, so that a visit that begins during the listing is not taken for one that Prolific lacks.
     visits = list(study.visits.exclude(submission_id=""))
     # A parent's listing may lack its children's submissions, so every id that came is listed too.
@@ -77,7 +77,7 @@ def _read_states(study: Study) -> dict[str, Any]:
 
 @contextmanager
 def _going_on_if_refused(refusals: list[RecruiterError]) -> Iterator[None]:
-    """One mistyped or invented id must not stop the rest, as an outage does."""
+    """Collect the error if the recruiter refuses an id, so that one bad id does not stop the rest."""
     try:
         yield
     except RecruiterError as error:
@@ -102,7 +102,7 @@ def _follow(study: Study, visit: Visit, remote: Submission | None) -> None:
 
 
 def _look_up(study: Study, visit: Visit, *, unconfirmed: bool) -> dict[str, Any]:
-    """A visit that was admitted unchecked may turn out to be a trial, and a trial to be real."""
+    """Fetch one visit's submission, and return the changes to make. The visit may become a trial, or stop being one."""
     remote = recruiter_for(study).submission(visit.submission_id)
     if remote is None:
         if visit.remote_state:
@@ -124,7 +124,7 @@ def _changes_from(visit: Visit, remote: Submission) -> dict[str, Any]:
 
 
 def _approve(study: Study, progress: Progress) -> None:
-    """Approving is idempotent. One that fails stays owed, with its error, and is tried at the next sync."""
+    """Send the approvals that staff asked for. One that fails stays owed, and is tried at the next sync."""
     # A submission that Prolific has never confirmed may be somebody else's, and waits for a sync that does.
     wanted = study.visits.filter(approval_wanted=True, payment=Visit.Payment.OWED).exclude(remote_state="")
     ids = list(wanted.order_by("pk").values_list("pk", flat=True))

@@ -1,4 +1,4 @@
-"""Which pictures are copies of one another. Arrays in, arrays out."""
+"""Finds the pictures that are copies of one another. Arrays in, arrays out."""
 
 import numpy as np
 from PIL import Image

@@ -34,7 +34,7 @@ def configured_encoder(*, for_patches: bool = False) -> "Encoder":
 
 
 def try_new_model() -> None:
-    """So that a model that does not work is refused at once, and not after hours of reading pictures."""
+    """Try a newly chosen model, so that a bad one is refused at once and not after hours of reading pictures."""
     is_default = (settings.CLIP_MODEL, settings.CLIP_WEIGHTS) == settings.DEFAULT_CLIP
     if not is_default and not Embedding.objects.filter(encoder=encoder_name()).exists():
         configured_encoder().try_out()
@@ -54,7 +54,7 @@ def open_picture(digest: str, least_side: int) -> Image.Image:
 
 
 def embed_all(progress: Progress) -> int:
-    """With Celery, the work is split into jobs that any heavy worker can take. This process takes them too."""
+    """Embed every picture that needs it. With Celery, this process shares the work with the heavy workers."""
     ids = list(unembedded().values_list("pk", flat=True))
     if settings.REDIS_URL and len(ids) > PAINTINGS_PER_JOB:
         for part in batched(ids, PAINTINGS_PER_JOB):
@@ -80,7 +80,7 @@ def embed_range(*, first: int, last: int, encoder: str, progress: Progress) -> i
 
 
 def embed(paintings: QuerySet[Painting], progress: Progress) -> int:
-    """Each batch is saved as it is done, so that an interrupted run loses little."""
+    """Embed these paintings, saving each batch as it is done, so that an interrupted run loses little."""
     pending = list(paintings.values_list("pk", "digest"))
     if not pending:
         return 0

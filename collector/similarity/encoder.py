@@ -79,7 +79,7 @@ class Encoder:
         self.in_int8 = allow_int8 and self.device == "cpu" and (model, weights) == MEASURED_IN_INT8
 
     def try_out(self) -> None:
-        """open_clip has models that take other inputs, or give other outputs."""
+        """Refuse a model that cannot compare a picture with a text, as some of open_clip's cannot."""
         try:
             self.images([self.pixels(Image.new("RGB", (60, 40)))]) @ self.texts(["a painting"]).T
         except Exception as error:
@@ -97,8 +97,9 @@ class Encoder:
     def in_batches(
         self, prepare: Callable[[list[T]], P], compute: Callable[[P], R], items: Sequence[T]
     ) -> Iterator[tuple[list[T], R]]:
-        """On a CPU, a small batch on each core beats one large batch on all of them.
+        """Prepare and compute the items in batches, and yield each batch with its result.
 
+        On a CPU, a small batch on each core beats one large batch on all of them.
         Any other device is called from this thread alone, since Apple's aborts the process otherwise.
         """
         on_cpu = self.device == "cpu"
@@ -131,12 +132,12 @@ class Encoder:
         return _unit(tower(torch.stack(list(pixels)).to(self.device)))
 
     def whole_picture(self, image: Image.Image) -> torch.Tensor:
-        """Squeezed into a square and not cropped, so that the patches cover all of it."""
+        """Prepare a picture by squeezing it into a square, with no crop, so that the patches cover all of it."""
         return self.preprocess(image.resize((self.side, self.side), Image.Resampling.BICUBIC))
 
     @torch.inference_mode()
     def patches(self, pixels: Sequence[torch.Tensor], side: int) -> np.ndarray:
-        """A side × side grid of vectors that compare with text.
+        """Embed each picture as a side × side grid of vectors that can be compared with text.
 
         In the last block each patch attends only to itself, as in MaskCLIP (Zhou et al. 2022). Its ordinary output
         is never trained, and matches words poorly.

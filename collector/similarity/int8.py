@@ -15,7 +15,7 @@ LARGEST_WEIGHT = 63
 
 
 class Int8Linear:
-    """Each token gets its own scale, since a few tokens are far larger than the rest."""
+    """A linear layer in 8-bit integers. Each token gets its own scale, since a few are far larger than the rest."""
 
     def __init__(self, weight: Tensor, bias: Tensor, typical: Tensor | None) -> None:
         # A few input channels are always large, too. Half of that is moved into the weights.

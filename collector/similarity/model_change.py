@@ -1,4 +1,4 @@
-"""A study's grids come from one CLIP model, from its opening to its end."""
+"""Checks that keep a study's grids on one CLIP model, from its opening to its end."""
 
 from collector.core.errors import InputError
 from collector.models import Embedding, Study
@@ -6,7 +6,7 @@ from collector.similarity.stored import encoder_in_use, encoder_name
 
 
 def refuse_model_change_under_study() -> None:
-    """Call before embedding."""
+    """Raise InputError if a running study uses another model than the configured one. Call before embedding."""
     others = [study for study in Study.running_contrastive() if study.encoder != encoder_name()]
     if others and (held := Embedding.objects.exclude(encoder=encoder_name()).values_list("encoder", flat=True).first()):
         raise InputError(
@@ -16,7 +16,7 @@ def refuse_model_change_under_study() -> None:
 
 
 def refuse_opening_with_other_model(study: Study) -> None:
-    """Call holding the lock on opening."""
+    """Raise InputError unless all embeddings come from the study's model. Call holding the lock on opening."""
     if not study.contrastive:
         return
     in_use = encoder_in_use()

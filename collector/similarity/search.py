@@ -22,7 +22,7 @@ class Lists:
 
 
 def build_index(vectors: np.ndarray, queries: int) -> faiss.Index:
-    """A graph is worth building only for very many queries, so a small addition is always searched exactly."""
+    """Build an exact index, or an approximate graph if there are enough queries to repay building one."""
     index: faiss.Index = faiss.IndexFlatIP(vectors.shape[1])
     if len(vectors) * queries > EXACT_UP_TO**2:
         index = graph = faiss.IndexHNSWFlat(vectors.shape[1], 32, faiss.METRIC_INNER_PRODUCT)
@@ -38,7 +38,10 @@ def update(
     before: Lists,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Lists:
-    """The lists that a search from scratch would give, searching only for what `fresh` rows can change."""
+    """Bring the neighbour lists up to date, searching only for what `fresh` rows can change.
+
+    The result is what a search from scratch would give.
+    """
     size = len(vectors)
     # A changed picture may have been what linked its old group, so the group is looked at again.
     fresh = fresh | np.isin(before.groups, before.groups[fresh])
@@ -75,7 +78,7 @@ def update(
 def _merge_new_into_old(
     lists: Lists, vectors: np.ndarray, old: np.ndarray, new: np.ndarray, fresh: np.ndarray
 ) -> np.ndarray:
-    """Returns which of the old rows a merge cannot put right."""
+    """Merge the new rows into the old rows' lists. Returns which old rows need a full search instead."""
     held, held_closeness = lists.neighbours[old], lists.similarities[old]
     stale = ((held >= 0) & fresh[held]).any(1)
     found, closeness = _search(build_index(vectors[new], len(old)), vectors, old, KEPT + MARGIN)

@@ -1,1 +1,1 @@
-"""Any table file, however it was saved, as text columns."""
+"""Reads a table file of any supported format into text columns."""

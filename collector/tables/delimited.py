@@ -1,4 +1,4 @@
-"""CSV with any common delimiter."""
+"""Reads CSV with any common delimiter."""
 
 import csv
 import re

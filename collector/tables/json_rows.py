@@ -1,4 +1,4 @@
-"""JSON: an array of objects, or one object on each line."""
+"""Reads JSON: an array of objects, or one object on each line."""
 
 import json
 import re
@@ -65,7 +65,7 @@ def _line_items(file: TextIO) -> Iterator[tuple[int, Any]]:
 
 
 def _array_items(file: TextIO) -> Iterator[tuple[int, Any]]:
-    """An item at a time: the whole array as Python objects would take ten times the file's size."""
+    """Yield the array's items one at a time. Parsed whole, it would take ten times the file's size."""
     text = file.read(2 * MAX_LINE_CHARACTERS)
     place, number = text.index("[") + 1, 0
     while True:

@@ -93,7 +93,7 @@ def collect(header: Sequence[Any], records: Iterable[Record], layout: Layout, pr
     wanted = itemgetter(*places.values(), 0)  # one more, so that it always gives a tuple
 
     def usable() -> Iterator[Record]:
-        """Only the wanted cells are kept, since a row can have thousands."""
+        """Yield the wanted cells of each well-formed row, which can have thousands, and report the other rows."""
         most_rows = limits.MAX_ROWS
         for count, (line, cells) in enumerate(records, 1):
             if count > most_rows:

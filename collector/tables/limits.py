@@ -1,4 +1,4 @@
-"""How large a table may be."""
+"""Limits on the size of a table."""
 
 from collector.core.errors import InputError
 

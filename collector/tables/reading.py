@@ -31,7 +31,7 @@ DAMAGE = (OSError, EOFError, NotImplementedError, zlib.error, lzma.LZMAError, Ba
 
 
 def read_table(path: Path, layout: Layout, *, encoding: str = "utf-8") -> Table:
-    """CSV, JSON, Excel or Parquet, which may be compressed."""
+    """Read a CSV, JSON, Excel or Parquet file, which may be compressed."""
     if not path.is_file():
         raise InputError(f"{path} is not a file.")
     try:

@@ -31,7 +31,7 @@ def first_bytes(path: Path) -> bytes:
 
 @contextmanager
 def unpacked(path: Path) -> Iterator[Path]:
-    """The file itself, or a temporary copy of the table inside it."""
+    """Yield a temporary copy of the table inside a compressed file, or else the file itself."""
     start = first_bytes(path)
     opener = next((opener for magic, opener in COMPRESSORS.items() if re.match(magic, start)), None)
     if opener:
@@ -52,7 +52,7 @@ def unpacked(path: Path) -> Iterator[Path]:
 
 
 def _is_document(path: Path) -> bool:
-    """Workbooks are zip files too."""
+    """Whether this zip file is an office document, such as a workbook, and not an archive."""
     with ZipFile(path) as archive:
         return path.suffix.lower() in (".xlsx", ".xlsm") or bool(
             {"[Content_Types].xml", "mimetype"} & {*archive.namelist()}

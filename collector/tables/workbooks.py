@@ -1,4 +1,4 @@
-"""Excel workbooks, new and old."""
+"""Reads Excel workbooks, both .xlsx and .xls."""
 
 import io
 from collections.abc import Iterable, Iterator, Sequence
@@ -38,7 +38,7 @@ def _xlsx_sheets(path: Path) -> Iterator[Sheet]:
 
 
 def _xls_sheets(path: Path) -> Iterator[Sheet]:
-    """By xlrd, since fastexcel would allocate every cell of every sheet up to the farthest."""
+    """Yield each sheet of an .xls file, using xlrd because fastexcel would allocate every cell up to the farthest."""
     import xlrd
 
     try:
