@@ -15,10 +15,8 @@ from collector.models import Study, Tag
 # As text, so that 1.10 does not become a binary fraction.
 Amount = Annotated[str, BeforeValidator(lambda given: str(given) if type(given) in (int, float) else given)]
 TYPES = {"PositiveIntegerField": int, "FloatField": float, "BooleanField": bool, "DecimalField": Amount}
-_FIELDS: dict[str, Any] = {
-    key: (SHAPES.get(key) or TYPES.get(Study._meta.get_field(key).get_internal_type(), Text), None)
-    for key in ["slug", *KEYS]
-}
+_SINGLE = {field.name: TYPES.get(field.get_internal_type(), Text) for field in Study._meta.fields}
+_FIELDS: dict[str, Any] = {key: ((_SINGLE | SHAPES)[key], None) for key in ["slug", *KEYS]}
 StudyFile = create_model("StudyFile", __base__=Table, **_FIELDS)
 
 

@@ -175,13 +175,6 @@ class SecondsSinceEpoch(Func):
         return self.as_sql(compiler, connection, template="CAST(FLOOR(DATE_PART('epoch', %(expressions)s)) AS bigint)")
 
 
-def seconds_since_epoch(column: str) -> str:
-    """SQL for a timestamp as a whole number, which is much cheaper to fetch than a datetime."""
-    if on_postgres():
-        return f"CAST(FLOOR(DATE_PART('epoch', {column})) AS bigint)"
-    return f"CAST(ROUND((julianday({column}) - 2440587.5) * 86400000) AS integer) / 1000"
-
-
 def execute_many(
     sql: str, rows: Iterable[Sequence[Any]], *, per_step: int = 5000, affects: Affects = Affects.DATASET
 ) -> None:

@@ -5,7 +5,6 @@ import tomllib
 from collections.abc import Callable, Iterable, Mapping
 from typing import IO, Annotated, Any
 
-import tomli_w
 from pydantic import AfterValidator, BaseModel, ConfigDict, TypeAdapter, ValidationError
 
 from collector.core.errors import InputError
@@ -94,4 +93,12 @@ def read_toml(file: IO[bytes], name: str) -> dict[str, Any]:
 
 
 def as_toml(settings: Mapping[str, Any]) -> str:
-    return tomli_w.dumps(settings, multiline_strings=True)
+    import tomlkit
+
+    def readable(value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return {key: readable(each) for key, each in value.items()}
+        is_paragraphs = isinstance(value, str) and "\n" in value and "\r" not in value and value[0] != "\n"
+        return tomlkit.string(value, multiline=True) if is_paragraphs else value
+
+    return tomlkit.dumps(readable(settings))

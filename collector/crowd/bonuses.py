@@ -15,6 +15,7 @@ from collector.models import Bonus, BonusBatch, Study, Visit
 
 PEOPLE_PER_BATCH = 200  # the most that Prolific advises
 MAX_BONUS = Decimal(1000)
+BAD_AMOUNT = f"A bonus is an amount from 0 to {MAX_BONUS}, with at most two decimals, such as 0.50."
 
 
 def version(visit: Visit) -> str:
@@ -24,7 +25,7 @@ def version(visit: Visit) -> str:
 def give(study: Study, amount: Decimal, seen: Mapping[int, str | None], *, another: bool = False) -> ledger.Outcome:
     """Set the bonus that is in no batch yet, or with `another` add one. An amount of 0 removes it."""
     if not amount.is_finite() or not 0 <= amount <= MAX_BONUS or amount != amount.quantize(pay.CENT):
-        raise InputError(f"A bonus is an amount from 0 to {MAX_BONUS}, with at most two decimals, such as 0.50.")
+        raise InputError(BAD_AMOUNT)
     if study.ids_purged_at:
         raise InputError("This study's ids have been purged, so nobody can be paid a bonus.")
     outcome = ledger.Outcome()
@@ -83,7 +84,7 @@ def listed(study: Study) -> QuerySet[BonusBatch]:
 
 
 def batch_file(batch: BonusBatch) -> str:
-    """For Prolific's bonus form: a line for each participant, with an amount in pounds or dollars, and no header."""
+    """Write the batch for Prolific's bonus form: a line with each participant's id and amount, and no header."""
     if batch.study.ids_purged_at:
         raise InputError("This study's ids have been purged.")
     amounts: dict[str, Decimal] = defaultdict(Decimal)
@@ -99,7 +100,7 @@ def batch_file(batch: BonusBatch) -> str:
 
 
 def set_paid(study: Study, batch_id: int, *, paid: bool) -> bool:
-    """False if it was marked so already."""
+    """Mark a batch as paid or not paid. Returns False if it was marked so already."""
     with writing(Affects.VISITS):
         batch = _lock(study, batch_id)
         if batch is None:
@@ -112,7 +113,7 @@ def set_paid(study: Study, batch_id: int, *, paid: bool) -> bool:
 
 
 def void(study: Study, batch_id: int) -> bool:
-    """For a batch that was never sent: its bonuses can be corrected and batched again. False if it is void already."""
+    """Delete an unsent batch, so that its bonuses can be corrected. Returns False if it is void already."""
     with writing(Affects.NOTHING):
         batch = _lock(study, batch_id)
         if batch is None:

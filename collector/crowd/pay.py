@@ -8,13 +8,14 @@ from decimal import Decimal
 from statistics import median
 from typing import Any
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, F, Q, QuerySet
 from django.utils import timezone
 
 from collector.collecting import leases
-from collector.core.database import Affects, execute, seconds_since_epoch, writing
+from collector.core.database import Affects, writing
 from collector.core.errors import InputError
 from collector.crowd import inclusion
+from collector.crowd.recruiters import recruiter_for
 from collector.models import Bonus, Study, Visit
 
 Payment = Visit.Payment
@@ -22,8 +23,6 @@ DUE = (Payment.OWED, Payment.PAID)
 # A bonus follows its visit, until it has been sent.
 BONUS_COUNTS = Q(visit__payment__in=DUE) | Q(batch__paid_at__isnull=False)
 CENT = Decimal("0.01")
-# Prolific's minimum and recommended pay for an hour, in the currencies that it has.
-HOURLY = {"GBP": (Decimal(6), Decimal(9)), "USD": (Decimal(8), Decimal(12))}
 ABANDONED_AFTER = timedelta(days=1)
 NOT_FOUND = "NOT FOUND"
 
@@ -43,7 +42,7 @@ def reconciled(visit: Visit) -> str:
 
 @contextmanager
 def locked(study: Study, visit_id: int) -> Iterator[Visit]:
-    """The visit as it is now, in a transaction in which nobody else can change it."""
+    """Open a transaction, lock the visit, and yield it as it is now."""
     with writing(Affects.VISITS):
         participant_id = Visit.objects.values_list("participant", flat=True).get(pk=visit_id)
         yield next(each for each in inclusion.lock_person(study, participant_id) if each.pk == visit_id)
@@ -79,7 +78,7 @@ def unfinished(study: Study) -> QuerySet[Visit]:
 
 
 def totals(study: Study) -> dict[str, Decimal]:
-    """Summed here and not in SQL, because SQLite adds decimals as floats."""
+    """Sum the pay and bonuses that are owed and paid, in Python because SQLite adds decimals as floats."""
     sums: dict[str, Decimal] = defaultdict(lambda: Decimal("0.00"))
     for payment, pay, count in study.visits.values_list("payment", "pay").annotate(Count("pk")):
         sums[payment] += pay * count
@@ -90,16 +89,15 @@ def totals(study: Study) -> dict[str, Decimal]:
 
 
 def hourly_rate(study: Study) -> dict[str, Any]:
-    """The median over visits with all their tasks done, from consent to the last task, without bonuses."""
-    finished = execute(
-        f"""SELECT CAST(pay AS text), {seconds_since_epoch("completed_at")} - {seconds_since_epoch("consented_at")}
-        FROM collector_visit WHERE study_id = %(study)s AND completed_at IS NOT NULL AND tasks_done >= tasks_due
-        AND trial <> '{Visit.Trial.HELD}'""",
-        study=study.pk,
-    )
-    visits = [(Decimal(pay), max(seconds, 1)) for pay, seconds in finished if seconds >= 0]  # or the clock was set back
-    at_prolific = study.recruiter == Study.Recruiter.PROLIFIC and study.currency in HOURLY
-    minimum, recommended = HOURLY[study.currency] if at_prolific else (None, None)
+    """Compute the median pay for an hour over visits with all their tasks done, from consent to the last task.
+
+    Bonuses are left out.
+    """
+    finished = study.visits.filter(completed_at__isnull=False, tasks_done__gte=F("tasks_due"))
+    rows = finished.exclude(trial=Visit.Trial.HELD).values_list("pay", "consented_at", "completed_at")
+    timed = [(pay, int(end.timestamp()) - int(start.timestamp())) for pay, start, end in rows if end]
+    visits = [(pay, max(seconds, 1)) for pay, seconds in timed if seconds >= 0]  # or the clock was set back
+    minimum, recommended = recruiter_for(study).hourly_pay.get(study.currency, (None, None))
     rate = median(pay * 3600 / Decimal(seconds) for pay, seconds in visits).quantize(CENT) if visits else None
     return {
         "rate": rate,
@@ -113,7 +111,7 @@ def hourly_rate(study: Study) -> dict[str, Any]:
 def purge_ids(study: Study) -> bool:
     """Erase the recruiter's ids for good. Keyed hashes stay, so that returning people are still recognised.
 
-    False if they were erased already.
+    Returns False if they were erased already.
     """
     with writing(Affects.NOTHING):
         current = Study.objects.select_for_update(no_key=True).get(pk=study.pk)

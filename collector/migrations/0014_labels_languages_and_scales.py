@@ -56,6 +56,15 @@ class Migration(migrations.Migration):
                 ("emotion", models.SmallIntegerField()),
                 ("contrastive", models.BooleanField()),
                 ("count", models.IntegerField()),
+                (
+                    "painting",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="tallies",
+                        to="collector.painting",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -232,16 +241,6 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="label",
             constraint=models.CheckConstraint(condition=models.Q(("pole__range", (-1, 1))), name="known_pole"),
-        ),
-        migrations.AddField(
-            model_name="tally",
-            name="painting",
-            field=models.ForeignKey(
-                db_index=False,
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="tallies",
-                to="collector.painting",
-            ),
         ),
         migrations.AddConstraint(
             model_name="detail",

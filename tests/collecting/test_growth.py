@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from collector.collecting.leases import expire_leases
 from collector.core.database import on_postgres
-from collector.crowd.screening import screen
+from collector.crowd.flags.screening import screen
 from collector.models import Assignment, Participant, Visit
 from tests.support.gallery import make_gallery
 
@@ -17,7 +17,7 @@ def add_history(study, size):
     model, long_ago = Visit.objects.first(), timezone.now() - timedelta(days=2)
     people = Participant.objects.bulk_create(Participant(identity=f"earlier{n}") for n in range(size))
     visits = Visit.objects.bulk_create(
-        Visit(study=study, participant=each, wording=model.wording, entry=each.identity, tasks_due=1, pay=1)
+        Visit(study=study, participant=each, text_version=model.text_version, entry=each.identity, tasks_due=1, pay=1)
         for each in people
     )
     Visit.objects.update(consented_at=long_ago)

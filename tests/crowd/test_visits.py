@@ -53,7 +53,7 @@ def test_consent_is_stored_with_the_version_that_was_read(paid_study, recruit):
     assert "New <em>terms</em> &lt;script&gt;" in page.response.text
     assert not re.search(r'href="javascript|<img', page.response.text)
     slow.send()
-    stored = [(visit.wording.texts["en"]["consent_text"][:9], str(visit.pay)) for visit in Visit.objects.order_by("pk")]
+    stored = [(visit.text_version.texts["en"]["consent"][:9], str(visit.pay)) for visit in Visit.objects.order_by("pk")]
     assert stored == [("This rese", "1.10"), ("New *term", "2.00")]
     assert "New" not in early.open(f"{paid_study.link}about/").text
 

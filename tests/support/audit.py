@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from collector.annotations.tallies import in_dataset
-from collector.emotions import COLUMNS
+from collector.annotations.tallies import in_dataset, padded
+from collector.labels.setup import current_labels
 from collector.models import Anchor, Assignment, Source, Study, Tally
 
 
@@ -13,17 +13,14 @@ def assert_consistent():
         assert anchor.free_places + held[anchor.pk] == anchor.study.per_anchor
     for study in Study.objects.exclude(task_budget=None):
         assert study.budget_used == study.assignments.filter(holds_place=True).count()
-    counted = Counter(in_dataset().values_list("painting", "contrastive", "emotion"))
-    tallied = {
-        (painting, contrastive, emotion): count
-        for painting, contrastive, *counts in Tally.objects.values_list("painting", "contrastive", *COLUMNS)
-        for emotion, count in enumerate(counts)
-        if count
-    }
-    assert tallied == dict(counted)
+    columns = ("painting", "language", "contrastive", "emotion")
+    tallied = {tuple(key): count for *key, count in Tally.objects.values_list(*columns, "count")}
+    assert tallied == dict(Counter(in_dataset().values_list(*columns)))
+    size = len(current_labels())
     for source in Source.objects.filter(state="published", of_pictures=False):
         own = Counter(in_dataset().filter(source=source).values_list("contrastive", "emotion"))
-        assert source.counts == [[own[version, emotion] for emotion in range(9)] for version in (False, True)]
+        counts = [padded(each, size) for each in source.counts]
+        assert counts == [[own[version, emotion] for emotion in range(size)] for version in (False, True)]
         assert source.rows == own.total()
 
 
