@@ -26,11 +26,31 @@ for job in (refresh_statistics, refresh_statistics, follow_answers):
     print(f"{time.perf_counter() - started:.2f} s")
 """
 PAGES = [
-    "", "studies/", "studies/1/", "studies/1/pay/", "review/", "review/1/", "review/1/decisions/", "paintings/",
-    "paintings/?q=work-7", "paintings/?show=negative", "paintings/?page=9999", "paintings/500/", "pairs/", "data/",
-    "data/names/", "jobs/", "releases/", "../releases/1/", "collector/study/1/change/", "auth/user/", "live/",
-    "teach/", "speakers/", "analyses/disagreement/",
-]  # fmt: skip
+    "",
+    "studies/",
+    "studies/1/",
+    "studies/1/pay/",
+    "review/",
+    "review/1/",
+    "review/1/decisions/",
+    "paintings/",
+    "paintings/?q=work-7",
+    "paintings/?show=negative",
+    "paintings/?page=9999",
+    "paintings/500/",
+    "pairs/",
+    "data/",
+    "data/names/",
+    "jobs/",
+    "releases/",
+    "../releases/1/",
+    "collector/study/1/change/",
+    "auth/user/",
+    "live/",
+    "teach/",
+    "speakers/",
+    "analyses/disagreement/",
+]
 
 
 def middle(command: list[Any], site: Site, runs: int = 3) -> Usage:

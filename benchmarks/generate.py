@@ -102,7 +102,7 @@ def _add_paintings(count: int, scratch: Path, rng: np.random.Generator) -> tuple
 
 def _import_first_impressions(names: pl.DataFrame, count: int, path: Path, rng: np.random.Generator) -> None:
     from collector.annotations.importing import import_annotations
-    from collector.emotions import LABELS
+    from collector.labels.setup import current_labels
 
     rows = np.sort(
         np.concatenate([np.repeat(np.arange(names.height), 5), rng.integers(0, names.height, count - 5 * names.height)])
@@ -113,7 +113,9 @@ def _import_first_impressions(names: pl.DataFrame, count: int, path: Path, rng: 
     )[:, None]
     weights = (EMOTION_COUNTS * np.exp(0.5 * leaning * np.array([1] * 4 + [-1] * 4 + [0]))).cumsum(1)
     emotions = (weights < rng.random((count, 1)) * weights[:, -1:]).sum(1)
-    table = names[rows].with_columns(emotion=pl.Series(LABELS).gather(emotions), utterance=sentences(count, rng))
+    table = names[rows].with_columns(
+        emotion=pl.Series(current_labels().keys).gather(emotions), utterance=sentences(count, rng)
+    )
     table.with_columns(repetition=pl.len().over("painting")).write_csv(path)
     import_annotations([path], synthetic=True)
 
@@ -127,14 +129,14 @@ def _add_answers(count: int, neighbours: np.ndarray, rng: np.random.Generator) -
     from collector.collecting.studies import create_study
     from collector.core.database import execute
     from collector.core.frames import insert_frame
-    from collector.models import Participant, Study, Visit, Wording
+    from collector.models import Participant, Study, TextVersion, Visit
 
     study = create_study(slug="past", recruiter="prolific", pay="1.50", per_anchor=8)
     anchors = np.array(study.anchors.order_by("pk").values_list("pk", "painting", "sign"))
     anchor, painting, sign = anchors[np.arange(count) % len(anchors)].T
     visit, person = np.arange(count) // 10 + 1, np.arange(count) // min(300, len(anchors) // 10 * 10) + 1
     start = timezone.now() - timedelta(days=30)
-    texts = Wording.objects.create(study=study, digest="past", texts=study_texts.current_texts(study))
+    texts = TextVersion.objects.create(study=study, digest="past", texts=study_texts.current_texts(study))
     Participant.objects.bulk_create(
         (Participant(pk=n, pseudonym=f"{n:016x}", identity=str(n)) for n in range(1, person[-1] + 1)), 5000
     )
@@ -144,7 +146,7 @@ def _add_answers(count: int, neighbours: np.ndarray, rng: np.random.Generator) -
                 pk=n,
                 study=study,
                 participant_id=int(who),
-                wording=texts,
+                text_version=texts,
                 entry=str(n),
                 language="en",
                 stage="complete",
@@ -190,7 +192,7 @@ def _add_answers(count: int, neighbours: np.ndarray, rng: np.random.Generator) -
         device="desktop",
         screened=True,
         relevance=0.9,
-        wording=if_found(rng.integers(0, 2**62, count)),
+        text_hash=if_found(rng.integers(0, 2**62, count)),
         candidates=[row.tobytes() for row in grids],
         ranks=[row.tobytes() for row in (ranks + 1).astype(np.uint8)],
     )

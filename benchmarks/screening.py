@@ -19,9 +19,11 @@ from benchmarks.common import print_table, use_installation
 TASKS = 10
 CHEATS = ("copier", "template", "speeder", "one position", "finds none", "paster", "unrelated", "gibberish", "repeater")
 TEMPLATES = (
-    "The {} in this picture gives me a strong feeling", "I feel this way because of the {} that I can see",
-    "Looking at the {} makes me quite emotional", "What moves me most here is the {}",
-)  # fmt: skip
+    "The {} in this picture gives me a strong feeling",
+    "I feel this way because of the {} that I can see",
+    "Looking at the {} makes me quite emotional",
+    "What moves me most here is the {}",
+)
 
 
 class Writers:
@@ -67,6 +69,7 @@ def take_part(study: Any, kind: str, writers: Writers) -> tuple[int, int]:
     """Simulate one visit. Returns the participant, and how many of their texts were refused."""
     from collector.collecting import answers, leases
     from collector.crowd import admission, recruiters, visits
+    from collector.labels.setup import current_labels
 
     visit = admission.begin_visit(study, recruiters.anonymous_entry(), language="en")
     visits.finish_tutorial(visit)
@@ -77,8 +80,8 @@ def take_part(study: Any, kind: str, writers: Writers) -> tuple[int, int]:
         task: Any = leases.current_task(visit)
         fields, seconds, pasted = writers.answer(kind, task.candidates, habit)
         try:
-            typed = {"utterance": "", "emotion": task.emotions[0].label} | fields
-            answer = answers.check_answer(study, task, visit.participant_id, **typed)
+            typed = {"utterance": "", "emotion": "fear" if task.sign > 0 else "awe"} | fields
+            answer = answers.check_answer(study, task, visit.participant_id, current_labels(), **typed)
         except answers.InvalidAnswer:
             refused += 1
             continue

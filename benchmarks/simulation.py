@@ -33,11 +33,15 @@ def rows(runs: dict[tuple[str, str, int], list[Curve]]) -> Iterator[list[str]]:
             for figure in curves[0][0]
         }
         yield [
-            participant, f"{policy}, {limit}", f"{fmean(needed):,.0f}",
+            participant,
+            f"{policy}, {limit}",
+            f"{fmean(needed):,.0f}",
             f"{full / fmean(needed):.2f}× ({full / max(needed):.2f}–{full / min(needed):.2f})",
-            f"{there['neighbourhood_bias']:.3f}", f"{there['positive']:.0%} / {there['negative']:.0%}",
-            f"{there['biased_share']:.0%}", f"{there['most_on_one']:.0f}",
-        ]  # fmt: skip
+            f"{there['neighbourhood_bias']:.3f}",
+            f"{there['positive']:.0%} / {there['negative']:.0%}",
+            f"{there['biased_share']:.0%}",
+            f"{there['most_on_one']:.0f}",
+        ]
 
 
 def plot(runs: dict[tuple[str, str, int], list[Curve]], path: str) -> None:

@@ -154,9 +154,13 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--seconds", type=float, default=15)
     parser.add_argument(
-        "--peer", nargs=2, action="append", default=[], metavar=("NAME", "COMMAND"),
+        "--peer",
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("NAME", "COMMAND"),
         help="A driver of another tool, which prints JSON with per_s, p50_ms, p95_ms and errors.",
-    )  # fmt: skip
+    )
     header = ["Tool", "Data", "Cycles a second", "Median, ms", "p95, ms", "Driver's CPU, ms", "Errors"]
     print_table(header, rows(parser.parse_args()))
 

@@ -28,8 +28,14 @@ UNPRINTABLE = re.compile("[\x00-\x08\n-\x1f\x7f-\x9f\ud800-\udfff]")
 class DiptychCommand(BaseCommand):
     requires_system_checks: Any = []
     suppressed_base_arguments = {
-        "--version", "--verbosity", "--settings", "--pythonpath", "--traceback", "--no-color", "--force-color",
-    }  # fmt: skip
+        "--version",
+        "--verbosity",
+        "--settings",
+        "--pythonpath",
+        "--traceback",
+        "--no-color",
+        "--force-color",
+    }
     needs_database = True
 
     def arguments(self, parser: ArgumentParser) -> None:

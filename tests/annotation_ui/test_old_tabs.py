@@ -19,6 +19,7 @@ from tests.support.tabs import Tab
 
 ACCEPT, EXCLUDE, ACCEPT_ALL = "Accept A", "Exclude X", "Accept participant ⇧A"
 PASSWORD = "a long enough phrase"
+DEBRIEF = "texts.en.debrief"
 
 
 @pytest.fixture
@@ -81,10 +82,11 @@ def test_nothing_opens_on_settings_that_were_not_shown(answered, make_study, tab
 
 
 def test_an_older_settings_tab_changes_only_what_its_user_changed(gallery, make_study, tab):
-    study = make_study(recruiter="prolific", pay="1.00", consent_text="One\nTwo ")
+    study = make_study(recruiter="prolific", pay="1.00", texts={"en": {"consent": "One\nTwo "}})
     older = tab("collector_study_change", study.pk)
     newer = {"pay": 2, "task_budget": 90, "recruiter_study_ids": [STUDY], "languages": ["en", "es"], "per_anchor": 7}
-    newer |= {"allow_returning": False, "signed_links": True, "balance_target": 0.25, "consent_text": "New"}
+    newer |= {"allow_returning": False, "signed_links": True, "balance_target": 0.25}
+    newer["texts"] = {"en": {"consent": "New"}, "es": {"consent": "Nuevo"}}
     change_settings(study, newer)
     assert older.press("Save", title="Mine").said("success")
     assert Study.objects.values(*newer, "title").get() == newer | {"title": "Mine"}
@@ -95,12 +97,12 @@ def test_a_setting_that_two_people_changed_is_named_and_saved_only_when_asked_ag
     study = make_study(pay="1.00")
     older = tab("collector_study_change", study.pk)
     tab("collector_study_change", study.pk).press("Save", pay="2.00", title="Theirs")
-    page = older.press("Save", pay="3.00", debrief="A long text")
+    page = older.press("Save", pay="3.00", **{DEBRIEF: "A long text"})
     assert "somebody changed this to “2.00”" in page.text
-    assert [page.value(name) for name in ("pay", "debrief", "title")] == ["3.00", "A long text", "Theirs"]
-    assert Study.objects.values_list("pay", "debrief").get() == (2, "")
+    assert [page.value(name) for name in ("pay", DEBRIEF, "title")] == ["3.00", "A long text", "Theirs"]
+    assert Study.objects.values_list("pay", "texts").get() == (2, {})
     page.press("Save")
-    assert Study.objects.values_list("pay", "debrief", "title").get() == (3, "A long text", "Theirs")
+    assert Study.objects.values_list("pay", "texts__en__debrief", "title").get() == (3, "A long text", "Theirs")
 
 
 def test_a_setting_that_opening_has_locked_is_named(gallery, make_study, tab):
@@ -240,7 +242,7 @@ def with_password(tab):
 
 
 @pytest.mark.parametrize(
-    ("name", "button", "field"), [("review", EXCLUDE, "reason"), ("collector_study_change", "Save", "consent_text")]
+    ("name", "button", "field"), [("review", EXCLUDE, "reason"), ("collector_study_change", "Save", "texts.en.consent")]
 )
 def test_signing_in_again_leads_back_to_the_form_with_what_was_typed(answered, with_password, tab, name, button, field):
     one, other = tab(name, answered.pk), tab(name, answered.pk)
@@ -251,9 +253,12 @@ def test_signing_in_again_leads_back_to_the_form_with_what_was_typed(answered, w
 
     page = other.press(button, **{field: "Typed there"})
     assert ("earlier sign-in" in page.said("error")[0], page.value(field)) == (True, "Typed there")
-    assert (Decision.objects.count(), Study.objects.get().consent_text) == (0, "")
+    assert (Decision.objects.count(), Study.objects.get().texts) == (0, {})
     page.press(button)
-    assert "Typed there" in (*Decision.objects.values_list("reason", flat=True), Study.objects.get().consent_text)
+    assert "Typed there" in (
+        *Decision.objects.values_list("reason", flat=True),
+        *Study.objects.values_list("texts__en__consent", flat=True),
+    )
 
 
 def test_two_tabs_sent_while_signed_out_each_come_back_to_their_own_subject(answered, with_password, tab):
@@ -261,10 +266,10 @@ def test_two_tabs_sent_while_signed_out_each_come_back_to_their_own_subject(answ
     queue, form = tab("review", answered.pk), tab("collector_study_change", answered.pk)
     tab("review", answered.pk, role="reviewer").press(ACCEPT)
     with_password.session.flush()
-    logins = [queue.press(EXCLUDE, reason="A name"), form.press("Save", debrief="Typed")]
+    logins = [queue.press(EXCLUDE, reason="A name"), form.press("Save", **{DEBRIEF: "Typed"})]
     back_in_queue, back_in_form = map(sign_in, logins)
     assert back_in_queue.response.context["answer"] == queue.response.context["answer"]
-    assert (back_in_queue.value("reason"), back_in_form.value("debrief")) == ("A name", "Typed")
+    assert (back_in_queue.value("reason"), back_in_form.value(DEBRIEF)) == ("A name", "Typed")
 
 
 def test_every_form_with_fields_keeps_the_browser_from_restoring_them():

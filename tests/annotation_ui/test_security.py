@@ -35,12 +35,14 @@ ROUTES |= {f"admin:{name}": {"reviewer"} for name in "reviews review trail decid
 ROUTES |= {
     name: {"researcher"} for name in "release release-archive release-file admin:releases admin:revoke-token".split()
 }
-ROUTES |= dict.fromkeys("metrics api:releases api:release api:files api:statistics".split(), ADMIN_ONLY)  # or a token
+ROUTES |= dict.fromkeys(
+    "metrics api:releases api:release api:files api:statistics api:study".split(), ADMIN_ONLY
+)  # or a token
 ROUTES |= {
     f"admin:{name}": ADMIN_ONLY
     for name in """live download studies study study-state preview pay pay-act keys replies bonus-file blind-check
     paintings painting hide pairs data data-act names jobs retry change-release app_list auth_user_password_change
-    shareable
+    shareable differences setup configure dataset-file strings load-strings study-upload study-file study-copy
     analysis analysis-table lessons lesson lesson-act tag speakers speaker""".split()
 }
 ROUTES |= {
@@ -68,6 +70,7 @@ def test_every_route_admits_only_whom_it_should(gallery, make_study, person, sig
     answer = Assignment.objects.get(status="answered")
     values = {
         "token": study.token,
+        "slug": study.slug,
         "study_id": study.pk,
         "assignment_id": answer.pk,
         "number": freeze().pk,

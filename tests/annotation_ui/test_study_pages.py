@@ -34,7 +34,7 @@ def test_a_study_is_drafted_opened_and_then_partly_locked(gallery, admin):
 
 @pytest.mark.parametrize("draft", [True, False])
 def test_the_preview_walks_the_whole_path_and_stores_nothing(gallery, make_study, admin, draft):
-    study = make_study(draft=draft, recruiter="prolific", questions="Why?", completion_code="DONE")
+    study = make_study(draft=draft, recruiter="prolific", texts={"en": {"questions": ["Why?"]}}, completion_code="DONE")
 
     def everything():
         return [list(model.objects.values()) for model in apps.get_app_config("collector").get_models()]

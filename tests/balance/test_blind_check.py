@@ -5,8 +5,8 @@ import pytest
 from django.urls import reverse
 
 from collector.balance.blind_check import open_blind_check
-from collector.balance.contrast import contrast
 from collector.balance.statistics import refresh_statistics
+from collector.collecting.contrast import contrast
 from collector.core.errors import InputError
 from collector.models import Report
 from tests.support.gallery import make_gallery
@@ -51,7 +51,7 @@ def test_the_interval_keeps_its_promise_when_picks_pile_up():
         ratings = np.zeros((300, 9), int)
         ratings[:, 6] = rng.binomial(2, gloom)
         ratings[:, 1] = 2 - ratings[:, 6]
-        result = contrast(pairs, ratings)
+        result = contrast(pairs, ratings, np.array([1] * 4 + [-1] * 4 + [0]))
         covered += result["low"] <= 0 <= result["high"]
     assert 0.92 <= covered / 400 <= 0.98
 

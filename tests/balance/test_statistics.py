@@ -8,11 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from collector.annotations.tallies import recount
-from collector.balance.cache import Survey
+from collector.balance.cache import Cache
 from collector.balance.statistics import current_figures, follow_answers, refresh_statistics
-from collector.emotions import LABELS
 from collector.models import Anchor, Neighbourhood, Report, Tally
-from tests.support.gallery import import_rows, make_gallery
+from tests.support.gallery import LABELS, import_rows, make_gallery
 
 HEADER = ["art_style", "painting", "emotion", "utterance", "version"]
 
@@ -119,7 +118,7 @@ def test_following_only_the_answers_gives_what_a_full_run_does(gallery, make_stu
         for number, someone in enumerate(people):
             someone.answer(**[{}, {}, {"exit": "not-loaded"}][number % 3])
         with monkeypatch.context() as patch:
-            patch.delattr(Survey, "of_everything")
+            patch.delattr(Cache, "of_everything")
             follow_answers()
         followed = stored()
         refresh_statistics()

@@ -9,7 +9,7 @@ from collector.balance.campaign import load_campaign
 from collector.balance.forecast import refresh_forecasts, simulate_study
 from collector.balance.progress import load_answers, picks_of
 from collector.balance.simulation import lease, tasks_to_reach
-from collector.balance.snapshot import load_landscape
+from collector.balance.snapshot import load_snapshot
 from collector.balance.statistics import current_figures, refresh_statistics
 from collector.collecting.studies import change_settings
 from collector.crowd.study_state import set_state
@@ -37,7 +37,7 @@ def leased(districts):
 
 
 def plan_of(study):
-    campaign = load_campaign(study, load_landscape(), picks_of(load_answers(study)))
+    campaign = load_campaign(study, load_snapshot(), picks_of(load_answers(study)))
     lean, votes = campaign.lean_and_votes()
     state = {name: getattr(campaign, name) for name in ("answered", "picks", "leased", "free")}
     return campaign, campaign.planner().plan(lean=lean, votes=votes, **state)

@@ -24,11 +24,19 @@ def add_history(study, size):
     anchor = study.anchors.order_by("turn").last()
     Assignment.objects.bulk_create(
         Assignment(
-            study=study, anchor=anchor, visit=visit, participant=visit.participant, status="no-image",
-            holds_place=False, leased_at=long_ago, expires_at=long_ago, ended_at=long_ago, screened=True,
+            study=study,
+            anchor=anchor,
+            visit=visit,
+            participant=visit.participant,
+            status="no-image",
+            holds_place=False,
+            leased_at=long_ago,
+            expires_at=long_ago,
+            ended_at=long_ago,
+            screened=True,
         )
         for visit in visits
-    )  # fmt: skip
+    )
 
 
 def test_a_visit_and_its_screening_read_no_more_in_a_long_running_study(db, make_study, person):

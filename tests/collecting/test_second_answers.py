@@ -141,7 +141,11 @@ def test_no_button_discards_a_text_without_asking(someone, button, choice):
 
 def test_different_closing_replies_are_shown_back_too(gallery, make_study, person):
     someone = person()
-    someone.join(make_study(tasks_per_visit=1, questions="Best? | A | B\nWhy?\nWorst? | A | B\nWhy?").link)
+    someone.join(
+        make_study(
+            tasks_per_visit=1, texts={"en": {"questions": ["Best? | A | B", "Why?", "Worst? | A | B", "Why?"]}}
+        ).link
+    )
     questions, replies = someone.work(), {"reply-0": "A", "reply-1": FIRST, "reply-3": "Too dull"}
     for _ in range(2):
         assert "You have finished" in someone.send(questions, **replies).text

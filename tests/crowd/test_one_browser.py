@@ -16,7 +16,11 @@ HAND_OVER = "Start as a different person"
 
 @pytest.fixture
 def study(gallery, make_study):
-    return make_study(tasks_per_visit=2, languages=["en", "es"], questions="Anything else?")
+    return make_study(
+        tasks_per_visit=2,
+        languages=["en", "es"],
+        texts={"en": {"questions": ["Anything else?"]}, "es": {"questions": ["¿Algo más?"]}},
+    )
 
 
 def counts():

@@ -15,9 +15,18 @@ from tests.support.audit import assert_consistent
 from tests.support.prolific import enrol
 
 STATES = [
-    "RESERVED", "ACTIVE", "AWAITING REVIEW", "APPROVED", "PARTIALLY APPROVED", "REJECTED", "RETURNED", "TIMED-OUT",
-    "SCREENED OUT", "UNKNOWN", "INVENTED LATER",
-]  # fmt: skip
+    "RESERVED",
+    "ACTIVE",
+    "AWAITING REVIEW",
+    "APPROVED",
+    "PARTIALLY APPROVED",
+    "REJECTED",
+    "RETURNED",
+    "TIMED-OUT",
+    "SCREENED OUT",
+    "UNKNOWN",
+    "INVENTED LATER",
+]
 
 
 def act(admin, study, action, visits=(), **fields):

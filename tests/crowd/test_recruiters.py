@@ -8,7 +8,7 @@ from collector.collecting.studies import change_settings
 from collector.crowd import syncing
 from collector.crowd.recruiters import RECRUITERS, participant_link
 from collector.crowd.study_state import set_state
-from collector.models import Assignment, Participant, Study, Visit, Wording
+from collector.models import Assignment, Participant, Study, TextVersion, Visit
 from tests.support.prolific import STUDY, TOKEN
 
 COPY, CHILD = "6" * 24, "c" * 24
@@ -178,7 +178,7 @@ def test_a_signed_link_resumes_after_its_token_expires_but_only_in_its_workspace
 def test_declining_has_its_own_code_and_leaves_nothing_behind(recruit, paid_study):
     page = recruit().send(decline="1")
     assert f"cc={paid_study.declined_code}" in page.text
-    assert not any(model.objects.exists() for model in (Participant, Visit, Wording, Assignment))
+    assert not any(model.objects.exists() for model in (Participant, Visit, TextVersion, Assignment))
 
 
 def test_a_generic_recruiter_gets_its_id_and_code_back(gallery, make_study, person):

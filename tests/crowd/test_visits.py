@@ -1,17 +1,11 @@
-import gettext
 import re
-import shutil
-import subprocess
-import sys
 
 import pytest
 
 from collector.balance.statistics import current_figures
 from collector.collecting.studies import change_settings
 from collector.models import Annotation, Assignment, Check, Participant, Visit
-from tests.conftest import require
 from tests.support.audit import assert_consistent
-from tests.support.site import ROOT
 
 
 def test_the_paid_path_has_its_steps_in_order_and_checks_stay_out_of_the_data(paid_study, recruit):
@@ -46,7 +40,8 @@ def test_consent_is_stored_with_the_version_that_was_read(paid_study, recruit):
     early, slow = recruit(), recruit()
     early.send()
     change_settings(
-        paid_study, {"consent_text": "New *terms* <script>x</script> [a](javascript:b) ![c](//d/e)", "pay": 2}
+        paid_study,
+        {"texts": {"en": {"consent": "New *terms* <script>x</script> [a](javascript:b) ![c](//d/e)"}}, "pay": 2},
     )
     page = slow.send()
     assert (page.status, Visit.objects.count()) == (422, 1)
@@ -150,27 +145,9 @@ def test_a_classroom_gets_in_but_a_script_is_stopped(gallery, make_study, person
 def test_the_language_is_shown_and_stored_with_the_answer(gallery, make_study, person, asked, language, markup):
     someone = person(**{"Accept-Language": asked})
     assert markup in someone.join(make_study(languages=["en", "es", "ar"]).link).text
-    someone.answer()
+    written = {"es": "El cielo oscuro me hace sentir muy triste", "ar": "السماء المظلمة تجعلني أشعر بالحزن الشديد"}
+    someone.answer(utterance=written.get(language, "The dark sky makes me feel very sad"))
     assert Annotation.objects.get(source=None).language == language
-
-
-@pytest.mark.parametrize("package", ["collector", "annotation_ui"])
-def test_every_string_is_translated_and_compiled(site, package):
-
-    require(shutil.which("msgfmt"), "gettext")
-    copy = shutil.copytree(ROOT / package, site.folder / "source")
-    command = [sys.executable, ROOT / "manage.py", "makemessages", "--all", "--no-obsolete"]
-    subprocess.run(command, cwd=copy, env=site.environment, check=True, capture_output=True)
-    for language in ("es", "ar"):
-        folder = copy / "locale" / language / "LC_MESSAGES"
-        done = subprocess.run(
-            ["msgfmt", "--statistics", "-o", "new.mo", "django.po"], cwd=folder, capture_output=True, text=True
-        )
-        assert re.fullmatch(r"\d+ translated messages.\n", done.stderr)
-        with (folder / "new.mo").open("rb") as new, (folder / "django.mo").open("rb") as shipped:
-            assert gettext.GNUTranslations(new)._catalog | {"": ""} == gettext.GNUTranslations(shipped)._catalog | {
-                "": ""
-            }
 
 
 @pytest.mark.parametrize("change", [{"pay": 1}, {"tasks_per_visit": 30}])

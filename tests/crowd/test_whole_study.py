@@ -18,14 +18,13 @@ from collector.collecting.leases import expire_leases
 from collector.core.errors import Conflict
 from collector.crowd import bonuses, ledger, pay, review, syncing
 from collector.crowd.study_state import set_state
-from collector.emotions import COLUMNS, LABELS
 from collector.models import Annotation, Assignment, BonusBatch, Decision, Report, Tally, Visit
 from collector.pictures.hiding import set_hidden
 from collector.releases.export import export
 from collector.releases.options import Options
 from tests.support.audit import assert_consistent
 from tests.support.books import Books, Extra, Sitting, Verdict
-from tests.support.gallery import make_gallery
+from tests.support.gallery import LABELS, make_gallery
 from tests.support.people import sentence
 from tests.support.prolific import PREVIEW, STUDY
 from tests.support.site import read_csv
@@ -283,8 +282,10 @@ class WholeStudy(RuleBasedStateMachine):
         rows = read_csv(self.world["folder"] / "Contrastive.csv")
         assert sorted(row["utterance"] for row in rows) == self.books.dataset(), "the export differs from the books"
         tallied = Counter()
-        for name, *counts in Tally.objects.filter(contrastive=True).values_list("painting__name", *COLUMNS):
-            tallied += {(name, label): count for label, count in zip(LABELS, counts, strict=True)}
+        for name, emotion, count in Tally.objects.filter(contrastive=True).values_list(
+            "painting__name", "emotion", "count"
+        ):
+            tallied += {(name, LABELS[emotion]): count}
         assert tallied == Counter((row["painting"], row["emotion"]) for row in rows)
         follow_answers()
         reports = dict(Report.objects.values_list("name", "data"))

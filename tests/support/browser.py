@@ -12,9 +12,12 @@ from tests.support.people import sentence
 DESKTOP, PHONE = {"width": 1440, "height": 900}, {"width": 390, "height": 800}
 LAPTOP = {"width": 1366, "height": 650}
 FLAGS = [
-    "--disable-background-networking", "--disable-component-update", "--disable-quic", "--no-proxy-server",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-quic",
+    "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-]  # fmt: skip
+]
 
 
 def chromium():

@@ -18,6 +18,7 @@ from collector.pictures.renditions import BY_FILE_NAME
 from collector.similarity.stored import encoder_name
 
 V1 = ["art_style", "painting", "emotion", "utterance", "repetition"]
+LABELS = "amusement,awe,contentment,excitement,anger,disgust,fear,sadness,something else".split(",")
 POSITIVE = ["contentment", "contentment", "awe", "amusement", "excitement"]
 NEGATIVE = ["sadness", "sadness", "fear", "anger", "disgust"]
 MIXED = ["contentment", "awe", "sadness", "fear", "something else"]

@@ -60,9 +60,13 @@ class MockProlific:
     def sign(self, link, parameters, *, age=0, key=None, **changes):
         issued = int(time.time()) - age
         claims = {
-            "iss": "https://www.prolific.com", "iat": issued, "exp": issued + 120, "sub": parameters["SESSION_ID"],
-            "aud": f"{link}?{urlencode(parameters)}", "prolific": parameters | {"workspace_id": "our-workspace"},
-        }  # fmt: skip
+            "iss": "https://www.prolific.com",
+            "iat": issued,
+            "exp": issued + 120,
+            "sub": parameters["SESSION_ID"],
+            "aud": f"{link}?{urlencode(parameters)}",
+            "prolific": parameters | {"workspace_id": "our-workspace"},
+        }
         return jwt.encode(claims | changes, key or self.key, "RS256", headers={"kid": "one"})
 
     def reply(self, method, address, authorization):
