@@ -45,7 +45,7 @@ def test_a_study_goes_by_its_own_languages_or_those_that_it_names(opposed, make_
     for fields in ({"votes_from": ["all"]}, {"languages": ["en", "zh"]}, {"languages": ["fr"]}):
         with pytest.raises(InputError, match="nothing to contrast"):
             make_study(**fields)
-    with pytest.raises(InputError, match="no votes in ko.*en, zh"):
+    with pytest.raises(InputError, match=r"no votes in ko.*en, zh"):
         make_study(votes_from=["ko"])
 
 
