@@ -1,18 +1,19 @@
-"""The dataset as frames. Each is read when first used, so use them inside one snapshot."""
+"""Reads the dataset into frames. Each is read when first used, so use them inside one snapshot."""
 
 from functools import cached_property
 
 import polars as pl
+from django.db.models import Count, IntegerField, Max, Q, QuerySet
+from django.db.models.functions import Coalesce
 
-from collector.annotations.tallies import IN_DATASET, PUBLISHED
-from collector.core.database import execute
+from collector.annotations.tallies import in_dataset, stored
 from collector.core.frames import read_frame
-from collector.emotions import LABELS
-from collector.models import Assignment, Join, Study
+from collector.labels.label_set import LabelSet
+from collector.labels.setup import current_labels
+from collector.models import Annotation, Assignment, Join, Painting, Study
 from collector.releases.splits import assign_splits, named_sets
 
 IDS_PER_READ = 30_000
-EMOTION = pl.Enum(LABELS)
 NO_IMAGE = (Assignment.Status.NO_IMAGE.value, Assignment.Status.NOT_FELT.value)
 VERSION = pl.when("contrastive").then(pl.lit("new")).otherwise(pl.lit("old")).alias("version")
 
@@ -20,52 +21,50 @@ VERSION = pl.when("contrastive").then(pl.lit("new")).otherwise(pl.lit("old")).al
 class Dataset:
     def __init__(self, *, collected_only: bool = False) -> None:
         self.collected_only = collected_only
-        self._included = f"{IN_DATASET} {'AND source_id IS NULL' if collected_only else ''}"
+
+    @property
+    def _included(self) -> QuerySet[Annotation]:
+        rows = in_dataset().order_by("pk")
+        return rows.filter(source=None) if self.collected_only else rows
+
+    @cached_property
+    def labels(self) -> LabelSet:
+        return current_labels()
 
     @cached_property
     def names(self) -> pl.DataFrame:
-        """Row i is the painting with id i, or empty."""
+        """The paintings' styles and names. Row i is the painting with id i, or empty."""
         names = read_frame(
-            "SELECT id, art_style, name FROM collector_painting",
-            {"painting_id": pl.Int32, "art_style": pl.String, "painting": pl.String},
+            Painting.objects.all(), painting_id=("id", pl.Int32), art_style=pl.String, painting=("name", pl.String)
         )
         ids = pl.select(painting_id=pl.int_range(pl.lit(names["painting_id"]).max().fill_null(0) + 1, dtype=pl.Int32))
         return ids.join(names, on="painting_id", how="left", maintain_order="left").rechunk()
 
     @cached_property
     def annotations(self) -> pl.DataFrame:
-        """In the order of their arrival."""
-        [(last_id,)] = execute("SELECT COALESCE(MAX(id), 0) FROM collector_annotation")
+        """The annotations, in the order of their arrival."""
+        last_id = Annotation.objects.aggregate(last=Max("pk", default=0))["last"]
         rows = pl.concat(map(self._annotations_from, range(0, last_id + 1, IDS_PER_READ)), rechunk=False)
         version = pl.col("painting_id").cast(pl.Int64) * 2 + pl.col("contrastive")
         return rows.with_columns(repetition=pl.len().over(version, pl.col("language").cast(pl.Categorical)))
 
     def _annotations_from(self, first_id: int) -> pl.DataFrame:
-        # Fetching costs by the value, so four small numbers travel as one, and English as nothing.
         rows = read_frame(
-            f"""SELECT (CAST(painting_id AS bigint) << 33) + (CAST(COALESCE(anchor_id, 0) AS bigint) << 5)
-                + (emotion << 1) + CAST(contrastive AS integer), NULLIF(language, 'en'), utterance
-            FROM collector_annotation a
-            WHERE id >= {first_id} AND id < {first_id + IDS_PER_READ} AND {self._included} ORDER BY id""",
-            {"packed": pl.Int64, "language": pl.String, "utterance": pl.String},
+            self._included.filter(pk__gte=first_id, pk__lt=first_id + IDS_PER_READ),
+            painting_id=pl.Int32,
+            emotion=pl.Int8,
+            contrastive=pl.Boolean,
+            anchor_id=pl.Int32,
+            language=pl.String,
+            utterance=pl.String,
         )
-        packed = pl.col("packed")
-        return rows.select(
-            painting_id=(packed // 2**33).cast(pl.Int32),
-            emotion=pl.lit(pl.Series(LABELS, dtype=EMOTION)).gather(packed // 2 % 16),
-            contrastive=packed % 2 == 1,
-            anchor_id=(packed // 32 % 2**28).cast(pl.Int32).replace(0, None),
-            language=pl.col("language").fill_null("en"),
-            utterance="utterance",
-        )
+        keys = pl.Series(self.labels.keys, dtype=pl.Enum(self.labels.keys))
+        return rows.with_columns(emotion=keys.gather(rows["emotion"]))
 
     @cached_property
     def origins(self) -> pl.DataFrame:
         """Where each of the annotations came from, row for row."""
-        return read_frame(
-            f"SELECT source_id, assignment_id FROM collector_annotation a WHERE {self._included} ORDER BY id",
-            {"source_id": pl.Int32, "assignment_id": pl.Int32},
-        )
+        return read_frame(self._included, source_id=pl.Int32, assignment_id=pl.Int32)
 
     @cached_property
     def answers(self) -> pl.DataFrame:
@@ -73,20 +72,26 @@ class Dataset:
 
     def answers_ending(self, *statuses: str) -> pl.DataFrame:
         rows = read_frame(
-            f"""SELECT s.id, s.visit_id, s.study_id, person.pseudonym, s.status, n.painting_id, n.sign, n.votes,
-                s.choice_id, s.position, s.rank, s.seconds, s.language, s.device, NOT s.holds_place, s.review,
-                s.candidates, s.ranks
-            FROM collector_assignment s JOIN collector_anchor n ON n.id = s.anchor_id
-            JOIN collector_participant person ON person.id = s.participant_id
-            WHERE s.status IN ({", ".join(f"'{status}'" for status in statuses)}) AND NOT s.dropped ORDER BY s.id""",
-            {
-                "assignment_id": pl.Int32, "visit_id": pl.Int32, "study": pl.Int32, "participant": pl.String,
-                "status": pl.String, "anchor_id": pl.Int32, "anchor_sign": pl.Int8, "anchor_votes": pl.String,
-                "choice_id": pl.Int32, "choice_position": pl.Int16, "choice_rank": pl.Int16, "seconds": pl.Float64,
-                "language": pl.String, "device": pl.String, "surplus": pl.Boolean, "review": pl.String,
-                "candidates": pl.Binary, "candidate_ranks": pl.Binary,
-            },
-        )  # fmt: skip
+            Assignment.objects.filter(status__in=statuses, dropped=False).order_by("pk"),
+            assignment_id=("id", pl.Int32),
+            visit_id=pl.Int32,
+            study=pl.Int32,
+            participant=("participant__pseudonym", pl.String),
+            status=pl.String,
+            anchor_id=("anchor__painting", pl.Int32),
+            anchor_sign=("anchor__sign", pl.Int8),
+            anchor_votes=("anchor__votes", pl.String),
+            choice_id=pl.Int32,
+            choice_position=("position", pl.Int16),
+            choice_rank=("rank", pl.Int16),
+            seconds=pl.Float64,
+            language=pl.String,
+            device=pl.String,
+            surplus=(Q(holds_place=False), pl.Boolean),
+            review=pl.String,
+            candidates=pl.Binary,
+            candidate_ranks=("ranks", pl.Binary),
+        )
         slugs = dict(Study.objects.values_list("pk", "slug"))
         return rows.with_columns(pl.col("study").replace_strict(slugs, return_dtype=pl.String).cast(pl.String))
 
@@ -94,19 +99,29 @@ class Dataset:
     def paintings(self) -> pl.DataFrame:
         """Every painting, with its split. Splits come from all the data, whatever a release leaves out."""
         paintings = read_frame(
-            """SELECT id, art_style, name, key, digest, width, height, COALESCE(twin_group, id), title, artist, rights,
-            hidden, NULLIF(split, '') FROM collector_painting""",
-            {
-                "painting_id": pl.Int32, "art_style": pl.String, "painting": pl.String, "key": pl.String,
-                "digest": pl.String, "width": pl.Int32, "height": pl.Int32, "twins": pl.Int32, "title": pl.String,
-                "artist": pl.String, "rights": pl.String, "hidden": pl.Boolean, "own_split": pl.String,
-            },
-        )  # fmt: skip
+            Painting.objects.all(),
+            painting_id=("id", pl.Int32),
+            art_style=pl.String,
+            painting=("name", pl.String),
+            key=pl.String,
+            digest=pl.String,
+            width=pl.Int32,
+            height=pl.Int32,
+            twins=(Coalesce("twin_group", "id", output_field=IntegerField()), pl.Int32),
+            title=pl.String,
+            artist=pl.String,
+            rights=pl.String,
+            hidden=pl.Boolean,
+            own_split=("split", pl.String),
+        ).with_columns(pl.col("own_split").replace("", None))
         # A row that repeats an earlier file's still brings its split.
+        first_impressions = Count("pk", filter=Q(contrastive=False, dropped=False))
         counts = read_frame(
-            f"""SELECT painting_id, language, split, COUNT(*) FILTER (WHERE NOT contrastive AND NOT dropped)
-            FROM collector_annotation a WHERE {PUBLISHED} GROUP BY 1, 2, 3""",
-            {"painting_id": pl.Int32, "language": pl.String, "split": pl.String, "count": pl.Int32},
+            stored().values("painting_id", "language", "split").annotate(count=first_impressions),
+            painting_id=pl.Int32,
+            language=pl.String,
+            split=pl.String,
+            count=pl.Int32,
         )
         # ArtEmis calls the paintings that it sets aside "rest".
         given = pl.col("split").filter(pl.col("split") != "").replace("rest", "test_40").unique()

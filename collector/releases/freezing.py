@@ -13,11 +13,11 @@ from django.core.files.storage import default_storage
 from django.db.models import Max
 
 from collector.collecting.tasks import pack
-from collector.core.database import exclusive, execute, id_list, writing
+from collector.core.database import exclusive, writing
 from collector.core.errors import InputError
 from collector.core.progress import Progress, silent
 from collector.core.storage import delete_folder
-from collector.models import Join, PaintingChange, Release, Visit
+from collector.models import Join, Painting, PaintingChange, Release, Visit
 from collector.releases.building import CHECKSUMS, MANIFEST, build, describe_file
 from collector.releases.dataset import Dataset
 from collector.releases.options import Options
@@ -100,7 +100,4 @@ def _fix_splits(dataset: Dataset) -> None:
             Join.objects.filter(pk=join.pk).update(split=split)
     moved = released.filter(pl.col("split").ne_missing(pl.col("own_split")))
     for (split,), paintings in moved.group_by("split"):
-        execute(
-            f"UPDATE collector_painting SET split = %(split)s WHERE id IN ({id_list(paintings['painting_id'])})",
-            split=split,
-        )
+        Painting.objects.filter(pk__among=paintings["painting_id"]).update(split=split)

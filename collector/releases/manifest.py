@@ -143,6 +143,8 @@ def _studies(answers: pl.DataFrame) -> list[dict[str, Any]]:
             {name: getattr(study, name) for name in SETTINGS}
             | counts[study.slug]
             | {
+                # A blind check asks for first impressions, and manifests have always said so.
+                "kind": "first-impression" if study.checks_study_id else study.kind,
                 "encoder": citable(study.encoder),
                 "tag": study.tag and study.tag.name,
                 "blind_check": bool(study.checks_study_id),
@@ -151,8 +153,8 @@ def _studies(answers: pl.DataFrame) -> list[dict[str, Any]]:
                 "instructions": list(
                     dict.fromkeys(
                         texts[language]["instructions"]
-                        for texts in study.wordings.order_by("pk").values_list("texts", flat=True)
-                        for language in sorted(texts.keys() - {"questions"})
+                        for texts in study.text_versions.order_by("pk").values_list("texts", flat=True)
+                        for language in sorted(texts)
                     )
                 ),
             }

@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from collector.emotions import COLUMNS
 from collector.models import Source
 from collector.releases.dataset import NO_IMAGE, Dataset
 from collector.releases.sets import SETS
@@ -17,7 +16,7 @@ ANNOTATION_COLUMNS = {
     "id": "The row's number in this release",
     "art_style": "The painting's style",
     "painting": "Its name",
-    "emotion": "One of the nine emotions",
+    "emotion": "The key of a label",
     "utterance": "The explanation; empty for a vote with no text",
     "language": "As imported, or the language of the page",
     "version": "new for a contrastive row, old for a first impression",
@@ -110,14 +109,14 @@ def _with_grids(dataset: Dataset) -> pl.DataFrame:
     )
     shown = pl.col("anchor_sign") != 0  # a first-impression study has no anchor
     votes = pl.col("anchor_votes").str.split(",").cast(pl.List(pl.Int32))
+    # An anchor has no count for a label that was added after its study opened.
+    by_label = pl.struct(votes.list.get(label.number, null_on_oob=True).alias(label.column) for label in dataset.labels)
     return (
         answers.drop("candidates", "candidate_ranks")
         .join(flat.group_by("assignment_id").agg(pl.all()), on="assignment_id", how="left", maintain_order="left")
         .with_columns(
             anchor_sign=pl.when(shown).then("anchor_sign"),
-            anchor_emotions=pl.when(shown).then(
-                pl.struct(votes.list.get(n).alias(name) for n, name in enumerate(COLUMNS))
-            ),
+            anchor_emotions=pl.when(shown).then(by_label),
         )
     )
 

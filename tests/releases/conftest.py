@@ -3,6 +3,9 @@ import pytest
 from collector.models import Painting
 from tests.support.gallery import make_gallery
 
+THINGS = "río jardín puente espejo valle cielo camino bosque puerto barco árbol".split()
+SPANISH = [f"El {thing} oscuro del fondo me hace sentir una tristeza muy profunda" for thing in THINGS]
+
 
 @pytest.fixture
 def collected(db, make_study, person):
@@ -14,5 +17,8 @@ def collected(db, make_study, person):
     for someone in study.people:
         someone.join(study.link)
         someone.answer(choice="none")
+        if someone is study.people[2]:
+            for text in SPANISH:
+                someone.answer(utterance=text)
         someone.work()
     return study

@@ -14,13 +14,14 @@ from hypothesis import strategies as st
 from collector.annotations.importing import import_annotations
 from collector.annotations.tallies import in_dataset
 from collector.core.spreadsheets import defused, defused_columns, restored, restored_columns
-from collector.emotions import LABELS
+from collector.labels.presets import PRESETS
 from collector.models import Annotation, Installation, Source
 from collector.releases.export import export
 from collector.releases.options import Options
 from tests.support.gallery import import_rows
 from tests.support.site import read_csv
 
+LABELS = [entry["key"] for entry in PRESETS["artemis"]]
 HEADER = ["emotion", "utterance", "art_style", "painting", "anchor_art_style", "anchor_painting", "language", "split"]
 ROW = ("emotion", "utterance", "painting__art_style", "painting__name", "anchor__key", "contrastive", "language")
 # Each of these holds every row once.
