@@ -7,6 +7,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
+from django.db.models import BooleanField
 from django.forms.utils import pretty_name
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -62,8 +63,12 @@ class MergedForm(forms.ModelForm):
             theirs = Truncator(", ".join(_as_sent(getattr(self.instance, name, current[name])))).chars(500)
             how = f"changed this to “{theirs}”" if theirs else "emptied this"
             self.conflicts.append((name, f"Since you opened this page, somebody {how}. Save again to overwrite it."))
+        tick_boxes = [
+            each.name for each in self.instance._meta.fields if isinstance(each, BooleanField) and not each.null
+        ]
         for name in sorted(seen.keys() - current.keys()):
-            if _version(data.getlist(name)) != seen[name]:
+            # A tick box is sent only when it is ticked.
+            if _version(name in data if name in tick_boxes else data.getlist(name)) != seen[name]:
                 locked = f"“{pretty_name(name)}” has been locked since you opened this page."
                 self.conflicts.append((None, f"{locked} Save again to make your other changes."))
         data["seen"] = self.initial["seen"]

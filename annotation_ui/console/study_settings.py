@@ -57,6 +57,7 @@ def fields_for(study: Study | None) -> dict[str, forms.Field]:
 
 class StudyForm(MergedForm):
     kind = forms.ChoiceField(
+        initial="contrastive",
         choices=lambda: [(name, kind.title) for name, kind in kinds_to_choose_from().items()],
         widget=UnfoldAdminSelectWidget,
     )

@@ -18,7 +18,7 @@ from collector.models import Annotation, Source, Study
 from collector.releases.dataset import Dataset
 from collector.releases.freezing import freeze
 from tests.support.audit import assert_consistent
-from tests.support.gallery import V1, import_rows, make_gallery, write_csv
+from tests.support.gallery import LABELS, V1, import_rows, make_gallery, write_csv
 
 HEADER = [*V1[:4], "language"]
 
@@ -89,7 +89,7 @@ def test_a_collected_answer_and_an_imported_vote_are_two_people(gallery, make_st
     someone.join(make_study().link)
     someone.answer()
     own = Annotation.objects.get(source=None)
-    row = [own.painting.art_style, own.painting.name, own.get_emotion_display(), "", "new", *own.anchor.key.split("/")]
+    row = [own.painting.art_style, own.painting.name, LABELS[own.emotion], "", "new", *own.anchor.key.split("/")]
     assert import_rows([row], [*V1[:4], "version", "anchor_art_style", "anchor_painting"])["added"] == 1
 
 
@@ -131,7 +131,7 @@ def test_a_later_file_brings_its_split_to_rows_that_are_held(db):
 @pytest.mark.parametrize("state", ["open", "paused"])
 def test_the_votes_that_a_study_shows_stay_until_it_closes_and_it_reopens_only_with_them(gallery, make_study, state):
     source, study = Source.objects.get(), make_study()
-    rows = [[*row.painting.key.split("/"), row.get_emotion_display(), row.utterance, 5] for row in in_dataset()]
+    rows = [[*row.painting.key.split("/"), LABELS[row.emotion], row.utterance, 5] for row in in_dataset()]
     set_state(study, Study.State(state))
     undo_import(import_rows([["Baroque", "p0", "fear", "came later", 1]])["source"])
     with pytest.raises(InputError, match=f"{study.slug} shows participants votes .* 20 of its paintings"):

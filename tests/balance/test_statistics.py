@@ -74,7 +74,7 @@ def test_the_figures_agree_with_an_independent_calculation(db, size, votes):
 
 def test_tallies_can_be_rebuilt(gallery):
     before = current_figures()
-    Tally.objects.update(fear=99)
+    Tally.objects.update(count=99)
     recount()
     assert current_figures() == before
 

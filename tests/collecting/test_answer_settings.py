@@ -60,7 +60,7 @@ def test_withdrawing_a_vote_with_no_text_takes_no_other_persons_with_it(gallery,
     someone.answer(utterance="", emotion="awe")
     painting = Annotation.objects.get(source=None).painting
     withdraw(study.visits.get())
-    assert import_rows([[painting.art_style, painting.name, "awe", "", 1]])["added"] == 1
+    assert import_rows([[painting.art_style, painting.name, "awe", "", 1]], language="de")["added"] == 1
 
 
 def test_hidden_votes_are_in_no_page(gallery, make_study, person):

@@ -5,7 +5,7 @@ from collector.collecting.tasks import unpack
 from collector.crowd import visits
 from collector.models import Annotation, Assignment, Neighbourhood, Painting
 from tests.support.audit import assert_consistent
-from tests.support.gallery import make_gallery
+from tests.support.gallery import LABELS, make_gallery
 
 
 def ranked(assignment):
@@ -49,7 +49,7 @@ def test_the_grid_is_the_24_nearest_shuffled_and_recorded(someone):
         assignment.anchor.painting_id,
         True,
     )
-    assert (row.get_emotion_display(), row.utterance) == (
+    assert (LABELS[row.emotion], row.utterance) == (
         opposite[2],
         "Dark water\nswallows the <b>small</b> boat",
     )

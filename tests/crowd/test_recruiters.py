@@ -2,9 +2,9 @@ from urllib.parse import urlencode
 
 import pytest
 from cryptography.hazmat.primitives.asymmetric import rsa
-from django.core.exceptions import ValidationError
 
 from collector.collecting.studies import change_settings
+from collector.core.settings_files import WrongSettings
 from collector.crowd import syncing
 from collector.crowd.recruiters import RECRUITERS, participant_link
 from collector.crowd.study_state import set_state
@@ -107,7 +107,7 @@ def test_a_paused_study_sends_the_recruited_back_and_asks_others_to_try_later(re
 
 
 def test_prolific_has_no_euros(gallery, make_study):
-    with pytest.raises(ValidationError, match="GBP or USD"):
+    with pytest.raises(WrongSettings, match="GBP or USD"):
         make_study(recruiter="prolific", currency="EUR")
     assert make_study(recruiter="generic", currency="EUR").state == "open"
 
@@ -190,7 +190,7 @@ def test_a_generic_recruiter_gets_its_id_and_code_back(gallery, make_study, pers
     assert someone.finish().response.headers["Refresh"] == f"5; url={expected}"
     assert expected in person().open(f"{study.link}?survey_code=a@b").text
     assert person().open(study.link).status == 400
-    with pytest.raises(ValidationError, match="https"):
+    with pytest.raises(WrongSettings, match="https"):
         make_study(recruiter="generic", completion_url="javascript:alert(1)")
 
 

@@ -9,7 +9,7 @@ from tests.support.audit import assert_consistent
 
 
 def test_the_paid_path_has_its_steps_in_order_and_checks_stay_out_of_the_data(paid_study, recruit):
-    change_settings(paid_study, {"questions": "Museums? | Never | Often\nAnything else?"})
+    change_settings(paid_study, {"texts": {"en": {"questions": ["Museums? | Never | Often", "Anything else?"]}}})
     someone, steps = recruit(), []
     replies = {"task": "opposite", "explanation": "detail", "reply-0": "Often", "reply-1": "=1+1"}
     while action := someone.page.action:

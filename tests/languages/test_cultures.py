@@ -65,8 +65,9 @@ def test_a_studys_balance_moves_with_its_own_answers_and_no_other_cultures(oppos
     before, someone = biases(), person()
     assert before == pytest.approx([current_figures(tag)["neighbourhood_bias"] for tag in ("en", "zh")])
     someone.join(french.link)
+    alike = french.anchors.filter(sign=french.assignments.get().anchor.sign)
     someone.answer(
-        choice=next(pk for pk in someone.page.candidates if french.anchors.filter(painting=pk)),
+        choice=next(pk for pk in someone.page.candidates if alike.filter(painting=pk)),
         utterance="Le ciel sombre me rend vraiment très triste",
     )
     follow_answers()
@@ -111,4 +112,4 @@ def test_the_furthest_apart_come_first_and_few_votes_count_for_less(opposed, gal
     run_jobs()
     assert admin.get("/console/differences/").context["found"] == found
     assert "nothing to compare" in admin.get("/console/differences/?first=zh&second=zh").text
-    assert admin.get("/console/?language=zh").context["figures"]["annotations"] == 111
+    assert admin.get("/console/?language=zh").context["figures"]["annotations"] == 110  # one text filled in a vote

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from collector.languages import language_code
+from collector.languages.codes import language_code
 from collector.languages.detection import COUNTS_AS, NO_LANGUAGE, language_of, load_model
 
 ANSWERS = {

@@ -24,7 +24,7 @@ HEADER = ["english", "text"]
 PRESET_NAMES = {entry["key"].capitalize() for entries in PRESETS.values() for entry in entries}
 ART = {
     "en": r"paint|\bart(ist)?s?\b|museum",
-    "ar": "لوح|فنان|متحف",
+    "ar": "لوح(?!ة المفاتيح)|فنان|متحف",
     "de": "gemälde|kunst|künstler|museum|gemalt",
     "es": r"pintur|cuadro|\barte\b|artista|museo",
     "fr": r"tableau|peint|\bart\b|artiste|musée",

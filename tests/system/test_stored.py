@@ -1,11 +1,13 @@
 """What an earlier version stored opens whole in this one."""
 
 import hashlib
+import json
 import tarfile
 
 import pytest
 
 from tests.support.people import Person
+from tests.support.services import wait_until
 from tests.support.site import ROOT, read_csv
 
 FORMATS = ["format-1"]
@@ -108,3 +110,43 @@ def test_a_stored_lesson_keeps_the_speaker_that_made_its_predictions(make_site):
     )
     assert [each["features"] for each in site.json("speaker", "list")["speakers"]] == ["patches"] * 2
     assert site.query("SELECT speaker_id FROM collector_lesson") == [(1,)]
+
+
+@pytest.mark.parametrize("how", ["in place", "restored on sqlite", "restored on postgresql"])
+def test_an_installation_in_mid_study_goes_on_as_it_was(make_site, request, tmp_path, how):
+    """It has own texts in two languages, a visit under way, a blind check, a draft, Chinese votes and queued jobs."""
+    database = {"DATABASE_URL": request.getfixturevalue("postgres").new_database()} if "postgresql" in how else {}
+    site = make_site(**database)
+    stored = unpack("format-1-busy", site.folder if how == "in place" else tmp_path / "stored")
+    if how != "in place":
+        site.run("restore", stored / "backup")
+
+    site.run("export", site.folder / "now", "--only", "artemis")
+    tables = [path.relative_to(stored / "expected") for path in (stored / "expected").rglob("*.csv")]
+    assert len(tables) == 10
+    assert [
+        name
+        for name in tables
+        if (site.folder / "now" / name).read_bytes() != (stored / "expected" / name).read_bytes()
+    ] == []
+    figures = site.json("stats")
+    assert set(figures.pop("languages")) == {"en", "es", "zh"}
+    assert figures == json.loads((stored / "expected/stats.json").read_text())
+
+    own = {"consent": "Our own\nterms", "questions": ["Often? | Yes | No", "Why?"], "debrief": "Our thanks"}
+    pilot, draft = (site.json("show_study", slug) for slug in ("pilot", "later"))
+    assert (pilot["title"], pilot["texts"], pilot["votes_from"]) == ("Our study", {"en": own, "es": own}, ["all"])
+    assert (draft["texts"], draft["votes_from"]) == ({"en": {"instructions": "Our way"}}, ["all"])
+
+    queued = site.query("SELECT id FROM collector_job WHERE state = 'queued'")
+    assert len(queued) == 5  # without the statistics, which the schedule asks for again
+    site.serve()
+    links = {slug: f"/s/{token}/" for slug, token in site.query("SELECT slug, token FROM collector_study")}
+    [(visit,)] = site.query("SELECT token FROM collector_visit WHERE language = 'es'")
+    someone = Person(site.url)
+    assert "Tarea 2 de 12" in someone.open(f"{links['pilot']}?resume={visit}").text
+    assert "Often?" in someone.work().text
+    assert "Our thanks" in someone.send().text
+    assert len(Person(site.url).join(links["pilot-check-1"]).values("emotion")) == 9
+    wait_until(lambda: not site.query(f"SELECT 1 FROM collector_job WHERE state <> 'done' AND id <= {max(queued)[0]}"))
+    assert "Asked for before" in (site.home / "files/releases/1/README.md").read_text()
