@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any, TextIO
 
 from collector.core.errors import InputError
+from collector.tables.extras import Extras, as_text
 from collector.tables.layout import Layout, Problems, Record, Table, best_header, collect
 from collector.tables.limits import MAX_LINE_CHARACTERS
 
@@ -23,22 +24,30 @@ def read_json(file: TextIO, layout: Layout) -> Table:
     file.seek(0)
     problems, names = Problems(), list(layout.columns)
     places_by_keys: dict[tuple[str, ...], dict[str, int]] = {}
+    extras = Extras(layout.columns)
+    extras_by_keys: dict[tuple[str, ...], dict[int, str]] = {}
 
-    def cells_of(item: Any) -> list[str]:
+    def cells_of(line: int, item: Any) -> list[str]:
         keys, values = tuple(item), list(item.values())
         places = places_by_keys.get(keys) or layout.locate(keys)
         found = {name: values[place] for name, place in places.items()}
+        if layout.keeps_extras:  # a catalogue may list several artists
+            found |= {name: as_text(value) for name, value in found.items() if name not in layout.required}
         if not found or any(isinstance(value, dict | list) for value in found.values()):
             raise ValueError
         cells = ["" if found.get(name) is None else str(found[name]) for name in names]
         "".join(cells).encode()  # half of a surrogate pair is no text
         places_by_keys[keys] = places
+        if layout.keeps_extras:
+            if keys not in extras_by_keys:
+                extras_by_keys[keys] = extras.name_columns(keys, places.values())
+            extras.add(line, values, extras_by_keys[keys])
         return cells
 
     def records() -> Iterator[Record]:
         for line, item in _array_items(file) if is_array else _line_items(file):
             try:
-                yield line, cells_of(item)
+                yield line, cells_of(line, item)
             except (ValueError, TypeError, AttributeError):
                 if not places_by_keys and len(problems) > 1000:
                     break
@@ -50,7 +59,10 @@ def read_json(file: TextIO, layout: Layout) -> Table:
     seen = {name for places in places_by_keys.values() for name in places}
     best_header([sorted(seen)], layout)
     unused = dict.fromkeys(name for keys in places_by_keys for name in layout.unused(keys))
-    return Table(rows.select("line", *(name for name in names if name in seen)), problems, list(unused))
+    table = Table(rows.select("line", *(name for name in names if name in seen)), problems, list(unused))
+    if layout.keeps_extras:
+        table.keep(extras)
+    return table
 
 
 def _line_items(file: TextIO) -> Iterator[tuple[int, Any]]:

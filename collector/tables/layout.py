@@ -11,6 +11,7 @@ import polars as pl
 from collector.core.database import batched
 from collector.core.errors import InputError
 from collector.tables import limits
+from collector.tables.extras import SCHEMA, Extras
 
 HEADER_WITHIN = 50
 ROWS_PER_BATCH = 20_000
@@ -34,6 +35,12 @@ class Table:
     problems: list[tuple[int, str]] = field(default_factory=list)
     unused_columns: list[str] = field(default_factory=list)
     unused_sheets: list[str] = field(default_factory=list)
+    extra_columns: list[str] = field(default_factory=list)  # only if the layout keeps them
+    extra_cells: pl.DataFrame = field(default_factory=SCHEMA.to_frame)  # `line`, `column` and `value`
+
+    def keep(self, extras: Extras) -> None:
+        self.extra_columns, self.unused_columns = list(extras.columns.values()), list(extras.left_out)
+        self.extra_cells = extras.cells_on(self.rows["line"])
 
 
 @dataclass(frozen=True)
@@ -43,6 +50,7 @@ class Layout:
     columns: Mapping[str, Sequence[str]]
     required: Sequence[str]
     is_row: Callable[[Mapping[str, str]], bool]  # tells a row from a line of prose with as many commas
+    keeps_extras: bool = False  # whether to read the other columns too
 
     def locate(self, header: Sequence[Any]) -> dict[str, int]:
         headings = [plain(cell) for cell in header]
@@ -66,7 +74,7 @@ def plain(heading: Any) -> str:
 
 
 def width_of(header: Sequence[Any]) -> int:
-    return max(place for place, cell in enumerate(header) if plain(cell)) + 1
+    return max(place for place, cell in enumerate(header) if str(cell).strip()) + 1
 
 
 def best_header(rows: Sequence[Sequence[Any]], layout: Layout) -> int:
@@ -91,6 +99,8 @@ def collect(header: Sequence[Any], records: Iterable[Record], layout: Layout, pr
     needed = max(places.values()) + 1
     parts = [pl.DataFrame(schema={"line": pl.Int32} | dict.fromkeys(places, pl.String))]
     wanted = itemgetter(*places.values(), 0)  # one more, so that it always gives a tuple
+    extras = Extras(layout.columns)
+    extra_names = extras.name_columns(header[:width], places.values()) if layout.keeps_extras else {}
 
     def usable() -> Iterator[Record]:
         """Yield the wanted cells of each well-formed row, which can have thousands, and report the other rows."""
@@ -99,6 +109,8 @@ def collect(header: Sequence[Any], records: Iterable[Record], layout: Layout, pr
             if count > most_rows:
                 limits.check_rows(count)
             if len(cells) == width or (len(cells) >= needed and not "".join(cells[width:]).strip()):
+                if extra_names:
+                    extras.add(line, cells, extra_names)
                 yield line, wanted(cells)
             elif "".join(cells).strip():
                 hint = "; quote a cell that contains the delimiter" if len(cells) > width else ""
@@ -108,7 +120,10 @@ def collect(header: Sequence[Any], records: Iterable[Record], layout: Layout, pr
         lines, rows = zip(*batch, strict=True)
         columns = dict(zip(places, zip(*rows, strict=True), strict=False))
         parts.append(pl.DataFrame({"line": lines} | columns, parts[0].schema))
-    return Table(without_filler(pl.concat(parts), header, layout), problems, layout.unused(header))
+    table = Table(without_filler(pl.concat(parts), header, layout), problems, layout.unused(header))
+    if layout.keeps_extras:
+        table.keep(extras)
+    return table
 
 
 def without_filler(rows: pl.DataFrame, header: Sequence[Any], layout: Layout) -> pl.DataFrame:

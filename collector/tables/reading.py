@@ -69,4 +69,8 @@ def _read(path: Path, layout: Layout, encoding: str) -> Table:
             if suffix in (".json", ".jsonl", ".ndjson") or JSON_START.match(start):
                 return read_json(file, layout)
             table = read_delimited(file, layout)
-    return replace(table, rows=restored_columns(table.rows))
+    return replace(table, rows=restored_columns(table.rows), extra_cells=_restored(table.extra_cells))
+
+
+def _restored(cells: pl.DataFrame) -> pl.DataFrame:
+    return cells.with_columns(restored_columns(cells.select("value")))

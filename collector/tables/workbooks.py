@@ -2,8 +2,12 @@
 
 import io
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 from zipfile import ZipFile
+
+import polars as pl
 
 from collector.core.errors import InputError
 from collector.tables.layout import HEADER_WITHIN, Layout, Problems, Table, best_header, collect
@@ -11,6 +15,7 @@ from collector.tables.limits import check_size
 from collector.tables.sheet_extent import check_extent
 
 Sheet = tuple[str, Sequence[Sequence[str]]]  # name, rows
+BEFORE_1900 = r"^(0\d|1[0-8])\d\d-\d\d-\d\d \d\d:\d\d:\d\d$"
 
 
 def read_xlsx(path: Path, layout: Layout) -> Table:
@@ -32,9 +37,25 @@ def _xlsx_sheets(path: Path) -> Iterator[Sheet]:
         for name in workbook.sheet_names:
             # Raw cells: a reader that infers types would take the text "NA" for a missing value.
             sheet = workbook.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
-            yield name, sheet.to_polars().fill_null("").rows()
+            yield name, _with_early_dates(sheet.to_polars().fill_null(""), workbook, name).rows()
     except fastexcel.FastExcelError as error:
         raise OSError(error) from None
+
+
+def _with_early_dates(cells: pl.DataFrame, workbook: Any, name: str) -> pl.DataFrame:
+    """Correct the dates before 1900, which fastexcel reads a day late, and take the date off a time of day."""
+    columns = [column for column in cells.columns if cells[column].str.contains(BEFORE_1900).any()]
+    if not columns:
+        return cells
+    # Read again, since a text that only looks like such a date is right as it is.
+    dates = workbook.load_sheet(name, header_row=None, skip_rows=0, dtypes="datetime").to_polars()
+    for column in columns:
+        date = pl.lit(dates[column])
+        is_time = date.dt.date() == pl.date(1899, 12, 31)
+        text = pl.when(is_time).then(date.dt.strftime("%T")).otherwise(date.dt.offset_by("-1d").dt.strftime("%F %T"))
+        is_early = pl.col(column).str.contains(BEFORE_1900) & date.is_not_null()
+        cells = cells.with_columns(pl.when(is_early).then(text).otherwise(pl.col(column)).alias(column))
+    return cells
 
 
 def _xls_sheets(path: Path) -> Iterator[Sheet]:
@@ -44,7 +65,8 @@ def _xls_sheets(path: Path) -> Iterator[Sheet]:
     try:
         with xlrd.open_workbook(path, logfile=io.StringIO(), on_demand=True, ragged_rows=True) as workbook:
             for name in workbook.sheet_names():
-                rows = [[_text(cell.value) for cell in row] for row in workbook.sheet_by_name(name).get_rows()]
+                sheet = workbook.sheet_by_name(name)
+                rows = [[_text(cell, workbook.datemode) for cell in row] for row in sheet.get_rows()]
                 width = max(map(len, rows[:HEADER_WITHIN]), default=0)
                 yield name, [row and row + [""] * (width - len(row)) for row in rows]
                 workbook.unload_sheet(name)
@@ -52,8 +74,19 @@ def _xls_sheets(path: Path) -> Iterator[Sheet]:
         raise OSError(f"it is damaged, has a password, or is no workbook ({error})") from None
 
 
-def _text(value: str | float) -> str:
-    return value if isinstance(value, str) else repr(value).removesuffix(".0")
+def _text(cell: Any, datemode: int) -> str:
+    """Write an .xls cell as the same cell of an .xlsx file is read."""
+    import xlrd
+
+    if cell.ctype == xlrd.XL_CELL_ERROR:
+        return ""
+    if cell.ctype == xlrd.XL_CELL_BOOLEAN:
+        return "true" if cell.value else "false"
+    if cell.ctype == xlrd.XL_CELL_DATE and cell.value >= 0:
+        with suppress(OverflowError):
+            moment = xlrd.xldate_as_datetime(cell.value, datemode)
+            return moment.strftime("%H:%M:%S" if cell.value < 1 else "%Y-%m-%d %H:%M:%S")
+    return cell.value if isinstance(cell.value, str) else repr(cell.value).removesuffix(".0")
 
 
 def _only_table(sheets: Iterable[Sheet], layout: Layout) -> Table:
