@@ -103,7 +103,7 @@ def collect(header: Sequence[Any], records: Iterable[Record], layout: Layout, pr
     extra_names = extras.name_columns(header[:width], places.values()) if layout.keeps_extras else {}
 
     def usable() -> Iterator[Record]:
-        """Yield the wanted cells of each well-formed row, which can have thousands, and report the other rows."""
+        """Yield the wanted cells of each well-formed row, and report the other rows."""
         most_rows = limits.MAX_ROWS
         for count, (line, cells) in enumerate(records, 1):
             if count > most_rows:

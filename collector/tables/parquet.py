@@ -21,14 +21,18 @@ def read_parquet(path: Path, layout: Layout) -> Table:
         nested = cs.nested() - cs.by_name(layout.required)
         rows = rows.with_columns(nested.map_batches(_as_texts, pl.String, is_elementwise=True))
     rows = rows.with_columns(cs.float().fill_nan(None)).select(pl.all().cast(pl.String).fill_null(""))
-    # Parquet stores a repeated value once, so its size on disk says little.
-    size = rows.select(pl.sum_horizontal(pl.all().str.len_bytes().cast(pl.Int64)).sum())
-    check_size(size.collect(engine="streaming").item() or 0)
+    _check_text_size(rows)
     numbered = rows.with_row_index("line", 1).cast({"line": pl.Int32}).collect()
     table = Table(without_filler(numbered, header, layout), [], layout.unused(header))
     if layout.keeps_extras:
         table.keep(_read_extras(scan, layout))
     return table
+
+
+def _check_text_size(rows: pl.LazyFrame) -> None:
+    # Parquet stores a repeated value once, so its size on disk says little.
+    sizes = rows.select(cs.string().str.len_bytes().cast(pl.Int64).sum()).collect(engine="streaming")
+    check_size(sum(column.item() for column in sizes))
 
 
 def _as_texts(values: pl.Series) -> pl.Series:
@@ -48,6 +52,7 @@ def _read_extras(scan: pl.LazyFrame, layout: Layout) -> Extras:
         cs.float().fill_nan(None).cast(pl.String).str.strip_suffix(".0"),
         (cs.date() | cs.datetime()).cast(pl.String).str.replace(r"\.0+($|\+|-)", "${1}"),
     )
+    _check_text_size(cells)
     in_order = dict(enumerate(names.values()))
     batches = cells.collect_batches(chunk_size=CELLS_PER_BATCH // len(names))
     for line, row in enumerate((row for batch in batches for row in batch.iter_rows(buffer_size=16)), 1):

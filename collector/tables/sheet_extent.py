@@ -25,7 +25,7 @@ def check_extent(workbook: ZipFile) -> None:
 
 
 def _extent(xml: IO[bytes]) -> tuple[bytes, int, int]:
-    """The last column, the last row, and about how many cells are filled."""
+    """Return the last column, the last row, and about how many cells are filled."""
     last_column, last_row, filled, overlap = b"A", 0, 0, b""
     while chunk := xml.read(2**22):
         if found := FILLED.findall(overlap + chunk):

@@ -113,3 +113,8 @@ def test_a_table_past_a_limit_is_refused(tmp_path, monkeypatch, suffix, limit, w
     WRITERS[suffix](path := tmp_path / f"works.{suffix}")
     with pytest.raises(InputError, match=words):
         read(path)
+
+
+def test_a_parquet_file_with_only_numbers_beside_the_names_is_read(tmp_path):
+    pl.DataFrame({"file_name": ["a.jpg"], "Year": [1889]}).write_parquet(path := tmp_path / "works.parquet")
+    assert read(path) == [{"Year": "1889"}]

@@ -13,8 +13,11 @@ import xlwt
 
 from collector.annotations.file_rows import read_annotations
 from collector.core.errors import InputError
+from collector.labels.setup import current_labels
 from collector.tables import json_rows, limits
 from tests.support.site import ROOT
+
+pytestmark = pytest.mark.usefixtures("db")  # which holds the labels
 
 with (ROOT / "fixtures/artemis_v1.csv").open(newline="", encoding="utf-8") as file:
     HEADER, *ROWS = csv.reader(file)
@@ -101,7 +104,7 @@ SAVED = {
 def read(tmp_path, name, content, **options):
     path = tmp_path / name
     content(path) if callable(content) else path.write_bytes(content.encode() if isinstance(content, str) else content)
-    return read_annotations(path, **options)
+    return read_annotations(path, current_labels(), **options)
 
 
 @pytest.mark.parametrize("name", SAVED)
