@@ -20,20 +20,23 @@ from collector.models import (
     Painting,
     PaintingChange,
     Source,
+    Study,
 )
+from collector.pictures.filters import conditions_of, within
 from collector.pictures.hiding import set_hidden, with_twins
+from collector.pictures.metadata import OWN_COLUMNS, write_metadata
 from collector.pictures.replacing import PaintingsInUse
 
 
 class ChangeLog:
-    """An import that changes nothing leaves no trace."""
+    """The record of one import. It is saved with the first change, so an import that changes nothing has none."""
 
     def __init__(self, name: str) -> None:
         self.source = Source(name=name, of_pictures=True, state=Source.State.PUBLISHED, tallied=True)
         self.seen: set[int] = set()
 
     def record(self, before: Mapping[int, dict[str, Any]]) -> None:
-        """Call in the transaction that makes the changes."""
+        """Save each painting's earlier values. Call it in the transaction that changes them."""
         if before:
             self.seen |= before.keys()
             self.source.rows = len(self.seen)
@@ -44,7 +47,7 @@ class ChangeLog:
 
 
 def revert(source: Source) -> None:
-    """The neighbour lists need updating afterwards."""
+    """Put back what an import overwrote. The caller updates the neighbour lists afterwards."""
     touched = source.changes.values("painting")
     later = PaintingChange.objects.filter(painting__in=touched, source__gt=source).values_list("source", flat=True)
     if number := later.order_by("-source").first():
@@ -56,11 +59,14 @@ def revert(source: Source) -> None:
     ):
         raise InputError("A study has run since these pictures came, and may have shown them. Hide them instead.")
     _refuse_if_answers_would_move(source, changes)
+    _refuse_if_a_study_would_shrink(changes)
     undo_joins([change.before.pop("join") for change in changes if "join" in change.before])
     for batch in batched(changes, 200):
         with bulk_step():
+            write_metadata(_earlier_metadata(batch))
             for change in batch:
                 _put_back(change)
+            PaintingChange.objects.filter(pk__among=[change.pk for change in batch]).delete()
     with writing():
         # Any embedding that is not indexed makes the next update look at every list.
         Embedding.objects.filter(pk__in=Embedding.objects.values("pk")[:1]).update(indexed=False)
@@ -88,8 +94,31 @@ def _refuse_if_answers_would_move(source: Source, changes: list[PaintingChange])
             raise InputError(f"Another painting is now called {other.key}, so this one cannot get that name back.")
 
 
+def _refuse_if_a_study_would_shrink(changes: list[PaintingChange]) -> None:
+    """Refuse to take away the metadata by which a running study chose its paintings, and still balances them."""
+    earlier = _earlier_metadata(changes)
+    for study in Study.objects.filter(state__in=[Study.State.OPEN, Study.State.PAUSED]).exclude(where={}):
+        members = earlier.keys() & set(within(study).values_list("pk", flat=True))
+        for column, wanted in conditions_of(study).items():
+            cells = (earlier[pk] if column in OWN_COLUMNS else earlier[pk]["details"] for pk in members)
+            if any(column in each and each[column] not in wanted for each in cells):
+                raise InputError(f"The study {study} is limited by {column}, which this import set. Close it first.")
+
+
+def _earlier_metadata(changes: list[PaintingChange]) -> dict[int, dict[str, Any]]:
+    """Return each painting's metadata from before these changes, which are given newest first."""
+    earlier: dict[int, dict[str, Any]] = {}
+    for change in changes:
+        values = earlier.setdefault(change.painting_id, {"details": {}})
+        values |= {name: change.before[name] for name in OWN_COLUMNS if name in change.before}
+        values["details"] |= change.before.get("details", {})
+    return earlier
+
+
 def _put_back(change: PaintingChange) -> None:
-    values, pk = change.before, change.painting_id
+    """Put back the painting's picture, name and visibility."""
+    pk = change.painting_id
+    values = {name: value for name, value in change.before.items() if name not in (*OWN_COLUMNS, "details")}
     if "hidden" in values:
         hidden, twins = values.pop("hidden"), values.pop("twins", [pk])
         # A duplicate found since then may be hidden for a reason of its own.
@@ -102,5 +131,5 @@ def _put_back(change: PaintingChange) -> None:
         Embedding.objects.filter(pk=pk).delete()
         Neighbourhood.objects.filter(pk=pk).delete()
         values["twin_group"] = None
-    Painting.objects.filter(pk=pk).update(**values)
-    change.delete()
+    if values:
+        Painting.objects.filter(pk=pk).update(**values)

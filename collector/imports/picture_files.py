@@ -15,8 +15,9 @@ from collector.core.errors import InputError
 from collector.core.progress import Progress
 from collector.core.storage import sha256_of
 from collector.imports.change_log import ChangeLog
-from collector.models import Embedding, Join, Painting, Tagging
+from collector.models import Detail, Embedding, Join, Painting, Tagging
 from collector.pictures import decoding
+from collector.pictures.metadata import OWN_COLUMNS, details_of
 from collector.pictures.names import COMMON_SUFFIXES, PICTURE_SUFFIXES, aliases, painting_key, without_suffix
 from collector.pictures.renditions import Rendition
 from collector.pictures.replacing import Objection, PaintingsInUse, Stored, objection_to
@@ -26,7 +27,7 @@ from collector.pictures.tags import await_tags
 SYSTEM_FOLDERS = {"__MACOSX", "@eaDir", "$RECYCLE.BIN"}
 SYSTEM_FILES = {"thumbs.db", "desktop.ini"}
 NO_PICTURE: dict[str, Any] = {"digest": "", "file_stamp": "", "width": 0, "height": 0}
-NO_DESCRIPTION = {"title": "", "artist": "", "rights": ""}
+NO_DESCRIPTION = dict.fromkeys(OWN_COLUMNS, "")
 
 
 @dataclass
@@ -58,7 +59,7 @@ class PictureReport:
 
 
 def find_pictures(folder: Path, report: PictureReport) -> list[PictureFile]:
-    """Every picture below the folder. Its style is the name of the folder that holds it."""
+    """List every picture below the folder. Its style is the name of the folder that holds it."""
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder.")
     found: dict[str, PictureFile] = {}
@@ -190,21 +191,29 @@ def _vet_replacements(pictures: list[PictureFile], in_use: PaintingsInUse, *, ke
 def _record(pictures: list[PictureFile], log: ChangeLog) -> None:
     rendered = [
         Painting(
-            key=picture.key, art_style=picture.art_style, name=picture.name, digest=picture.digest,
-            file_stamp=picture.stamp, width=picture.size[0], height=picture.size[1],
+            key=picture.key,
+            art_style=picture.art_style,
+            name=picture.name,
+            digest=picture.digest,
+            file_stamp=picture.stamp,
+            width=picture.size[0],
+            height=picture.size[1],
         )
         for picture in pictures
         if picture.size
-    ]  # fmt: skip
+    ]
     with bulk_step():
         held = Painting.objects.filter(key__in=[painting.key for painting in rendered])
         before = {row.pop("key"): row for row in held.values("key", *NO_PICTURE)}
-        # The old picture's title would be wrong for the new one.
+        # The old picture's metadata would be wrong for the new one.
         replaced = held.filter(
             key__in=[picture.key for picture in pictures if picture.objection == Objection.DIFFERENT]
         )
-        for row in replaced.values("key", *NO_DESCRIPTION):
-            before[row.pop("key")].update(row)
+        details = details_of(replaced.values_list("pk", flat=True))
+        for row in replaced.values("pk", "key", *NO_DESCRIPTION):
+            key, pk = row.pop("key"), row.pop("pk")
+            before[key] |= row | {"details": details[pk]}
+        Detail.objects.filter(painting__in=replaced).delete()
         replaced.update(**NO_DESCRIPTION)
         Tagging.objects.filter(painting__in=replaced, present=False).delete()  # staff cleared the old picture only
         Painting.objects.bulk_create(

@@ -1,4 +1,4 @@
-"""Import reports in words, for the terminal and the console."""
+"""Puts import reports into words, for the terminal and the console."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -43,6 +43,9 @@ def describe_paintings(report: dict[str, Any]) -> list[str]:
             lines.append(f"  Given another style: {len(restyled):,} ({_first_names(restyled, NAMES_LISTED)})")
         if bare := sheet["pictures_without_row"]:
             lines.append(f"  Pictures with no row: {len(bare):,} ({_first_names(bare, NAMES_LISTED)})")
+        if kept := sheet.get("kept_columns"):
+            verb = "will be" if report["dry_run"] else "were"
+            lines.append(f"  Other columns that {verb} kept: {len(kept):,} ({_first_names(kept, COLUMNS_LISTED)})")
         lines += _unused(sheet)
     if report["dry_run"]:
         return [*lines, PREVIEW]

@@ -17,7 +17,7 @@ class Command(DiptychCommand):
             "--metadata",
             type=Path,
             metavar="FILE",
-            help="A table of file names with title, artist, style, rights or hidden.",
+            help="A table of file names with title, artist, style, rights, hidden or any other columns.",
         )
         parser.add_argument("--encoding", default="utf-8", help="Of the metadata file (default: utf-8).")
         parser.add_argument("--mend", action="store_true", help="Make the stored copies again, in case any is damaged.")
