@@ -1,21 +1,22 @@
-"""Browsing paintings and pairs."""
+"""The console's pages for browsing paintings and pairs."""
 
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import Any
 
+from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Q, QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_POST
 
 from annotation_ui.console import charts, live
 from annotation_ui.console.charts import Chart, Series
+from annotation_ui.console.forms import Id, Ids, PageForm, Text, cleaned, page_of, valid_fields
 from annotation_ui.console.posting import back, report
-from annotation_ui.console.site import ADMIN, by_id, needs, number_in, page, ticked_ids
+from annotation_ui.console.site import ADMIN, needs, page
 from annotation_ui.console.study_settings import style_choices
 from collector.annotations.tallies import in_dataset
 from collector.balance.freshness import computed_at
@@ -23,10 +24,13 @@ from collector.core.database import snapshot
 from collector.core.edits import own_changes
 from collector.labels.poles import is_biased, scores
 from collector.labels.setup import current_labels, current_setup
-from collector.models import Annotation, Neighbourhood, Painting, Tag, Tally
+from collector.models import Annotation, Detail, Neighbourhood, Painting, Tag, Tally
+from collector.pictures.filters import find_column, having, metadata_columns
 from collector.pictures.hiding import set_hidden
+from collector.pictures.metadata import OWN_COLUMNS
 from collector.pictures.tags import tagged
 from collector.similarity.stored import nearest
+from collector.tables.extras import clean_text
 
 SHOWN = {
     "": "With a picture",
@@ -36,7 +40,39 @@ SHOWN = {
     "duplicates": "Duplicates",
     "missing": "Annotated, but with no picture",
 }
-PAIRS_PER_PAGE = 24
+PAINTINGS_PER_PAGE, PAIRS_PER_PAGE = 60, 24
+MOST_WORDS = 10
+LONGEST_LINKED = 300  # characters of a value, which must fit in an address
+
+
+class SearchForm(PageForm):
+    q = Text()
+    style = Text()
+    show = forms.ChoiceField(choices=list(SHOWN.items()), required=False)
+    tag = Id(required=False)
+    without = Id(required=False)
+    column = Text()
+    value = Text()
+
+
+class PairsForm(forms.Form):
+    before = Id(required=False)
+    painting = Id(required=False)
+    anchor = Id(required=False)
+
+
+class HideForm(forms.Form):
+    painting = Ids()
+    hidden = forms.TypedChoiceField(choices=[("1", "Hide"), ("0", "Show")], coerce=int, required=False)
+
+    def __init__(self, data: QueryDict) -> None:
+        super().__init__(data)
+        self.fields["painting"].error_messages["required"] = current_setup().say("Tick at least one painting.")
+
+    def seen(self) -> dict[int, bool]:
+        """Return whether the page showed each ticked painting as hidden, where it says."""
+        shown = {pk: self.data.get(f"seen-{pk}") for pk in self.cleaned_data["painting"]}
+        return {pk: state == "hidden" for pk, state in shown.items() if state is not None}
 
 
 def with_votes(paintings: Iterable[Painting]) -> list[tuple[Painting, dict[str, int]]]:
@@ -49,7 +85,7 @@ def with_votes(paintings: Iterable[Painting]) -> list[tuple[Painting, dict[str, 
 
 
 def _leaning(pole: int) -> list[int]:
-    """The ids of the paintings that are biased toward this pole."""
+    """Return the ids of the paintings that are biased toward this pole."""
     from collector.annotations.votes import load_votes
 
     with snapshot():
@@ -59,6 +95,7 @@ def _leaning(pole: int) -> list[int]:
 
 
 def search(query: dict[str, Any]) -> QuerySet[Painting]:
+    """Return the paintings that match the fields of a SearchForm."""
     shown = query.get("show", "")
     paintings = Painting.objects.exclude(digest="").order_by("pk")
     if shown == "missing":
@@ -69,31 +106,54 @@ def search(query: dict[str, Any]) -> QuerySet[Painting]:
         paintings = paintings.filter(hidden=True)
     elif shown == "duplicates":
         paintings = paintings.filter(twin_group__isnull=False).order_by("twin_group", "pk")
-    if tag := number_in(query.get("tag")):
+    if tag := query.get("tag"):
         paintings = paintings.filter(pk__in=tagged(tag))
-    if without := number_in(query.get("without")):
+    if without := query.get("without"):
         paintings = paintings.exclude(pk__in=tagged(without))
     if style := query.get("style"):
         paintings = paintings.filter(art_style=style)
-    for word in unicodedata.normalize("NFC", query.get("q", "")).split()[:10]:
-        paintings = paintings.filter(Q(key__icontains=word) | Q(title__icontains=word) | Q(artist__icontains=word))
+    if (column := query.get("column")) and (value := query.get("value")):
+        paintings = paintings.filter(having(column, [value]))
+    elif column in OWN_COLUMNS:
+        paintings = paintings.exclude(**{column: ""})
+    elif column:
+        paintings = paintings.filter(Exists(Detail.objects.filter(painting=OuterRef("pk"), column=column)))
+    elif value := query.get("value"):
+        in_details = Q(pk__in=Detail.objects.filter(value=clean_text(value)).values("painting"))
+        paintings = paintings.filter(Q(in_details, *(having(own, [value]) for own in OWN_COLUMNS), _connector=Q.OR))
+    for word in clean_text(query.get("q", "")).split()[:MOST_WORDS]:
+        details = Detail.objects.filter(_containing(word, ["value"]), painting=OuterRef("pk"))
+        paintings = paintings.filter(_containing(word, ["key", *OWN_COLUMNS]) | Exists(details))
     return paintings
+
+
+def _containing(word: str, fields: list[str]) -> Q:
+    # SQLite ignores the case of ASCII letters only, so "österreich" would miss "Österreich".
+    spellings = [word] if word.isascii() else sorted({word, word.lower(), word.title(), word.upper()})
+    return Q(*((f"{field}__icontains", each) for field in fields for each in spellings), _connector=Q.OR)
 
 
 @needs(ADMIN)
 def browser(request: HttpRequest) -> HttpResponse:
-    rows = Paginator(search(request.GET.dict()), 60).get_page(request.GET.get("page"))
+    query, columns = valid_fields(SearchForm(request.GET)), metadata_columns()
+    query["column"] = find_column(query.get("column", ""), columns)
+    if query["column"] and query["column"] not in columns:
+        columns.append(query["column"])  # so that the form shows the filter that found nothing
+    # Paging the queryset would search twice: once to count, and once for the page.
+    found = list(search(query).values_list("pk", flat=True))
+    rows = Paginator(found, PAINTINGS_PER_PAGE).get_page(query.get("page"))
+    paintings = Painting.objects.in_bulk(rows.object_list)
     return page(
         request,
         "paintings",
         current_setup().say("Paintings"),
         rows=rows,
-        paintings=with_votes(rows),
+        paintings=with_votes(paintings[pk] for pk in rows if pk in paintings),
         art_styles=style_choices(),
         shown=SHOWN,
         tags=Tag.objects.order_by("name"),
-        tag=number_in(request.GET.get("tag")),
-        without=number_in(request.GET.get("without")),
+        columns=columns,
+        query=query,
     )
 
 
@@ -117,9 +177,11 @@ def painting_page(request: HttpRequest, painting_id: int) -> HttpResponse:
         "painting",
         painting.title or painting.name,
         painting=painting,
+        details=sorted(painting.details.all(), key=lambda detail: detail.column.casefold()),
+        longest_linked=LONGEST_LINKED,
         tags=Tag.objects.filter(taggings__painting=painting, taggings__present=True).order_by("name"),
         histogram=Chart("Votes", "bar", [label.key for label in labels], series, axis="Emotion"),
-        rows=Paginator(explanations, 50).get_page(request.GET.get("page")),
+        rows=page_of(explanations, request, size=50),
         neighbours=nearest(painting) if has_neighbours else [],
         twins=Painting.objects.filter(twin_group=painting.twin_group or 0).exclude(pk=painting.pk)[:20],
         pair_lists=[
@@ -141,7 +203,7 @@ def _pairs(**conditions: Any) -> list[Annotation]:
 @needs(ADMIN)
 def pair_gallery(request: HttpRequest) -> HttpResponse:
     names = {"before": "pk__lt", "painting": "painting", "anchor": "anchor"}
-    conditions = {field: number for name, field in names.items() if (number := number_in(request.GET.get(name)))}
+    conditions = {names[name]: number for name, number in valid_fields(PairsForm(request.GET)).items() if number}
     pairs = _pairs(**conditions)
     return page(
         request,
@@ -156,15 +218,16 @@ def pair_gallery(request: HttpRequest) -> HttpResponse:
 @needs(ADMIN)
 @require_POST
 def hide(request: HttpRequest) -> HttpResponse:
-    ticked = Painting.objects.filter(pk__in=ticked_ids(request, "painting"))
+    form = HideForm(request.POST)
+    fields = cleaned(form)
+    ticked = Painting.objects.filter(pk__in=fields["painting"])
     hidden = dict(ticked.values_list("pk", "hidden"))
-    if request.POST.get("hidden") == "1":
+    if fields["hidden"]:
         set_hidden(hidden, hidden=True)  # also those that a tag hides, which then stay hidden without it
         count = list(hidden.values()).count(False)
         report(request, count, f"Hidden from participants, with any duplicates: {count}.", "They were hidden already.")
         return back(request)
-    seen = {pk: shown == "hidden" for pk, shown in by_id(request.POST, "seen-").items()}
-    ids, _ = own_changes(dict.fromkeys(hidden, False), seen, hidden)
+    ids, _ = own_changes(dict.fromkeys(hidden, False), form.seen(), hidden)
     set_hidden(ids, hidden=False)
     by_tag = ticked.filter(pk__in=ids, hidden=True).count()
     count = len(ids) - by_tag
