@@ -1,1 +1,1 @@
-"""Importing a collection of pictures, undoing an import, and reporting on one."""
+"""Imports pictures and their metadata, undoes an import, and reports on one."""

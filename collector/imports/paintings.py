@@ -1,4 +1,4 @@
-"""From a folder of files to paintings whose neighbours are ready, and back."""
+"""Imports a folder of pictures, and undoes any import."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -29,7 +29,7 @@ def import_paintings(
     mend: bool = False,
     progress: Progress = silent,
 ) -> dict[str, Any]:
-    """Each step picks up what an earlier, interrupted run left undone."""
+    """Store the pictures and their metadata, and find their neighbours. A run resumes an interrupted one."""
     report = PictureReport()
     name = f"{folder} with {metadata.name}" if metadata else str(folder)
     log = None if dry_run else ChangeLog(name.encode(errors="replace").decode())

@@ -1,4 +1,4 @@
-"""Which picture each row of a museum's spreadsheet means."""
+"""Finds the picture that each row of a metadata table means."""
 
 import re
 import unicodedata
@@ -24,7 +24,7 @@ class Match(NamedTuple):
 
 
 def match_rows(rows: list[tuple[str, str]], pictures: list[PictureFile]) -> list[Match]:
-    """For each pair of a file name and a style."""
+    """Return the matching pictures for each pair of a file name and a style."""
     by_name = defaultdict(list)
     for picture in pictures:
         by_name[_folded(picture.name)].append(picture)
@@ -81,12 +81,12 @@ def _lies_in(reference: Reference, picture: PictureFile) -> bool:
 
 
 def _top_folder(reference: Reference, picture: PictureFile) -> str:
-    """What the row calls the folder that holds the picture's style folders."""
+    """Return the row's name for the folder that holds the picture's style folders."""
     return "".join(reference.folders[-picture.depth - 1 : -picture.depth])
 
 
 def _stored_style(picture: PictureFile) -> str:
-    """Which differs from its folder once a sheet has changed it."""
+    """Return the painting's style, which differs from its folder's name once a sheet has changed it."""
     return _folded(picture.key.partition("/")[0])
 
 

@@ -1,4 +1,4 @@
-"""Files sent through the console wait in storage, where a worker on any machine can read them."""
+"""Keeps the console's uploads in storage, where a worker on any machine can read them."""
 
 import secrets
 import shutil

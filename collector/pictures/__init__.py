@@ -1,1 +1,1 @@
-"""Paintings' names, stored pictures, tags and visibility."""
+"""Paintings' names, stored pictures, metadata, tags and visibility."""

@@ -36,7 +36,7 @@ pillow_heif.register_heif_opener(thumbnails=False)
 
 
 def render(path: Path) -> tuple[tuple[int, int], dict[Rendition, bytes]]:
-    """The size of the large rendition, and the bytes of all three."""
+    """Return the size of the large rendition, and the bytes of all three."""
     try:
         try:
             return _render(*_load(path))
@@ -53,7 +53,7 @@ def render(path: Path) -> tuple[tuple[int, int], dict[Rendition, bytes]]:
 
 
 def _load(file: Path | IO[bytes]) -> tuple[Image.Image, tuple[int, int]]:
-    """The pixels, and the size that the file gives them."""
+    """Decode a picture, perhaps at a reduced size, and return it with its full size."""
     with Image.open(file, formats=FORMATS) as image:
         full_size = image.size
         if image.width * image.height > MAX_PIXELS:
@@ -68,10 +68,11 @@ def _load(file: Path | IO[bytes]) -> tuple[Image.Image, tuple[int, int]]:
 
 
 def _with_jpeg_end(path: Path) -> tuple[Image.Image, tuple[int, int]] | None:
-    """A JPEG that lacks only its end marker. If pixels were missing too, junk in their place would change them."""
+    """Load a JPEG that lacks only its end marker, or return None if it lacks pixels too."""
     data = path.read_bytes().removesuffix(JPEG_END[:1])
     if not data.startswith(b"\xff\xd8"):
         return None
+    # If pixels are missing, junk in their place changes the picture.
     (image, full_size), (with_junk, _) = (
         _load(io.BytesIO(data + junk + JPEG_END)) for junk in (b"", bytes(range(37, 255, 3)) * 8)
     )
@@ -81,7 +82,7 @@ def _with_jpeg_end(path: Path) -> tuple[Image.Image, tuple[int, int]] | None:
 
 
 def _upright(image: Image.Image) -> Image.Image:
-    """Pillow's own function writes all the EXIF fields back, and fails on one of the wrong type."""
+    """Rotate the picture as its EXIF says. Pillow's exif_transpose fails on a field of the wrong type."""
     with suppress(*BROKEN_EXIF):
         if (turn := TO_UPRIGHT.get(image.getexif().get(ExifTags.Base.Orientation, 1))) is not None:
             return image.transpose(turn)

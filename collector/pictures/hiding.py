@@ -1,4 +1,4 @@
-"""Keeping paintings away from participants, in every study."""
+"""Hides paintings from participants, in every study."""
 
 from collections.abc import Iterable
 
@@ -9,7 +9,7 @@ from collector.models import Anchor, Painting, Tag, Tagging
 
 
 def covered_by_tags() -> QuerySet[Painting]:
-    """What a hiding tag covers, or has yet to judge."""
+    """Return the paintings that a hiding tag covers, or has yet to judge."""
     covered = Tagging.objects.filter(tag__hides=True, present=True)
     twins = covered.exclude(painting__twin_group=None).values("painting__twin_group")
     condition = Q(pk__in=covered.values("painting")) | Q(twin_group__in=twins)
@@ -24,9 +24,9 @@ def with_twins(painting_ids: list[int]) -> list[int]:
 
 
 def set_hidden(painting_ids: Iterable[int], *, hidden: bool, by_tag: bool = False) -> None:
-    """Duplicates are one picture, so they are hidden and shown together.
+    """Hide or show the paintings and their duplicates.
 
-    Only its tag shows what a tag hides, and a tag never changes what staff have hidden.
+    A painting that a hiding tag covers stays hidden, and a tag never changes what staff have hidden.
     """
     for batch in batched(painting_ids, 500):
         with bulk_step():
@@ -45,13 +45,13 @@ def set_hidden(painting_ids: Iterable[int], *, hidden: bool, by_tag: bool = Fals
 
 
 def _has_lost_its_tag() -> Q:
-    """Of an anchor whose study is limited to a tag."""
+    """Return the condition that an anchor's study is limited to a tag that its painting lacks."""
     tagging = Tagging.objects.filter(tag=OuterRef("study__tag"), painting=OuterRef("painting"), present=True)
     return Q(study__tag__isnull=False) & ~Q(Exists(tagging))
 
 
 def follow_in_studies(tag: Tag) -> None:
-    """A study that is limited to the tag asks only about those of its anchors that still have it."""
+    """In studies that are limited to the tag, hide the anchors that lost it and show those that regained it."""
     anchors = Anchor.objects.filter(study__tag=tag)
     with writing():
         anchors.filter(_has_lost_its_tag(), hidden=False).update(hidden=True)

@@ -1,4 +1,4 @@
-"""Whether two files show one picture, though scanned at another size, crop or exposure. It needs no model."""
+"""Tells whether two files show one picture, though scanned at another size, crop or exposure."""
 
 import numpy as np
 from PIL import Image, ImageFilter
@@ -23,7 +23,7 @@ def is_same_picture(first: Image.Image, second: Image.Image) -> bool:
 
 
 def compare(first: Image.Image, second: Image.Image) -> tuple[float | None, float]:
-    """The correlation of their detail, which two plain pictures lack, and the difference of their colours."""
+    """Return the correlation of their detail (None if both are plain) and the difference of their colours."""
     pair = [image.convert("RGB").resize((3 * SIDE, 3 * SIDE), Image.Resampling.BOX) for image in (first, second)]
     grey = [image.convert("L") for image in pair]
     crops = np.zeros(4)  # of each edge: positive crops the first picture, and negative the second
@@ -58,7 +58,7 @@ def _cropped(pair: list[Image.Image], crops: np.ndarray, side: int) -> list[Imag
 
 
 def _detail(grey: Image.Image) -> np.ndarray:
-    """Without the broad shapes, which every portrait or horizon shares, and with no one edge counting for much."""
+    """Return the fine detail, with strong edges damped. Broad shapes are alike in every portrait or horizon."""
     detail = np.asarray(grey, np.float32) - np.asarray(grey.filter(ImageFilter.GaussianBlur(1.5)), np.float32)
     detail = np.sign(detail) * np.sqrt(np.abs(detail))
     return detail - detail.mean()

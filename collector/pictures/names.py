@@ -1,4 +1,4 @@
-"""How paintings are named and looked up."""
+"""Makes paintings' keys, and finds a painting by name."""
 
 import unicodedata
 
@@ -16,14 +16,14 @@ def painting_key(art_style: str, name: str) -> str:
 
 
 def without_suffix(name: str) -> str:
-    """Names may contain dots, so only a picture's own suffix is cut."""
+    """Cut a picture's suffix off a name, and leave any other dots."""
     while name.lower().endswith(PICTURE_SUFFIXES):
         name = name.rpartition(".")[0]
     return name.strip()
 
 
 def keys_for(reference: str) -> list[str]:
-    """What a user may mean by STYLE/NAME, with or without a suffix."""
+    """Return the keys that a user may mean by STYLE/NAME, with or without a suffix."""
     art_style, _, name = reference.encode(errors="replace").decode().partition("/")
     return [painting_key(art_style, spelling) for spelling in (name, without_suffix(name))]
 
@@ -36,5 +36,5 @@ def find_painting(reference: str) -> Painting:
 
 
 def aliases() -> dict[str, str]:
-    """From each other name of a painting to its key."""
+    """Map each other name of a painting to its key."""
     return dict(Alias.objects.values_list("key", "painting__key"))

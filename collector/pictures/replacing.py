@@ -1,4 +1,4 @@
-"""Only a better scan takes the place of a picture that answers describe."""
+"""Decides whether a new file may replace a stored picture."""
 
 import io
 from enum import StrEnum
@@ -48,7 +48,7 @@ def _colourfulness(image: Image.Image) -> float:
 
 
 class PaintingsInUse:
-    """Annotated, labelled in a lesson, asked about by a study, or shown in a grid."""
+    """Finds the paintings that are annotated, labelled in a lesson, asked about by a study or shown in a grid."""
 
     def __init__(self) -> None:
         self.shown: set[int] = set()

@@ -1,4 +1,4 @@
-"""Tags: predicted by a lesson, corrected by staff, and able to hide paintings."""
+"""Sets paintings' tags, from a lesson's predictions or staff's corrections, and hides paintings by them."""
 
 from collections.abc import Collection
 
@@ -16,7 +16,7 @@ def tagged(tag_id: int) -> QuerySet[Tagging, int]:
 
 
 def await_tags(among: Collection[int] | None = None) -> bool:
-    """Call before embedding. Marks the new pictures, if there are lessons with tags to judge them."""
+    """Mark new pictures as waiting for tags, and return whether any lesson gives tags. Call it before embedding."""
     if not Tag.objects.exclude(lesson=None).exists():
         return False
     paintings = Painting.objects.all() if among is None else Painting.objects.filter(pk__in=among)
@@ -27,13 +27,13 @@ def await_tags(among: Collection[int] | None = None) -> bool:
 
 
 def request_judging() -> None:
-    """New paintings may have been waiting for a tag or a lesson that has now changed."""
+    """Queue the job that tags new paintings, if any are waiting."""
     if Painting.objects.filter(awaits_tags=True).exists():
         jobs.request(jobs.Kind.TAG_NEW_PAINTINGS)
 
 
 def set_predicted(tag: Tag, painting_ids: Collection[int], *, among: Collection[int] | None = None) -> None:
-    """Of the paintings `among`, or of all, these have the tag. Corrections by staff stay."""
+    """Give the tag to these paintings, and take it off the others (of `among`, if given). Corrections stay."""
     held, wanted = set(tag.taggings.filter(corrected=False).values_list("painting", flat=True)), set(painting_ids)
     if among is not None:
         held, wanted = held.intersection(among), wanted.intersection(among)
@@ -49,7 +49,7 @@ def set_predicted(tag: Tag, painting_ids: Collection[int], *, among: Collection[
 
 
 def correct(tag: Tag, painting_ids: Collection[int], *, present: bool) -> int:
-    """Returns how many had not been corrected so before."""
+    """Record staff's decision that the paintings have or lack the tag. Return for how many that is new."""
     settled = tag.taggings.filter(present=present, corrected=True).values("painting")
     paintings = Painting.objects.filter(pk__in=painting_ids).exclude(pk__in=settled)
     with writing():
@@ -65,7 +65,7 @@ def correct(tag: Tag, painting_ids: Collection[int], *, present: bool) -> int:
 
 
 def effect_on_studies(tag: Tag) -> list[str]:
-    """For each running study that is limited to the tag, what a change of the tag does there."""
+    """Describe what a change of the tag does to each running study that is limited to it."""
     lines = []
     for study in Study.objects.filter(tag=tag, state__in=[Study.State.OPEN, Study.State.PAUSED]).order_by("pk"):
         lost = study.anchors.exclude(painting__in=tagged(tag.pk)).count()
