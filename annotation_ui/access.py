@@ -14,7 +14,10 @@ FAILURES_FOR_A_NAME, FAILURES_FOR_AN_ADDRESS = 5, 30
 
 
 def client_address(request: HttpRequest) -> str:
-    """Only the entries that our own proxies appended to X-Forwarded-For can be trusted."""
+    """The address that a request came from.
+
+    Only the entries that our own proxies appended to X-Forwarded-For can be trusted.
+    """
     forwarded = [hop.strip() for hop in request.headers.get("X-Forwarded-For", "").split(",") if hop.strip()]
     hops = [*forwarded, request.META.get("REMOTE_ADDR", "")]
     try:
@@ -28,7 +31,10 @@ def client_address(request: HttpRequest) -> str:
 
 
 def failure_limit(request: HttpRequest, credentials: Any) -> int:
-    """None are left to an address that tries many names, since each try costs a password hash."""
+    """How many wrong passwords are allowed.
+
+    None are left to an address that tries many names, since each try costs a password hash.
+    """
     recent = AccessAttempt.objects.filter(
         ip_address=client_address(request), attempt_time__gt=timezone.now() - get_cool_off(request)
     )

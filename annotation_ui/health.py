@@ -25,7 +25,10 @@ def alive(request: HttpRequest) -> HttpResponse:
 
 @never_cache
 def ready(request: HttpRequest) -> HttpResponse:
-    """Only the database counts: participants can work without Redis or a job runner."""
+    """Say whether participants can be served.
+
+    Only the database counts: participants can work without Redis or a job runner.
+    """
     try:
         Installation.objects.exists()
     except Error:
@@ -35,7 +38,7 @@ def ready(request: HttpRequest) -> HttpResponse:
 
 @never_cache
 def metrics(request: HttpRequest) -> HttpResponse:
-    """In Prometheus's text format, for an admin's session or token."""
+    """Report the installation's health. In Prometheus's text format, for an admin's session or token."""
     if not has_permission(request, ADMIN):
         return _text(["Sign in as an admin, or send an admin's token."], 401)
     now, silent = timezone.now(), jobs.silent_lanes()

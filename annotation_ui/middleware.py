@@ -50,7 +50,10 @@ class CompressText(GZipMiddleware):
 
 
 class ConsoleOnlyFromHere:
-    """With no public URL, other machines get the participants' pages and no sign-in."""
+    """Keep the console to this machine.
+
+    With no public URL, other machines get the participants' pages and no sign-in.
+    """
 
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
         self.get_response = get_response

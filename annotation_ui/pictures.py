@@ -17,7 +17,7 @@ def picture_url(digest: str, rendition: Rendition) -> str:
 
 
 def grant_pass(response: HttpResponseBase) -> None:
-    """For pages that only a participant or signed-in staff can reach."""
+    """Let the browser load pictures. For pages that only a participant or signed-in staff can reach."""
     response.set_signed_cookie(PASS_COOKIE, "1", path=PASS_PATH, httponly=True, samesite="Lax", secure=settings.HTTPS)
 
 

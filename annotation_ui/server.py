@@ -62,7 +62,10 @@ def _bind(host: str, port: int) -> socket.socket:
 
 
 def take_proxies_only_from_environment() -> None:
-    """With none set there, urllib and httpx ask macOS for its settings, which can crash a forked process."""
+    """Stop libraries from asking the system for proxies.
+
+    With none set there, urllib and httpx ask macOS for its settings, which can crash a forked process.
+    """
     if not urllib.request.getproxies_environment():
         os.environ["no_proxy"] = "*"
 
@@ -76,7 +79,7 @@ class EvenlyLoaded(ThreadWorker):
 
 class WithoutAccessLog(Logger):
     def access(self, *request: Any) -> None:
-        """Its lines would hold addresses, and take 3% of a request's time to prepare even when they are dropped."""
+        """Log nothing, since an access log's lines would hold participants' addresses."""
 
 
 class Server(BaseApplication):

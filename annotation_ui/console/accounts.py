@@ -56,7 +56,7 @@ class AccountAdmin(UserAdmin, MergedAdmin):
         return super().get_queryset(request).prefetch_related("groups")
 
     def has_delete_permission(self, request: HttpRequest, obj: User | None = None) -> bool:
-        """The audit trail names accounts, so they are made inactive instead."""
+        """Refuse deletion. The audit trail names accounts, so they are made inactive instead."""
         return False
 
     def save_model(self, request: HttpRequest, obj: User, form: forms.ModelForm, change: bool) -> None:

@@ -66,7 +66,11 @@ def over_time(timeline: dict[str, Any], which: str, labels: LabelSet) -> list[Ch
         for label, colour in zip(_commonest(by_pole[pole], share, len(colours)), colours, strict=False)
     ]
     note = SETS[which]
-    shown = f"{note}. The {len(emotions)} commonest of {len(labels)}." if len(emotions) < len(labels) else note
+    shown = (
+        f"{note}. The commonest of each pole: {len(emotions)} of {len(labels)}."
+        if len(emotions) < len(labels)
+        else note
+    )
     return [
         Chart("Emotions over time", "time", timeline["times"], emotions, unit="percent", note=shown),
         Chart("Positive and negative over time", "time", timeline["times"], signs, unit="percent", note=note),

@@ -33,13 +33,16 @@ class SentBack(HttpResponseRedirect):
 
 
 def stores_nothing(view: View) -> View:
-    """Its forms can be sent any number of times."""
+    """Mark a view as one that changes nothing. Its forms can be sent any number of times."""
     view.stores_nothing = True  # type: ignore[attr-defined]
     return view
 
 
 def guarded(view: View) -> View:
-    """For signed-in staff. An InputError becomes a message on the page that the form was on."""
+    """Make a view's forms act once.
+
+    For signed-in staff. An InputError becomes a message on the page that the form was on.
+    """
 
     @wraps(view)
     def wrapper(request: HttpRequest, *positional: Any, **named: Any) -> HttpResponseBase:

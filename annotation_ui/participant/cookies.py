@@ -42,7 +42,10 @@ def remembered_person(request: HttpRequest) -> int | None:
 
 
 def arrival_nonce(request: HttpRequest) -> str:
-    """The same for all the consent pages that a browser has open, so that agreeing to two at once makes one person."""
+    """The browser's random mark for its consent pages.
+
+    The same for all the consent pages that a browser has open, so that agreeing to two at once makes one person.
+    """
     nonce = request.COOKIES.get(ARRIVAL, "")
     return nonce if re.fullmatch(r"[0-9a-f]{32}", nonce) else secrets.token_hex(16)
 
@@ -52,7 +55,7 @@ def share_arrival_nonce(response: HttpResponseBase, nonce: str) -> None:
 
 
 def _person_as_given(request: HttpRequest) -> str:
-    """Only compared with its earlier self, so its signature need not be checked."""
+    """Read a cookie as it is. Only compared with its earlier self, so its signature need not be checked."""
     return request.COOKIES.get(PERSON, "").partition(":")[0]
 
 

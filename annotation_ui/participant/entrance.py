@@ -82,7 +82,7 @@ def _arrive_by_plain_link(pages: Pages) -> HttpResponse | None:
 
 
 def _new_entry(pages: Pages, arrival: Arrival) -> Entry | None:
-    """Nothing if the browser has a visit that this consent page was not opened to leave."""
+    """The entry for a new visit. Nothing if the browser has a visit that this consent page was not opened to leave."""
     if arrival.replaces_person and arrival.replaces_person == pages.person:
         return recruiters.anonymous_entry(nonce=arrival.nonce)
     if pages.visit and pages.visit.pk != arrival.after_visit:

@@ -77,7 +77,7 @@ def strict_page(request: HttpRequest, template: str, context: Mapping[str, Any],
 
 
 def form_status(request: HttpRequest, *, refused: bool, saved: bool) -> int:
-    """For a form that is shown again: 409 if it was posted over a different saved answer."""
+    """The status of a reply. For a form that is shown again: 409 if it was posted over a different saved answer."""
     if saved and request.method == "POST":
         return 409
     return 422 if refused else 200
@@ -106,7 +106,10 @@ class Pages:
         return strict_page(self.request, f"participant/{template}", shared | context, status)
 
     def _hand_over_link(self) -> str:
-        """It names whom it replaces, so that going back to it does not start yet another person."""
+        """The link that starts a different person.
+
+        It names whom it replaces, so that going back to it does not start yet another person.
+        """
         if self.study.recruited or not self.person:
             return ""
         return f"{self.base}?again=someone-else&after={self.person}"
@@ -117,7 +120,7 @@ class Pages:
 
     @property
     def texts(self) -> dict[str, Any]:
-        """In the page's language, and as they were when the visit began."""
+        """The study's texts in the page's language, as they were when the visit began."""
         return (self.visit.text_version.texts if self.visit else study_texts.current_texts(self.study))[self.language]
 
     def turned_away(self, reason: Reason) -> HttpResponse:
@@ -218,7 +221,7 @@ class Pages:
         return self.render("exit", message=message, **leaving)
 
     def withdrawn(self, releases: Sequence[Release] = ()) -> HttpResponse:
-        """Somebody who finished before withdrawing still needs their code."""
+        """The page after a withdrawal. Somebody who finished before withdrawing still needs their code."""
         assert self.visit
         message = _("You have withdrawn, and your answers have been removed.")
         code = self.study.completion_code if self.visit.counts_as_finished else self.study.declined_code

@@ -26,7 +26,7 @@ Stage = Visit.Stage
 @require_safe
 @participant_view
 def home(pages: Pages) -> HttpResponse:
-    """One address shows whatever comes next, so that reopening the link always resumes."""
+    """Show the visit's next page. One address shows whatever comes next, so that reopening the link always resumes."""
     if response := entrance.arrive(pages):
         return response
     visit = pages.visit
@@ -116,13 +116,13 @@ def _device(request: HttpRequest) -> str:
 
 @visit_step
 def same_person(pages: Pages, visit: Visit) -> None:
-    """Like any form that is sent, it ends a break."""
+    """Confirm that the same person is back. Like any form that is sent, it ends a break."""
 
 
 @require_POST
 @participant_view
 def still_here(pages: Pages) -> HttpResponse:
-    """The page's own signal. It ends no break, since anybody may have moved the mouse."""
+    """Keep the lease alive. The page's own signal. It ends no break, since anybody may have moved the mouse."""
     if pages.visit and not checks.attention_check_due(pages.visit):
         leases.keep_alive(pages.visit)
     return HttpResponse(status=204)

@@ -13,7 +13,10 @@ Row = tuple[int, int | None, int, str]  # any id, the painting's id if the name 
 
 
 def _digest(installation: Installation, emotion: int, text: str) -> str:
-    """Blind to case, spacing and punctuation, which spreadsheets and tidying scripts change."""
+    """A keyed hash of an answer.
+
+    Blind to case, spacing and punctuation, which spreadsheets and tidying scripts change.
+    """
     letters = "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))
     return installation.keyed_hash("erased", str(emotion), letters)
 

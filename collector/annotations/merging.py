@@ -26,7 +26,7 @@ def check_pair(named: Painting, pictured: Painting) -> None:
 
 
 def apply_pairs(pairs: Sequence[tuple[int, int]]) -> int:
-    """Each pair is the id of a name with no picture, and the id of a picture."""
+    """Join names to pictures. Each pair is the id of a name with no picture, and the id of a picture."""
     if len(dict(pairs)) < len(pairs):
         raise InputError("A name can be joined to only one picture.")
     with exclusive("catalog"):
@@ -86,7 +86,10 @@ def find_join(reference: str) -> Join:
 
 
 def undo_joins(join_ids: Sequence[int]) -> int:
-    """Each name gets its rows back, with those imported under it since. Returns how many were still joined."""
+    """Part names from their pictures.
+
+    Each name gets its rows back, with those imported under it since. Returns how many were still joined.
+    """
     with exclusive("catalog"), exclusive("opening"):
         finish_interrupted()
         with writing():
@@ -127,7 +130,10 @@ def _part(join: Join) -> None:
 
 
 def _take_exported_copies(join: Join, named: Painting) -> None:
-    """An export that was imported during the join has the name's texts under the picture's name."""
+    """Give the name its rows' copies too.
+
+    An export that was imported during the join has the name's texts under the picture's name.
+    """
     for role in ("painting", "anchor"):
         texts = Annotation.objects.filter(**{role: named}).exclude(utterance="").values("utterance")
         copies = Annotation.objects.filter(dropped=True, source__created_at__gt=join.created_at, utterance__in=texts)
@@ -135,7 +141,10 @@ def _take_exported_copies(join: Join, named: Painting) -> None:
 
 
 def _mark_again(painting_ids: list[int]) -> None:
-    """Rows that were imported under both names are one answer while the names are one."""
+    """Mark the repeats again, and recount.
+
+    Rows that were imported under both names are one answer while the names are one.
+    """
     involved = Annotation.objects.filter(Q(painting__in=painting_ids) | Q(anchor__in=painting_ids))
     apply_changes(changes_for(set(involved.values_list("painting", flat=True))))
     tallies.recount(painting_ids)

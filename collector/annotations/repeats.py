@@ -51,7 +51,9 @@ def wrongly_marked(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def _yield_to_fuller_rows(rows: pl.DataFrame, lacking: pl.Expr, *, among: pl.Expr, alike: list[str]) -> pl.DataFrame:
-    """Rows that lack a detail stand only for the people whom no fuller row stands for.
+    """Mark the rows that a fuller row repeats.
+
+    Rows that lack a detail stand only for the people whom no fuller row stands for.
 
     Of rows that are otherwise alike, there are as many people as the file with the most has.
     """

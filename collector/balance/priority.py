@@ -34,7 +34,7 @@ class Planner:
         candidates: np.ndarray,
         signs: np.ndarray,
     ) -> None:
-        """`candidates` has a row of painting ids for each anchor, padded with 0."""
+        """Prepare the anchors' grids. `candidates` has a row of painting ids for each anchor, padded with 0."""
         size = len(first)
         self.averaging = averaging[scope].astype(np.float32)
         shown = candidates > 0
@@ -67,7 +67,9 @@ class Planner:
         free: np.ndarray,
         length: int = SHORTEST_PLAN,
     ) -> Plan:
-        """Greedy, in rounds: each round assumes the expected answers of open leases and of earlier rounds.
+        """Choose the next anchors.
+
+        Greedy, in rounds: each round assumes the expected answers of open leases and of earlier rounds.
 
         `lean` is positive minus negative votes, and `votes` all votes, of each painting.
         """

@@ -103,7 +103,7 @@ class Balance:
 
 
 def load_snapshot() -> Snapshot:
-    """Call inside a database snapshot."""
+    """Read the paintings, their neighbours and their votes. Call inside a database snapshot."""
     tallies = load_tallies()
     paintings = read_frame(
         Painting.objects.all(),

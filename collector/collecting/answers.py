@@ -48,7 +48,7 @@ class Answer:
 
     @property
     def version(self) -> str:
-        """Equal for two answers that say the same."""
+        """A hash of the answer. Equal for two answers that say the same."""
         choice = None if self.skipped else self.choice
         return version_of([self.status, choice, self.emotion, self.utterance, self.ratings])
 

@@ -51,7 +51,10 @@ def doubt_about(tokens: Sequence[str]) -> str:
 
 
 def _is_mashed(word: str) -> bool:
-    """The whole word is one key held down, a run of neighbouring keys, or consonants from one row."""
+    """Whether a word is mashed keys.
+
+    The whole word is one key held down, a run of neighbouring keys, or consonants from one row.
+    """
     if len(word) < 4 or not word.isalpha():
         return False
     unit = REPEATED.fullmatch(word)[1]  # type: ignore[index]

@@ -2,6 +2,7 @@
 
 from collector.collecting.scales import words_of
 from collector.labels.setup import current_setup
+from collector.languages.phrasebook import Phrasebook
 from collector.models import Study
 
 
@@ -20,27 +21,26 @@ def votes_note(study: Study) -> str:
 
 
 def language_warnings(study: Study) -> list[str]:
-    setup, warnings = current_setup(), []
-    words = [pair for label in setup.labels for pair in ((label.names, label.english_name), (label.definitions, ""))]
-    words += [pair for scale in study.scales for pair in words_of(scale)]
-    written = {name for texts in study.texts.values() for name in texts}
+    if study.state == Study.State.CLOSED:
+        return []
+    warnings, written = [], {name for texts in study.texts.values() for name in texts}
     for language in study.languages:
-        phrasebook = setup.phrasebook(language)
-        lacking = [
-            own.get("en") or english or next(iter(own.values()))
-            for own, english in words
-            if (own or english) and not phrasebook.has(own, english)
-        ]
-        if lacking := lacking + phrasebook.missing:
-            listed = ", ".join(f"“{text[:40]}”" for text in lacking[:5])
-            warnings.append(
-                f"Words of the pages, labels or scales that have no {language}: {len(lacking)}, such as {listed}."
-            )
+        if lacking := _untranslated(study, current_setup().phrasebook(language)):
+            listed = ", ".join(f"“{text[:40]}”" for text in lacking[:5]) + (", and more" if len(lacking) > 5 else "")
+            warnings.append(f"These words of the labels, scales or pages are not translated into {language}: {listed}.")
         if unwritten := sorted(written - study.texts.get(language, {}).keys()):
             names = ", ".join(unwritten).replace("_", " ")
-            warnings.append(
-                f"Your own texts are not written in {language}, which gets the built-in ones or none: {names}."
-            )
+            warnings.append(f"In {language}, these texts are the built-in ones or none, and not your own: {names}.")
     if unoffered := sorted(study.texts.keys() - study.languages):
         warnings.append(f"The study has texts in {', '.join(unoffered)}, which is not among its languages.")
-    return [] if study.state == Study.State.CLOSED else warnings
+    return warnings
+
+
+def _untranslated(study: Study, phrasebook: Phrasebook) -> list[str]:
+    labels = list(current_setup().labels)
+    if votes := study.anchors.values_list("votes", flat=True).first():
+        labels = [label for label in labels if label.number < len(votes.split(","))]  # it offers no later ones
+    words = [pair for label in labels for pair in ((label.names, label.english_name), (label.definitions, ""))]
+    words += [pair for scale in study.scales for pair in words_of(scale)]
+    lacking = [(own, english) for own, english in words if (own or english) and not phrasebook.has(own, english)]
+    return [own.get("en") or english or next(iter(own.values())) for own, english in lacking] + phrasebook.missing

@@ -16,5 +16,5 @@ def base_url() -> str:
 
 
 def local_url() -> str:
-    """For pages that need a sign-in, which with no public URL only this machine gets."""
+    """The address of the console. For pages that need a sign-in, which with no public URL only this machine gets."""
     return settings.PUBLIC_URL or f"http://127.0.0.1:{urlsplit(Installation.get().served_at).port}"

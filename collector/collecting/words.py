@@ -23,6 +23,6 @@ def words(text: str) -> list[str]:
 
 
 def text_hash(text: str) -> int:
-    """Equal for texts that differ only in case, spacing and punctuation."""
+    """A hash of a text's words. Equal for texts that differ only in case, spacing and punctuation."""
     digest = hashlib.blake2b("".join(words(text)).encode(), digest_size=8).digest()
     return int.from_bytes(digest, signed=True)

@@ -70,7 +70,9 @@ def writing(affects: Affects = Affects.DATASET) -> Iterator[None]:
 
 @contextmanager
 def _transaction() -> Iterator[None]:
-    """SQLite's own wait for the write lock polls with growing sleeps, which starves writers in a crowd.
+    """Begin a transaction, taking turns fairly.
+
+    SQLite's own wait for the write lock polls with growing sleeps, which starves writers in a crowd.
 
     Queueing on a file lock first wakes the next one at once.
     """
@@ -196,7 +198,7 @@ def insert_from(model: type[Model], columns: Sequence[str], rows: QuerySet[Any, 
 
 
 def note_growth(*tables: str) -> None:
-    """After a bulk load. Until autovacuum comes by, PostgreSQL would plan for the tables as they were."""
+    """Tell PostgreSQL of a bulk load. Until autovacuum comes by, it would plan for the tables as they were."""
     if on_postgres():
         execute(f"ANALYZE {', '.join(tables)}")
 

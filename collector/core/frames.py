@@ -43,7 +43,10 @@ def read_frame(rows: QuerySet[Any, Any], **columns: Any) -> pl.DataFrame:
 
 @contextmanager
 def without_collections() -> Iterator[None]:
-    """Rows hold no cycles, and looking for some among millions of them takes a third of the time."""
+    """Pause the garbage collector.
+
+    Rows hold no cycles, and looking for some among millions of them takes a third of the time.
+    """
     enabled = gc.isenabled()
     gc.disable()
     try:

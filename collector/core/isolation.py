@@ -25,7 +25,10 @@ def run_isolated(dotted_path: str, progress: Progress) -> None:
 
 
 def exit_with_parent() -> None:
-    """The parent holds our stdin open, so the end of it means that the parent died."""
+    """End this process when its parent dies.
+
+    The parent holds our stdin open, so the end of it means that the parent died.
+    """
 
     def wait() -> None:
         while os.read(0, 1024):

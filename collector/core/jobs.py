@@ -166,7 +166,10 @@ def silent_lanes() -> list[str]:
 
 
 def forget_routine_jobs() -> None:
-    """Routine jobs finish every few seconds; their rows are worth keeping only for a while."""
+    """Delete old rows of routine jobs.
+
+    Routine jobs finish every few seconds; their rows are worth keeping only for a while.
+    """
     with writing(Affects.NOTHING):
         Job.objects.filter(
             kind__in=ROUTINE,

@@ -4,7 +4,10 @@ from http import HTTPStatus
 
 
 def why_not_loaded(error: BaseException) -> str:
-    """Hugging Face's libraries report a refusal as a lost connection, and keep the real answer as the error's cause."""
+    """Say why a model did not load.
+
+    Hugging Face's libraries report a refusal as a lost connection, and keep the real answer as the error's cause.
+    """
     cause: BaseException | None = error
     while cause:
         match getattr(getattr(cause, "response", None), "status_code", None):

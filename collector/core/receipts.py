@@ -20,6 +20,6 @@ def keep(digest: str, location: str) -> None:
 
 
 def forget_old() -> None:
-    """A form is valid only for the sign-in that showed it."""
+    """Delete the receipts that no repeat can need. A form is valid only for the sign-in that showed it."""
     with writing(Affects.NOTHING):
         Receipt.objects.filter(created_at__lt=timezone.now() - timedelta(seconds=settings.SESSION_COOKIE_AGE)).delete()

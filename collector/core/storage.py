@@ -24,7 +24,10 @@ def delete_folder(folder: str) -> None:
 
 
 def read_range(name: str, start: int, length: int) -> Iterator[bytes]:
-    """A file that is too short is an error, which breaks off a download where it would look complete."""
+    """Yield a part of a stored file.
+
+    A file that is too short is an error, which breaks off a download where it would look complete.
+    """
     left = length
     for chunk in _chunks(name, start, length) if length else ():
         left -= len(chunk)

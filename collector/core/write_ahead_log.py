@@ -19,7 +19,7 @@ def _marker() -> Path:
 
 
 def request_emptying() -> None:
-    """Call in the transaction that deletes the text."""
+    """Ask for the log to be emptied. Call in the transaction that deletes the text."""
     if not on_postgres():
         _marker().touch()
 
@@ -29,7 +29,10 @@ def needs_emptying() -> bool:
 
 
 def empty(*, progress: Progress = silent) -> None:
-    """A long read, such as a backup's, prevents it. The request then stands, and the schedule tries again."""
+    """Empty the log, if that was asked for.
+
+    A long read, such as a backup's, prevents it. The request then stands, and the schedule tries again.
+    """
     if not needs_emptying() or connection.in_atomic_block:
         return
     database = connection.settings_dict["NAME"]

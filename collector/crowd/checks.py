@@ -23,7 +23,10 @@ def comprehension_questions(study: Study) -> list[Question]:
 
 
 def attention_question(number: int) -> Question:
-    """An explicit instruction, then a nonsense statement. Neither relies on memory or on taste."""
+    """The attention check with this number.
+
+    An explicit instruction, then a nonsense statement. Neither relies on memory or on taste.
+    """
     if number % 2:
         return Question(
             "reply",

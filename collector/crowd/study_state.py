@@ -32,7 +32,9 @@ def under_way(study: Study) -> QuerySet[Visit]:
 
 
 def set_state(study: Study, state: State, *, because: str = "", seen: str | None = None) -> bool:
-    """Pausing turns newcomers away. Closing also ends the visits under way, which are owed in full at once.
+    """Open, pause or close a study.
+
+    Pausing turns newcomers away. Closing also ends the visits under way, which are owed in full at once.
 
     `seen` is the state that the user's page showed. Returns false if the study was in the wanted state already.
     """
@@ -67,7 +69,10 @@ def _check_move(study: Study, state: State, seen: str | None) -> None:
 
 
 def _settle_unfinished(study: Study) -> None:
-    """When a closed study reopens, its visits go on, and are owed when they finish."""
+    """Mark the visits that closing cuts short, or unmark them.
+
+    When a closed study reopens, its visits go on, and are owed when they finish.
+    """
     closed = study.state == State.CLOSED
     visits = under_way(study) if closed else study.visits.filter(cut_short=True, stage__in=Visit.WORKING)
     for pk in visits.order_by("participant", "pk").values_list("pk", flat=True):

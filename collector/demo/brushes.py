@@ -17,7 +17,10 @@ def _dabs(
     jitter: float,
     swirl: float,
 ) -> Image.Image:
-    """Each pass is a number of strokes, their length and their width. The last keeps to the edges."""
+    """Paint over a picture with strokes.
+
+    Each pass is a number of strokes, their length and their width. The last keeps to the edges.
+    """
     pixels = np.asarray(scene, float)
     edges = np.asarray(scene.convert("L").filter(ImageFilter.FIND_EDGES).filter(ImageFilter.BoxBlur(3)), float) + 0.3
     canvas = scene.filter(ImageFilter.GaussianBlur(2))

@@ -23,7 +23,7 @@ class Subject(NamedTuple):
 
 
 def sketch(number: int) -> tuple[Subject, Canvas]:
-    """Painting n is the same on every run."""
+    """Draw one painting's scene. Painting n is the same on every run."""
     rng, weights = np.random.default_rng([number, 0]), np.array([mood.weight for mood in MOODS.values()])
     scene, mood = str(rng.choice(list(SCENES))), str(rng.choice(list(MOODS), p=weights / weights.sum()))
     canvas = Canvas(SIZES[rng.integers(2, 4) if scene == "flowers" else rng.integers(3)], MOODS[mood], rng)
@@ -33,7 +33,7 @@ def sketch(number: int) -> tuple[Subject, Canvas]:
 
 
 def write_collection(folder: Path, count: int, progress: Progress = silent) -> tuple[Path, Path]:
-    """Returns the pictures' folder and the annotation file."""
+    """Paint the collection, and write its votes. Returns the pictures' folder and the annotation file."""
     rows = []
     for number in range(count):
         (style, name, mood, things), canvas = sketch(number)

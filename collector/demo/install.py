@@ -14,7 +14,7 @@ from collector.models import Installation, Painting, Source, Study
 
 
 def install_demo(paintings: int, progress: Progress) -> bool:
-    """Does only what an earlier run has not, and says whether there was anything."""
+    """Fill the installation. Does only what an earlier run has not, and says whether there was anything."""
     installation = Installation.get()
     if not installation.demo and (Painting.objects.exists() or installation.setup_stamp):
         raise InputError(f"{settings.HOME} holds real data. Give the demo a folder of its own with --folder.")

@@ -29,7 +29,10 @@ MAX_TAG_CHARACTERS = 35
 
 
 def language_code(given: str) -> str:
-    """From a code, or a name in any language. An unknown name is kept, as a code of the user's own."""
+    """The tag of a language.
+
+    From a code, or a name in any language. An unknown name is kept, as a code of the user's own.
+    """
     name = given.lower()
     tag = re.sub("[ _]", "-", name)
     if name in COMMON or TWO_LETTER_TAG.fullmatch(tag):
@@ -85,7 +88,10 @@ def _script(tag: str) -> str | None:
 
 @cache
 def _names() -> dict[str, list[bytes]]:
-    """For exact matches. The library's own search accepts any beginning, and takes Darija for Dari."""
+    """The table from names to codes.
+
+    For exact matches. The library's own search accepts any beginning, and takes Darija for Dari.
+    """
     from language_data.names import load_trie
     from language_data.util import data_filename
 

@@ -10,11 +10,14 @@ from django.core.management import CommandError, call_command
 from hypothesis import given
 from hypothesis import strategies as st
 
+from collector.collecting.language_notes import language_warnings
 from collector.collecting.studies import change_settings
 from collector.collecting.study_file import settings_of
 from collector.collecting.study_schema import KEYS
 from collector.core.errors import InputError
 from collector.core.settings_files import as_toml
+from collector.labels.configuring import configure
+from collector.labels.presets import PRESETS
 from collector.management.commands.create_study import Command
 from collector.models import Study
 from collector.releases.tokens import issue_token
@@ -138,3 +141,14 @@ def test_a_copy_a_public_file_and_the_api_have_no_codes(create, tab, admin, sign
         for who in (admin, signed_in("researcher"))
     ]
     assert (replies[0].json(), replies[1].status_code) == (public, 403)
+
+
+def test_a_study_is_warned_of_what_its_languages_lack_and_not_of_labels_that_it_does_not_offer(create):
+    earlier = create('languages = ["fr"]', slug="earlier")
+    configure({"labels": [*PRESETS["artemis"], {"key": "nostalgia", "pole": "positive", "names": {"fr": "Nostalgie"}}]})
+    study = create('languages = ["fr", "de"]\n[texts.fr]\ndebrief = "Merci"')
+    assert language_warnings(earlier) == []
+    assert language_warnings(study) == [
+        "These words of the labels, scales or pages are not translated into de: “Nostalgia”.",
+        "In de, these texts are the built-in ones or none, and not your own: debrief.",
+    ]

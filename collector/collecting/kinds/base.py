@@ -68,7 +68,10 @@ class TaskKind:
         return task.painting_id
 
     def offered_labels(self, task: Task, labels: LabelSet) -> list[Label]:
-        """A label that was added after the study opened is left out, so that its question stays the same."""
+        """The labels that the page offers.
+
+        A label that was added after the study opened is left out, so that its question stays the same.
+        """
         return [label for label in labels if label.number < len(task.votes)]
 
     def instructions(self, study: Study) -> str:

@@ -23,7 +23,10 @@ class BlindCheck(TaskKind):
         return pool.paintings.filter(pool.paintings["painting_id"].is_in(checked))
 
     def figures(self, study: Study, picks: "pl.DataFrame", labels: LabelSet) -> dict[str, Any]:
-        """Only the check's own ratings count: earlier votes were seen by nobody blind, or shaped the choice."""
+        """Compare the chosen paintings with the unchosen.
+
+        Only the check's own ratings count: earlier votes were seen by nobody blind, or shaped the choice.
+        """
         pairs = np.array(study.checked_pairs)
         ratings = np.zeros((pairs[:, :2].max() + 1, len(labels)), int)
         np.add.at(ratings, (picks["choice"].to_numpy(), picks["emotion"].to_numpy()), 1)

@@ -43,7 +43,10 @@ class Command(DiptychCommand):
         for name in ("names_without_picture", "pictures_without_annotation"):
             keys = list(result[name])
             lines += [f"{name.replace('_', ' ').capitalize()}: {len(keys):,}", *(f"  {key}" for key in keys[:LISTED])]
-            lines += ["  and more, which --json lists"] * (len(keys) > LISTED)
+            if len(keys) > LISTED:
+                lines.append("  and more, which --json lists")
         lines.append(f"Likely pairs: {len(result['likely_pairs']):,}")
         lines += [f"  {named}\t{pictured}" for named, pictured in result["likely_pairs"].items()]
-        return lines + ["If these are right, run: diptych match_names --apply"] * bool(result["likely_pairs"])
+        if result["likely_pairs"]:
+            lines.append("If these are right, run: diptych match_names --apply")
+        return lines
