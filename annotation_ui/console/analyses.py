@@ -16,6 +16,8 @@ from collector.annotations.tallies import in_dataset
 from collector.core import jobs, results
 from collector.models import Dissent, Job
 from collector.research.conclusions import CONCLUSIONS, Findings, map_is_readable
+from collector.research.messages import say
+from collector.research.reporting_bias.groups import BY_KIND, BY_SIGN, CONTRASTS
 from collector.research.semantics import DEFAULT_MODEL
 
 
@@ -25,6 +27,10 @@ class DisagreementForm(forms.Form):
 
 class ReportingBiasForm(forms.Form):
     sample = forms.IntegerField(label="At most this many paintings", initial=3000, min_value=100, max_value=100_000)
+
+    def __init__(self, *positional: Any, **named: Any) -> None:
+        super().__init__(*positional, **named)
+        self.fields["sample"].label = say(str(self.fields["sample"].label))
 
 
 class SemanticSpaceForm(forms.Form):
@@ -61,7 +67,7 @@ def _disagreement(findings: Findings) -> dict[str, Any]:
             ids = people[kind]["first"]
             answers = (
                 in_dataset()
-                .filter(assignment__in=[0, *ids])
+                .filter(assignment__among=ids)
                 .select_related("painting", "participant", "assignment__dissent")
             )
             lists.append(
@@ -74,29 +80,23 @@ def _reporting_bias(findings: Findings) -> dict[str, Any]:
     if "overall" not in findings:  # an earlier method's figures, which failed their check
         return {}
     sizes = findings["explanations_by_group"]
-    comparisons = {
-        ("sign", "Mentioned when present, by sign"): {
-            "positive": ("Positive answers", ORANGE),
-            "negative": ("Negative answers", BLUE),
-        },
-        ("kind", "What contrastive collection brought out"): {
-            "first_impressions": ("First impressions", balance_charts.SET_COLOURS[0]),
-            "contrastive": ("Contrastive answers", balance_charts.SET_COLOURS[1]),
-        },
-    }
+    colours = {BY_SIGN.key: (ORANGE, BLUE), BY_KIND.key: balance_charts.SET_COLOURS[:2]}
     charts, columns = [], dict[str, str]()
-    for (by, title), groups in comparisons.items():
-        in_both = [word for word in findings["words"] if all(word[key] is not None for key in groups)]
-        in_both.sort(key=lambda word: -word["differs_by"][by])
+    for by in CONTRASTS:
+        in_both = [word for word in findings["words"] if all(word[group.key] is not None for group in by.groups)]
+        in_both.sort(key=lambda word: -word["differs_by"][by.key])
         if words := in_both[:15]:
-            series = [Series(name, [word[key] for word in words], colour) for key, (name, colour) in groups.items()]
-            counts = " and ".join(f"{sizes[key]:,} {name.lower()}" for key, (name, _) in groups.items())
-            clear = [word["word"] for word in in_both if word["differs_by"][by] > 1]
+            series = [
+                Series(group.title, [word[group.key] for word in words], colour)
+                for group, colour in zip(by.groups, colours[by.key], strict=True)
+            ]
+            counts = " and ".join(f"{sizes[group.key]:,} {group.title.lower()}" for group in by.groups)
+            clear = [word["word"] for word in in_both if word["differs_by"][by.key] > 1]
             note = f"The share of answers that mention a thing when present, where it differs most. From {counts}. " + (
                 f"More than chance: {', '.join(clear)}." if clear else "Every difference could be chance."
             )
-            charts.append(Chart(title, "row", [word["word"] for word in words], series, "percent", "Thing", note))
-            columns |= {key: name for key, (name, _) in groups.items()}
+            charts.append(Chart(by.title, "row", [word["word"] for word in words], series, "percent", "Thing", note))
+            columns |= {group.key: group.title for group in by.groups}
     rows = [(word, [(word[key], word["mentions"][key]) for key in columns]) for word in findings["words"]]
     return {"charts": charts, "columns": columns.values(), "rows": rows}
 

@@ -9,13 +9,15 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.utils.text import capfirst
 
+from annotation_ui.console.forms import Id, Text, valid_fields
 from annotation_ui.console.job_list import described, is_busy
 from annotation_ui.console.posting import send_back
-from annotation_ui.console.site import ADMIN, needs, number_in, page
+from annotation_ui.console.site import ADMIN, needs, page
 from collector.core import jobs
 from collector.core.errors import InputError
 from collector.core.jobs import Kind
-from collector.emotions import LABELS
+from collector.labels.label_set import LabelSet
+from collector.labels.setup import current_labels
 from collector.models import Comparison, Evaluation, Job, Painting, Release, Speaker
 from collector.releases.sets import SET_MEANINGS, TEST_SETS, TRAINING_SETS
 from collector.research.speakers import definitions, verdicts
@@ -42,6 +44,29 @@ class SpeakerForm(ComparisonForm):
     )
 
 
+TRAINING_FORMS = {"compare": ComparisonForm, "train": SpeakerForm}
+
+
+class PressedForm(forms.Form):
+    """Which of the page's two forms was sent."""
+
+    form = forms.ChoiceField(choices=[(name, name) for name in TRAINING_FORMS])
+
+
+class ShownComparisonForm(forms.Form):
+    comparison = Id(required=False)
+
+
+class SpeakerActionForm(forms.Form):
+    action = Text()
+    test_set = forms.ChoiceField(choices=[(name, name) for name in TEST_SETS])
+
+
+def _current_key(stored: str, labels: LabelSet) -> str:
+    """The key that a label has now. An evaluation keeps the one that it had then."""
+    return str(labels.find(stored) or stored)
+
+
 def _baseline_rows(evaluation: Evaluation) -> list[tuple[str, Any]]:
     scored = evaluation.baselines or {}
     return [
@@ -55,7 +80,7 @@ def _with_samples(evaluations: list[Evaluation]) -> list[dict[str, Any]]:
     return [
         {
             "painting": paintings[samples[0][0]],
-            "emotion": LABELS[samples[0][1]],
+            "emotion": samples[0][1],
             "captions": [(each.speaker, sample[2]) for each, sample in zip(evaluations, samples, strict=True)],
         }
         for samples in zip(*(each.samples for each in evaluations), strict=False)
@@ -92,9 +117,9 @@ def _comparison(wanted: int | None) -> dict[str, Any]:
 
 @needs(ADMIN)
 def speaker_list(request: HttpRequest) -> HttpResponse:
-    shown = {"compare": ComparisonForm(auto_id=False), "train": SpeakerForm(auto_id=False)}
-    if (posted := request.POST.get("form", "")) in shown:
-        shown[posted] = form = type(shown[posted])(request.POST, auto_id=False)
+    shown = {name: form_class(auto_id=False) for name, form_class in TRAINING_FORMS.items()}
+    if posted := valid_fields(PressedForm(request.POST)).get("form"):
+        shown[posted] = form = TRAINING_FORMS[posted](request.POST, auto_id=False)
         if form.is_valid():
             try:
                 _request_training(posted, form.cleaned_data)
@@ -115,7 +140,7 @@ def speaker_list(request: HttpRequest) -> HttpResponse:
         busy=is_busy(recent),
         retracted=set(Release.objects.exclude(retracted_at=None).values_list("pk", flat=True)),
         speakers=[(speaker, [_summary(each) for each in speaker.evaluations.all()]) for speaker in speakers],
-        **_comparison(number_in(request.GET.get("comparison"))),
+        **_comparison(valid_fields(ShownComparisonForm(request.GET)).get("comparison")),
     )
 
 
@@ -133,13 +158,18 @@ def speaker_page(request: HttpRequest, speaker_id: int) -> HttpResponse:
         return _act(request, speaker_id)
     last = list(Job.objects.filter(kind=Kind.TRAIN_SPEAKER, arguments__speaker_id=speaker_id).order_by("-pk")[:1])
     speaker = get_object_or_404(Speaker, pk=speaker_id)
+    labels = current_labels()
     evaluations = [
         {
             "evaluation": each,
             "conclusion": verdicts.of_speaker(each),
             "overall": [("This speaker", each.scores[0]["metrics"]), *_baseline_rows(each)],
             "by_emotion": [
-                (f"{group['group']} ({group['paintings']:,})", group["metrics"]) for group in each.scores[1:]
+                (f"{_current_key(group['group'], labels)} ({group['paintings']:,})", group["metrics"])
+                for group in each.scores[1:]
+            ],
+            "fixed_sentences": [
+                (_current_key(key, labels), text) for key, text in (each.fixed_sentences or {}).items()
             ],
             "samples": _with_samples([each]),
         }
@@ -160,10 +190,11 @@ def speaker_page(request: HttpRequest, speaker_id: int) -> HttpResponse:
 def _act(request: HttpRequest, speaker_id: int) -> HttpResponse:
     if not (speaker := Speaker.objects.filter(pk=speaker_id).first()):
         return send_back(request, "That speaker has been deleted.", to=reverse("admin:speakers"), typed={})
-    if request.POST.get("action") == "delete":
+    posted = valid_fields(SpeakerActionForm(request.POST))
+    if posted["action"] == "delete":
         messages.success(request, f"{definitions.delete_speaker(speaker_id)} is deleted.")
         return redirect("admin:speakers")
-    if (test_set := request.POST.get("test_set", "")) in TEST_SETS:
+    if test_set := posted.get("test_set"):
         definitions.check_scoring(speaker, test_set)
         jobs.request(Kind.TRAIN_SPEAKER, test_set=test_set, speaker_id=speaker_id)
     return redirect("admin:speaker", speaker_id)

@@ -1,6 +1,7 @@
 """Teaching the collection by example."""
 
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
@@ -11,24 +12,28 @@ from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Count, F, Q
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
+from annotation_ui.console.forms import Id, Ids, PageForm, Text, cleaned, valid_fields
 from annotation_ui.console.job_list import described, is_busy
 from annotation_ui.console.posting import back, origin, report, send_back, take_typed
-from annotation_ui.console.site import ADMIN, by_id, needs, number_in, page, ticked_ids
+from annotation_ui.console.site import ADMIN, needs, page
 from collector.collecting.words import words
 from collector.core import jobs
-from collector.core.errors import Conflict
+from collector.core.errors import Conflict, InputError
 from collector.core.jobs import Kind
 from collector.models import Job, Lesson, Painting, Study, Tag
 from collector.pictures import tags
+from collector.research.messages import say
 from collector.research.teaching import lessons, predictions
 
 PER_PAGE = 24
+LONGEST_QUERY = 200
+CARD_FIELD = re.compile(r"(?P<part>text|seen|problem)-(?P<painting>[0-9]{1,9})")
 NEWS_LASTS = timedelta(minutes=1)
 VIEWS = {
     "": "Paintings",
@@ -40,7 +45,7 @@ VIEWS = {
 
 
 @dataclass
-class Label:
+class CardText:
     text: str
     seen: str  # what was saved when the user began to change it
     problem: str = ""
@@ -51,6 +56,45 @@ class LessonForm(forms.ModelForm):
         model = Lesson
         fields = ["name", "mode"]
         labels = {"mode": "You will give"}
+
+
+class ViewForm(PageForm):
+    """The address of a lesson's page."""
+
+    view = forms.ChoiceField(choices=list(VIEWS.items()), required=False)
+    word = Text()
+    speaker = Id(required=False)
+
+
+class LessonActionForm(forms.Form):
+    """A lesson's page as any of its buttons sends it. Each card adds fields such as `text-12` and `seen-12`."""
+
+    action = Text()
+    version = Text(empty_value=None)
+    view = Text()
+    word = Text()
+    query = Text()
+    speaker = Id(required=False)
+    for_all = Text()
+    painting = Ids(required=False)
+
+    def __init__(self, data: QueryDict) -> None:
+        super().__init__(data)
+        self.fields |= {name: Text(strip=False) for name in data if CARD_FIELD.fullmatch(name)}
+
+    def by_painting(self, part: str) -> dict[int, str]:
+        """Return one of the cards' cleaned fields, by painting id."""
+        found = filter(None, map(CARD_FIELD.fullmatch, self.cleaned_data))
+        return {int(name["painting"]): self.cleaned_data[name[0]] for name in found if name["part"] == part}
+
+
+class TagActionForm(forms.Form):
+    tag = Id(required=False)
+    action = forms.ChoiceField(choices=[(name, name) for name in ("hide", "show", "delete", "add", "remove")])
+    seen_hiding = forms.TypedChoiceField(
+        choices=[("0", "0"), ("1", "1")], coerce=lambda value: value == "1", empty_value=True, required=False
+    )
+    painting = Ids(required=False)
 
 
 @needs(ADMIN)
@@ -102,6 +146,27 @@ def _listed(lesson: Lesson, view: str, word: str, examples: dict[int, str]) -> A
     )
 
 
+def _cards(lesson: Lesson, listed: Iterable[int], examples: dict[int, str], refused: LessonActionForm) -> list[Any]:
+    """Return each card's painting, text, prediction and confidence."""
+    seen, problems = refused.by_painting("seen"), refused.by_painting("problem")
+    unsaved = {pk: text for pk, text in refused.by_painting("text").items() if text != seen.get(pk)}
+    # First those with unsaved text, which this view may no longer list.
+    ids, predicted = list(dict.fromkeys([*unsaved, *map(int, listed)])), predictions.unpack(lesson)
+    paintings = Painting.objects.in_bulk([0, *ids])
+    guesses = {
+        pk: (lesson.outcome["texts"][text], sure)
+        for pk, text, sure in predicted[np.isin(predicted["painting"], ids)].tolist()
+    }
+    cards = []
+    for pk in [pk for pk in ids if pk in paintings]:
+        saved = examples.get(pk, "")
+        text = CardText(saved, saved)
+        if pk in unsaved:
+            text = CardText(unsaved[pk], seen.get(pk, saved), problems.get(pk, ""))
+        cards.append((paintings[pk], text, *guesses.get(pk, ("", None))))
+    return cards
+
+
 def _is_news(job: Job, own_tags: Collection[str]) -> bool:
     """Whether it has just made one of these tags."""
     is_recent = bool(job.finished_at and timezone.now() - job.finished_at < NEWS_LASTS)
@@ -114,26 +179,13 @@ def lesson_page(request: HttpRequest, lesson_id: int) -> HttpResponse:
     kinds = [Kind.TEACH_CATEGORIES, Kind.TEACH_TEXTS, Kind.TEACH_SEARCH, Kind.PUBLISH_TAG]
     recent = list(Job.objects.filter(kind__in=kinds, arguments__lesson_id=lesson_id).order_by("-pk")[:1])
     lesson = get_object_or_404(Lesson, pk=lesson_id)
-    view = request.GET.get("view", "") if request.GET.get("view") in VIEWS else ""
+    asked = valid_fields(ViewForm(request.GET))
+    view = asked.get("view", "")
     examples = dict(lesson.examples.order_by("-pk").values_list("painting", "text"))
-    rows = Paginator(_listed(lesson, view, request.GET.get("word", ""), examples), PER_PAGE).get_page(
-        request.GET.get("page")
-    )
+    rows = Paginator(_listed(lesson, view, asked["word"], examples), PER_PAGE).get_page(asked.get("page"))
     typed = take_typed(request)
-    seen, problems = by_id(typed, "seen-"), by_id(typed, "problem-")
-    unsaved = {pk: text for pk, text in by_id(typed, "text-").items() if text != seen.get(pk)}
-    # First those with unsaved text, which this view may no longer list.
-    ids, predicted = list(dict.fromkeys([*unsaved, *map(int, rows.object_list)])), predictions.unpack(lesson)
-    paintings = Painting.objects.in_bulk([0, *ids])
-    guesses = {
-        pk: (lesson.outcome["texts"][text], sure)
-        for pk, text, sure in predicted[np.isin(predicted["painting"], ids)].tolist()
-    }
-    cards = []
-    for pk in [pk for pk in ids if pk in paintings]:
-        saved = examples.get(pk, "")
-        label = Label(unsaved[pk], seen.get(pk, saved), problems.get(pk, "")) if pk in unsaved else Label(saved, saved)
-        cards.append((paintings[pk], label, *guesses.get(pk, ("", None))))
+    refused = LessonActionForm(typed)
+    chosen_speaker = valid_fields(refused).get("speaker") or asked.get("speaker")
     speakers = lessons.usable_speakers() if lesson.mode == Lesson.Mode.TEXT else []
     usual = lessons.usual_speaker(lesson) if speakers else None
     # With those that have no lesson, which this one would take over.
@@ -148,23 +200,24 @@ def lesson_page(request: HttpRequest, lesson_id: int) -> HttpResponse:
         lesson.name,
         lesson=lesson,
         outcome=lesson.outcome,
-        conclusion=predictions.conclusion(lesson, own_tags),
+        conclusion=predictions.conclusion(lesson, own_tags, say("paintings")),
         frequent=[
             (*row, *(lesson.outcome.get(doubt, {}).get(row[0]) for doubt in ("wrong", "missed")), own_tags.get(row[0]))
             for row in lesson.outcome.get("frequent", [])
         ],
         speakers=speakers,
-        chosen_speaker=number_in(typed.get("speaker") or request.GET.get("speaker")) or (usual and usual.pk),
+        chosen_speaker=chosen_speaker or (usual and usual.pk),
         tag_news=next((job.result for job in recent if _is_news(job, own_tags)), None),
         views=VIEWS,
         view=view,
+        shown_word=asked["word"],
         rows=rows,
         typed=typed,
-        cards=cards,
+        cards=_cards(lesson, rows.object_list, examples, refused),
         version=lessons.version(examples),
         categories=sorted(set(examples.values())) if lesson.mode == Lesson.Mode.CATEGORY else [],
         example_count=len(examples),
-        predicted_count=len(predicted),
+        predicted_count=len(predictions.unpack(lesson)),
         stuck_tags=lessons.unable_to_judge().filter(lesson=lesson).order_by("name"),
         jobs=described(job for job in recent if job.state != Job.State.DONE),
         ahead=described(Job.objects.filter(state=Job.State.RUNNING, lane__in=lanes).exclude(kind__in=jobs.ROUTINE)[:1]),
@@ -175,57 +228,63 @@ def lesson_page(request: HttpRequest, lesson_id: int) -> HttpResponse:
 @needs(ADMIN)
 @require_POST
 def act(request: HttpRequest, lesson_id: int) -> HttpResponse:
-    """Every button of the page first saves what has been typed on it."""
-    lesson, posted = Lesson.objects.filter(pk=lesson_id).first(), request.POST
+    """Save what has been typed on a lesson's page, and do what the pressed button asks."""
+    lesson = Lesson.objects.filter(pk=lesson_id).first()
     if lesson is None:
         return send_back(request, "That lesson has been deleted.", to=reverse("admin:lessons"), typed={})
-    action, _, subject = posted.get("action", "").partition(":")
+    posted = cleaned(form := LessonActionForm(request.POST))
+    action, _, subject = posted["action"].partition(":")
     if action == "delete":
-        kept = ", ".join(lesson.tags.order_by("name").values_list("name", flat=True))
-        lessons.delete(lesson, seen=posted.get("version"))
-        messages.success(request, "The lesson is deleted.")
-        if kept:
-            messages.warning(request, f"Its tags stay, but paintings imported from now on will not get them: {kept}.")
-        return redirect("admin:lessons")
-    may_show = action == "hiding-tag" and posted.get("version") == lessons.current_version(lesson)  # before saving
-    if refusal := _save_labels(request, lesson):
+        return _delete(request, lesson, seen=posted["version"])
+    may_show = action == "hiding-tag" and posted["version"] == lessons.current_version(lesson)  # before saving
+    if refusal := _save_labels(request, lesson, form):
         return refusal
     query: dict[str, str] = {}
     match action:
         case "train":
-            lessons.request_training(lesson, speaker_id=number_in(posted.get("speaker")) or None)
-            query = {"view": "uncertain" if posted.get("view") == "uncertain" else "predictions"}
+            lessons.request_training(lesson, speaker_id=posted["speaker"])
+            query = {"view": "uncertain" if posted["view"] == "uncertain" else "predictions"}
         case "further":
             lessons.request_more(lesson)
-            query = {"view": "uncertain" if posted.get("view") == "uncertain" else "predictions"}
-        case "search" if description := posted.get("query", "").replace("\0", "").strip()[:200]:
-            jobs.request(Kind.TEACH_SEARCH, lesson_id=lesson.pk, query=description)
+            query = {"view": "uncertain" if posted["view"] == "uncertain" else "predictions"}
+        case "search" if posted["query"]:
+            jobs.request(Kind.TEACH_SEARCH, lesson_id=lesson.pk, query=posted["query"][:LONGEST_QUERY])
             query = {"view": "search"}
         case "view":
             query = {"view": subject}
         case "word":
             query = {"view": "predictions", "word": subject}
         case "page":
-            query = {"view": posted.get("view", ""), "word": posted.get("word", ""), "page": subject}
+            query = {"view": posted["view"], "word": posted["word"], "page": subject}
         case "tag" | "hiding-tag":
             lessons.request_tag(lesson, subject, may_show=may_show)
             return back(request)
         case _:
             return back(request)
-    if speaker := number_in(posted.get("speaker")):  # chosen, but perhaps not trained with yet
-        query["speaker"] = str(speaker)
+    if posted["speaker"]:  # chosen, but perhaps not trained with yet
+        query["speaker"] = str(posted["speaker"])
     return redirect(f"{reverse('admin:lesson', args=[lesson.pk])}?{urlencode(query)}")
 
 
-def _save_labels(request: HttpRequest, lesson: Lesson) -> HttpResponse | None:
-    posted = request.POST
-    texts = by_id(posted, "text-")
-    if for_all := posted.get("for_all", "").strip():
-        texts |= dict.fromkeys(map(number_in, posted.getlist("painting")), for_all)
-    problems = lessons.set_examples(lesson, texts, by_id(posted, "seen-"))
+def _delete(request: HttpRequest, lesson: Lesson, *, seen: str | None) -> HttpResponse:
+    kept = ", ".join(lesson.tags.order_by("name").values_list("name", flat=True))
+    lessons.delete(lesson, seen=seen)
+    messages.success(request, "The lesson is deleted.")
+    if kept:
+        warning = say("Its tags stay, but paintings imported from now on will not get them: {tags}.", tags=kept)
+        messages.warning(request, warning)
+    return redirect("admin:lessons")
+
+
+def _save_labels(request: HttpRequest, lesson: Lesson, form: LessonActionForm) -> HttpResponse | None:
+    """Save the typed labels. If any is refused, return the way back to the page."""
+    posted, texts = form.cleaned_data, form.by_painting("text")
+    if posted["for_all"]:
+        texts |= dict.fromkeys(posted["painting"], posted["for_all"])
+    problems = lessons.set_examples(lesson, texts, form.by_painting("seen"))
     if not problems:
         return None
-    typed = {"query": posted.getlist("query")}
+    typed = {"query": [posted["query"]]}
     for pk, problem in problems.items():
         typed |= {f"text-{pk}": [texts[pk]], f"problem-{pk}": [problem]}
     page_address = origin(request, otherwise=reverse("admin:lesson", args=[lesson.pk]))
@@ -236,23 +295,25 @@ def _save_labels(request: HttpRequest, lesson: Lesson) -> HttpResponse | None:
 @needs(ADMIN)
 @require_POST
 def change_tag(request: HttpRequest) -> HttpResponse:
-    posted = request.POST
-    tag, action = Tag.objects.filter(pk=number_in(posted.get("tag"))).first(), posted.get("action")
+    posted = cleaned(TagActionForm(request.POST))
+    tag, action = Tag.objects.filter(pk=posted["tag"]).first(), posted["action"]
     if tag is None:
         raise Conflict("That tag has been deleted.")
     if action in ("hide", "show"):
         changed = tags.set_hides(tag, hides=action == "hide")
-        done = f"{tag} now hides its paintings." if action == "hide" else f"{tag} no longer hides its paintings."
-        report(request, changed, done, f"{tag} was set so already.")
+        done = "{tag} now hides its paintings." if action == "hide" else "{tag} no longer hides its paintings."
+        report(request, changed, say(done, tag=tag), f"{tag} was set so already.")
         if action == "hide":
             _warn_about_hiding(request, tag)
     elif action == "delete":
-        tags.delete(tag, seen_hiding=posted.get("seen_hiding") != "0")
+        tags.delete(tag, seen_hiding=posted["seen_hiding"])
         messages.success(request, "The tag is deleted.")
     else:
-        count = tags.correct(tag, ticked_ids(request, "painting"), present=action == "add")
-        done = f"Paintings corrected: {count}. Training again does not change them."
-        report(request, count, done, "Those paintings had been corrected so already.")
+        if not posted["painting"]:
+            raise InputError(say("Tick at least one painting."))
+        count = tags.correct(tag, posted["painting"], present=action == "add")
+        done = say(f"Paintings corrected: {count}. Training again does not change them.")
+        report(request, count, done, say("Those paintings had been corrected so already."))
         for line in tags.effect_on_studies(tag) if count else []:
             messages.info(request, line)
     return back(request)
@@ -262,8 +323,7 @@ def _warn_about_hiding(request: HttpRequest, tag: Tag) -> None:
     for study in Study.objects.filter(tag=tag).exclude(state=Study.State.CLOSED):
         messages.warning(request, f"The study {study} is limited to this tag, so it has nothing left to show.")
     if lessons.unable_to_judge().filter(pk=tag.pk).exists():
-        messages.warning(
-            request,
-            f"No lesson can judge {tag} now, so paintings that were imported since have not been checked for it."
-            + ("" if tag.lesson_id else " It will not hide paintings that are imported later."),
-        )
+        warning = "No lesson can judge {tag} now, so paintings that were imported since have not been checked for it."
+        if not tag.lesson_id:
+            warning += " It will not hide paintings that are imported later."
+        messages.warning(request, say(warning, tag=tag))

@@ -3,6 +3,8 @@
 import math
 from typing import Any
 
+from collector.research.messages import say
+
 Findings = dict[str, Any]
 # With a fine-tuned model on text, the published figure is 0.44.
 READABLE_FROM = 0.3
@@ -20,7 +22,7 @@ def disagreement(findings: Findings) -> str:
         return "Everybody gave the same emotion, so there is no disagreement to measure."
     amount = "little" if alpha < 0.4 else "moderately" if alpha < 0.667 else "well"
     follows = "can be read" if map_is_readable(first) else "is too weak to read"
-    return (
+    return say(
         f"People agree {amount} on which emotion a painting gives (alpha {alpha:.2f}, where 0 is chance and 1 is full "
         f"agreement), and the map of where they disagree {follows}."
     )
@@ -30,7 +32,7 @@ def reporting_bias(findings: Findings) -> str:
     if not (overall := findings.get("overall")):
         return "This result is from a method that could not tell presence from mention, so run the analysis again."
     things = f"one of these {count} things" if (count := len(findings["words"])) > 1 else "this thing"
-    return (
+    return say(
         f"When {things} is in a painting, at least one explanation mentions it about {overall['by_anyone']:.0%} of "
         f"the time (probably {overall['by_anyone_low']:.0%} to {overall['by_anyone_high']:.0%})."
     )

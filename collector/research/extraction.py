@@ -10,6 +10,7 @@ from collector.core.errors import InputError
 from collector.core.progress import Progress, silent
 from collector.models import Painting
 from collector.research.features import GRID_SIDE, cached, store
+from collector.research.messages import say
 from collector.similarity.embedding import configured_encoder, open_picture
 from collector.similarity.stored import encoder_name, load_vectors
 
@@ -64,7 +65,7 @@ def _load(
         ids, found = load_vectors(batch)
         vectors |= zip(ids.tolist(), found, strict=True)
     if missing := len(set(painting_ids) - vectors.keys()):
-        raise InputError(f"Paintings with no picture or embedding: {missing:,}. Run import_paintings first.")
+        raise InputError(say(f"Paintings with no picture or embedding: {missing:,}. Run import_paintings first."))
 
     reduced: dict[str, np.ndarray] = {}
     distinct = list(dict.fromkeys(digests[pk] for pk in painting_ids))

@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 from collector.core import results
 from collector.core.errors import InputError
 from collector.crowd.erasure import withdraw
-from collector.emotions import LABELS
 from collector.models import Assignment, Dissent, Job
 from collector.research.disagreement import heads
 from collector.research.disagreement.agreement import alpha, correlation
@@ -104,7 +103,11 @@ def test_contrastive_answers_are_kept_apart_and_dissent_is_only_context(db, make
     before = analyse()
     header = ["art_style", "painting", "emotion", "utterance", "version"]
     import_rows(
-        ([("Baroque", "Cubism")[n % 2], f"p{n}", LABELS[4 + k % 2], "", "new"] for n in range(60) for k in range(9)),
+        (
+            [("Baroque", "Cubism")[n % 2], f"p{n}", ("anger", "disgust")[k % 2], "", "new"]
+            for n in range(60)
+            for k in range(9)
+        ),
         header,
     )
     after = analyse()

@@ -5,7 +5,7 @@ const dataOf = (id) => JSON.parse(document.getElementById(id).textContent);
 async function showPainting(url) {
   const page = new DOMParser().parseFromString(await (await fetch(url)).text(), "text/html");
   const picked = document.getElementById("picked");
-  const link = Object.assign(document.createElement("a"), { href: url, textContent: "Open this painting's page" });
+  const link = Object.assign(document.createElement("a"), { href: url, textContent: picked.dataset.link });
   picked.replaceChildren(page.querySelector("#live .columns"), link);
   picked.hidden = false;
   picked.querySelectorAll("canvas").forEach(drawChart);

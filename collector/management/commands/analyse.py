@@ -12,6 +12,8 @@ from collector.core.progress import Progress
 from collector.management.base import DiptychCommand, Result, natural, positive
 from collector.research.analyses import ANALYSES
 from collector.research.conclusions import CONCLUSIONS
+from collector.research.messages import say
+from collector.research.reporting_bias.groups import BY_SIGN, CONTRASTIVE
 from collector.research.semantics import DEFAULT_MODEL
 
 OPTIONS = {"labels": ["disagreement"], "sample": ["reporting-bias", "semantic-space"], "model": ["semantic-space"]}
@@ -34,9 +36,11 @@ class Command(DiptychCommand):
             "--labels", choices=["sign", "emotion"], help="Disagreement: what the models predict (default: sign)."
         )
         parser.add_argument(
-            "--sample", type=positive, metavar="N",
+            "--sample",
+            type=positive,
+            metavar="N",
             help="The most paintings, or explanations of each kind, to use (default: 3000).",
-        )  # fmt: skip
+        )
         parser.add_argument(
             "--model", metavar="NAME", help=f"Semantic space: a classifier's name or folder (default: {DEFAULT_MODEL})."
         )
@@ -61,15 +65,17 @@ class Command(DiptychCommand):
         lines = []
         for version in ("first_impressions", "contrastive"):
             found = result[version]
+            if "needs" in found:
+                of_map = say(found["needs"])
+            else:
+                of_map = (
+                    f"Confidence follows agreement with r = {_number(found['confidence_follows_agreement'], '.2f')}"
+                )
             lines += [
                 f"{version.replace('_', ' ').capitalize()}: {found['annotations']:,}",
                 f"  Krippendorff's alpha: emotion {_number(found['alpha_emotion'])}, sign "
                 f"{_number(found['alpha_sign'])}",
-                "  "
-                + (
-                    found.get("needs")
-                    or f"Confidence follows agreement with r = {_number(found['confidence_follows_agreement'], '.2f')}"
-                ),
+                f"  {of_map}",
             ]
         if needs := result["people"].get("needs"):
             return [*lines, needs]
@@ -77,10 +83,10 @@ class Command(DiptychCommand):
         return [*lines, f"Doubted minority answers: {fit:,} fit their author, and {unexplained:,} are unexplained."]
 
     def reporting_bias(self, result: Result) -> list[str]:
-        groups = [name for name in ("positive", "negative", "contrastive") if result["explanations_by_group"][name]]
+        groups = [each.key for each in (*BY_SIGN.groups, CONTRASTIVE) if result["explanations_by_group"][each.key]]
         lines = [
-            "From {paintings:,} of {paintings_available:,} paintings.".format(**result),
-            "Paintings in which a thing is said and present, and the share of their answers that mention it:",
+            say(f"From {result['paintings']:,} of {result['paintings_available']:,} paintings."),
+            say("Paintings in which a thing is said and present, and the share of their answers that mention it:"),
             f"{'':<16}{'said':>7}{'present':>24}{'all':>20}" + "".join(f"{group:>13}" for group in groups),
         ]
         for word in result["words"][:25]:

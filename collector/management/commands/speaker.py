@@ -5,36 +5,46 @@ from django.db.models import Q
 
 from collector.core.errors import InputError
 from collector.core.progress import Progress
-from collector.emotions import BY_LABEL
-from collector.management.base import DiptychCommand, Result, natural, positive
-from collector.models import Evaluation, Speaker
+from collector.labels.setup import current_labels
+from collector.management.base import DiptychCommand, Result, language_tag, natural, positive
+from collector.models import Evaluation, Label, Speaker
 from collector.pictures.names import find_painting
 from collector.releases.sets import SET_MEANINGS, SETS
+from collector.research.messages import say
 from collector.research.speakers import definitions, verdicts
 
 SETTINGS = ("training_set", "architecture", "features", "with_emotion", "language", "epochs", "seed")
+Row = tuple[str, list[dict[str, Any]]]  # a name, and its metrics
 
 
-def _table(rows: dict[str, list[dict[str, Any]]], sign: str = "") -> list[str]:
-    header = "".join(f"{each['metric']:>25}" for each in next(iter(rows.values())))
-    return [f"{'':<20}{header}"] + [
-        f"{name:<20}" + "".join(f"{m['value']:{sign}.3f} ({m['low']:.3f}, {m['high']:.3f})".rjust(25) for m in metrics)
-        for name, metrics in rows.items()
+def _table(rows: list[Row]) -> list[str]:
+    width = max(20, *(len(name) for name, _ in rows))
+    header = "".join(f"{each['metric']:>25}" for each in rows[0][1])
+    return [" " * width + header] + [
+        name.ljust(width) + "".join(f"{m['value']:.3f} ({m['low']:.3f}, {m['high']:.3f})".rjust(25) for m in metrics)
+        for name, metrics in rows
     ]
+
+
+def _find_label(text: str) -> Label:
+    labels = current_labels()
+    if label := labels.find(text):
+        return label
+    raise InputError(f"{text} is not a label. There are: {labels}.")
 
 
 def _judged(evaluation: Evaluation) -> Result:
     return {
         "baselines": evaluation.baselines,
         "fixed_sentences": evaluation.fixed_sentences,
-        "conclusion": verdicts.of_speaker(evaluation),
+        "conclusion": say(verdicts.of_speaker(evaluation)),
     }
 
 
-def _baselines(result: Result) -> dict[str, list[dict[str, Any]]]:
-    return {
-        name.replace("_", " "): each["metrics"] for name in verdicts.BASELINES if (each := result["baselines"][name])
-    }
+def _baselines(result: Result) -> list[Row]:
+    return [
+        (name.replace("_", " "), each["metrics"]) for name in verdicts.BASELINES if (each := result["baselines"][name])
+    ]
 
 
 class Command(DiptychCommand):
@@ -65,7 +75,7 @@ class Command(DiptychCommand):
         caption.add_argument(
             "--set", dest="test_set", choices=SETS, metavar="SET", help="Or every painting of this set."
         )
-        caption.add_argument("--emotion", choices=BY_LABEL, metavar="EMOTION", help="For a speaker that takes one.")
+        caption.add_argument("--emotion", metavar="EMOTION", help="For a speaker that takes one.")
         for each in (evaluate, compare):
             each.add_argument(
                 "--set",
@@ -87,7 +97,7 @@ class Command(DiptychCommand):
                 default=None,
                 help="Take the emotion as an input.",
             )
-            each.add_argument("--language", metavar="CODE", help="Default: en.")
+            each.add_argument("--language", type=language_tag, metavar="CODE", help="Default: en.")
             each.add_argument("--epochs", type=positive, metavar="N", help="At most (default: 15).")
             each.add_argument("--seed", type=natural, metavar="N", help="Default: 0.")
 
@@ -110,13 +120,16 @@ class Command(DiptychCommand):
             [find_painting(each) for each in options["paintings"]],
         )
         if bool(paintings) == bool(options["test_set"]):
-            raise InputError("Name some paintings, or a set with --set.")
+            raise InputError(say("Name some paintings, or a set with --set."))
         if speaker.with_emotion != bool(options["emotion"]):
             raise InputError(f"{speaker} {'needs --emotion' if speaker.with_emotion else 'takes no emotion'}.")
-        from collector.research.speakers.captioning import caption, paintings_of
+        label = _find_label(options["emotion"]) if speaker.with_emotion else None
+        from collector.research.speakers.captioning import caption, check_has_seen, paintings_of
 
+        if label:
+            check_has_seen(speaker, label)
         paintings = paintings or paintings_of(speaker, options["test_set"])
-        texts = caption(speaker, [(each.pk, int(BY_LABEL.get(options["emotion"], 0))) for each in paintings], progress)
+        texts = caption(speaker, [(each.pk, label.number if label else 0) for each in paintings], progress)
         return {"origin": speaker.origin, "generated_captions": dict(zip(map(str, paintings), texts, strict=True))}
 
     def run_evaluate(self, options: dict[str, Any], progress: Progress) -> Result:
@@ -142,7 +155,7 @@ class Command(DiptychCommand):
             "set": done.test_set,
             "scores": overall | {"difference": done.differences},
             "speakers": {name: _judged(each) for name, each in pair.items()},
-            "conclusion": verdicts.of_comparison(done, list(pair.values())),
+            "conclusion": say(verdicts.of_comparison(done, list(pair.values()))),
         }
 
     def run_list(self, options: dict[str, Any], progress: Progress) -> Result:
@@ -160,7 +173,7 @@ class Command(DiptychCommand):
         sizes = release.manifest["sets"]
         return {
             "release": release.number,
-            "sets": {name: {"rows": sizes[name], "meaning": SET_MEANINGS[name]} for name in SETS},
+            "sets": {name: {"rows": sizes[name], "meaning": say(SET_MEANINGS[name])} for name in SETS},
         }
 
     def run_delete(self, options: dict[str, Any], progress: Progress) -> Result:
@@ -175,7 +188,7 @@ class Command(DiptychCommand):
                 return [f"{painting}\t[{result['origin']}] {text}" for painting, text in captions]
             case "evaluate":
                 overall, *by_emotion = ((each["group"], each["metrics"]) for each in result["scores"])
-                rows = dict([overall]) | _baselines(result) | dict(by_emotion)
+                rows = [overall, *_baselines(result), *by_emotion]
                 return [result["conclusion"], "With 95% intervals:", *_table(rows)]
             case "list":
                 return [
@@ -192,5 +205,5 @@ class Command(DiptychCommand):
             result["conclusion"],
             *(f"{name}: {each['conclusion']}" for name, each in result["speakers"].items()),
             f"{result['captions']:,} training captions each, scored on {result['set']}, with 95% intervals:",
-            *_table(result["scores"] | _baselines(result["speakers"]["combined"])),
+            *_table([*result["scores"].items(), *_baselines(result["speakers"]["combined"])]),
         ]

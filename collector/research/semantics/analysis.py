@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from collector.annotations.tallies import in_dataset
 from collector.core import results
-from collector.core.database import batched, snapshot
+from collector.core.database import snapshot
 from collector.core.devices import chosen_device
 from collector.core.errors import InputError
 from collector.core.progress import Progress, silent
+from collector.research.explanations import english_explanations
 from collector.research.semantics import DEFAULT_MODEL
 from collector.research.semantics.classifier import Classifier
 from collector.research.semantics.space import summarise
@@ -27,14 +27,10 @@ def analyse(
     sizes: dict[str, int] = {}
     with snapshot():
         for name, contrastive in (("first_impressions", False), ("contrastive", True)):
-            explained = in_dataset().filter(contrastive=contrastive, language="en").exclude(utterance="").order_by("pk")
+            explained = english_explanations().filter(contrastive=contrastive).order_by("pk")
             ids = list(explained.values_list("pk", flat=True))
-            drawn = np.sort(np.random.default_rng(seed).permutation(ids)[:sample]).tolist()
-            texts[name] = [
-                text
-                for part in batched(drawn, 5000)
-                for text in explained.filter(pk__in=part).values_list("utterance", flat=True)
-            ]
+            drawn = np.random.default_rng(seed).permutation(ids)[:sample]
+            texts[name] = list(explained.filter(pk__among=drawn).values_list("utterance", flat=True))
             sizes[name] = len(ids)
     if not (texts := {name: each for name, each in texts.items() if len(each) >= FEWEST}):
         raise InputError(

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from collector.emotions import LABELS
+from collector.labels.label_set import LabelSet
+from collector.labels.setup import current_labels
 from collector.models import Speaker
 from collector.research.speakers import scoring
 from collector.research.speakers.captioning import Item
@@ -15,6 +16,7 @@ from collector.research.speakers.fixed_sentence import best_sentence
 from collector.research.speakers.training import training_rows
 
 MOST_PAINTINGS_TO_CHOOSE_BY = 3000
+ANY_EMOTION = "any"
 
 
 def shuffled_items(whole: pl.DataFrame) -> list[Item]:
@@ -32,8 +34,10 @@ def score_baselines(
 
     Also returns the fixed sentences.
     """
-    references, sentences = whole["text"].to_list(), _fixed_sentences(speaker, whole)
-    fixed = [sentences[LABELS[emotion] if speaker.with_emotion else "any"] for emotion in whole["emotion"]]
+    labels = current_labels()
+    references, sentences = whole["text"].to_list(), _fixed_sentences(speaker, whole, labels)
+    keys = labels.keys if speaker.with_emotion else [ANY_EMOTION] * len(labels)
+    fixed = [sentences[keys[emotion]] for emotion in whole["emotion"]]
     return {
         "fixed_sentence": _beside(own, scoring.resampled_scores(fixed, references), whole.height),
         "shuffled_pictures": _beside(own, scoring.resampled_scores(shuffled, references), whole.height),
@@ -49,7 +53,7 @@ def _beside(own: scoring.Samples, baseline: scoring.Samples, paintings: int) -> 
     }
 
 
-def _fixed_sentences(speaker: Speaker, whole: pl.DataFrame) -> dict[str, str]:
+def _fixed_sentences(speaker: Speaker, whole: pl.DataFrame, labels: LabelSet) -> dict[str, str]:
     """Chosen on the training set, from its captions and the speaker's. One for each emotion, if the speaker gets it."""
     rows = training_rows(speaker)
 
@@ -59,9 +63,9 @@ def _fixed_sentences(speaker: Speaker, whole: pl.DataFrame) -> dict[str, str]:
         return best_sentence([*said, *(text for own in references for text in own)], references)
 
     if not speaker.with_emotion:
-        return {"any": best(rows, whole["caption"])}
+        return {ANY_EMOTION: best(rows, whole["caption"])}
     return {
-        LABELS[emotion]: best(
+        labels.keys[emotion]: best(
             rows.filter(emotion=emotion) if emotion in rows["emotion"] else rows,
             whole.filter(emotion=emotion)["caption"],
         )

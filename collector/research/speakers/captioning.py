@@ -8,10 +8,12 @@ import torch
 from collector.core.devices import chosen_device
 from collector.core.errors import InputError
 from collector.core.progress import Progress, silent
-from collector.models import Painting, Speaker
+from collector.labels.setup import current_labels
+from collector.models import Label, Painting, Speaker
+from collector.research.messages import say
 from collector.research.speakers.corpus import load_set
 from collector.research.speakers.inputs import picture_features
-from collector.research.speakers.networks import Captioner, Shape
+from collector.research.speakers.networks import ARTEMIS_LABELS, Captioner, Shape
 from collector.research.speakers.search import Rules, beam_search
 from collector.research.speakers.training import training_rows
 from collector.research.speakers.usage import usage_for_speaker
@@ -27,7 +29,7 @@ Item = tuple[int, int]  # a painting, and the emotion asked for
 def load_captioner(speaker: Speaker) -> Captioner:
     if speaker.encoder != encoder_name():
         raise InputError(f"{speaker} was trained on {speaker.encoder}, but the encoder is now {encoder_name()}.")
-    model = Captioner(Shape(**speaker.shape))
+    model = Captioner(Shape.of(speaker.shape))
     model.load_state_dict(load_tensors(speaker.weights))
     return model.to(chosen_device()).eval()
 
@@ -35,15 +37,30 @@ def load_captioner(speaker: Speaker) -> Captioner:
 def paintings_of(speaker: Speaker, name: str) -> list[Painting]:
     ids = load_set(speaker.release, name, speaker.language)["painting"].unique().sort().to_list()
     if not ids:
-        raise InputError(f"The set {name} has no painting whose picture is here.")
+        raise InputError(say(f"The set {name} has no painting whose picture is here."))
     return list(Painting.objects.in_bulk(ids).values())
 
 
-def caption(speaker: Speaker, items: Sequence[Item], progress: Progress = silent) -> list[str]:
-    """A speaker without the emotion as an input ignores it."""
+def _check_trained(speaker: Speaker) -> None:
     if not speaker.trained_at:
         raise InputError(f"{speaker} has not finished training. Run: diptych speaker train {speaker}")
-    asked = [(painting, emotion * speaker.with_emotion) for painting, emotion in items]
+
+
+def check_has_seen(speaker: Speaker, label: Label) -> None:
+    """Refuse a label that no training caption had. What the speaker said for it would mean nothing."""
+    _check_trained(speaker)
+    seen = speaker.shape.get("labels_seen", range(ARTEMIS_LABELS))
+    if label.number not in seen:
+        known = ", ".join(each.key for each in current_labels() if each.number in seen)
+        raise InputError(
+            f"{speaker} never saw the label {label}. It knows: {known}. Train a speaker on a release that has {label}."
+        )
+
+
+def caption(speaker: Speaker, items: Sequence[Item], progress: Progress = silent) -> list[str]:
+    """Write a caption for each item. Only a speaker that takes the emotion as an input reads it."""
+    _check_trained(speaker)
+    asked = [(painting, emotion if speaker.with_emotion else 0) for painting, emotion in items]
     distinct = sorted(set(asked))
     if speaker.architecture == Speaker.Architecture.NEAREST:
         texts = _borrow(speaker, distinct)
@@ -83,7 +100,7 @@ def _borrow(speaker: Speaker, items: Sequence[Item]) -> list[str]:
     """A caption of one of the three nearest training paintings: of those with this emotion, if it is an input."""
     rows, (ids, vectors), texts = training_rows(speaker), load_vectors(), {}
     if not {painting for painting, _ in items} <= set(ids.tolist()):
-        raise InputError("A painting has no picture or embedding. Run import_paintings first.")
+        raise InputError(say("A painting has no picture or embedding. Run import_paintings first."))
     for emotion in {emotion for _, emotion in items}:
         own = rows.filter(emotion=emotion) if speaker.with_emotion and emotion in rows["emotion"] else rows
         pool = own.group_by("painting").agg("text").sort("painting")

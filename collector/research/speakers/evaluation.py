@@ -7,7 +7,7 @@ import polars as pl
 from collector.core.database import writing
 from collector.core.errors import InputError
 from collector.core.progress import Progress, silent
-from collector.emotions import Emotion
+from collector.labels.setup import current_labels
 from collector.models import Comparison, Evaluation, Speaker
 from collector.research.speakers import definitions, scoring
 from collector.research.speakers.baselines import score_baselines, shuffled_items
@@ -35,20 +35,21 @@ def evaluate(speaker: Speaker, test_set: str, *, progress: Progress = silent) ->
         captions[by_emotion.height :],
     )
     whole = whole.join(said.drop("text"), on=["painting", "emotion"], maintain_order="left")
-    groups = {"overall": whole} | {emotion.label: said.filter(emotion=int(emotion)) for emotion in Emotion}
-    groups = {name: rows for name, rows in groups.items() if rows.height >= FEWEST_TEST_PAINTINGS}
-    samples: dict[str, scoring.Samples] = {}
-    for name, rows in groups.items():
+    # A list and not a dictionary, since a label may be called "overall".
+    groups = [("overall", whole), *((label.key, said.filter(emotion=label.number)) for label in current_labels())]
+    groups = [(name, rows) for name, rows in groups if rows.height >= FEWEST_TEST_PAINTINGS]
+    samples: list[scoring.Samples] = []
+    for _, rows in groups:
         progress("Scoring", len(samples), len(groups))
-        samples[name] = scoring.resampled_scores(rows["caption"].to_list(), rows["text"].to_list())
+        samples.append(scoring.resampled_scores(rows["caption"].to_list(), rows["text"].to_list()))
     progress("Scoring the baselines", 0, 1)
-    baselines, fixed_sentences = score_baselines(speaker, whole, samples["overall"], shuffled)
+    baselines, fixed_sentences = score_baselines(speaker, whole, samples[0], shuffled)
     figures = {
         "baselines": baselines,
         "fixed_sentences": fixed_sentences,
         "scores": [
-            {"group": name, "paintings": groups[name].height, "metrics": scoring.with_intervals(each)}
-            for name, each in samples.items()
+            {"group": name, "paintings": rows.height, "metrics": scoring.with_intervals(each)}
+            for (name, rows), each in zip(groups, samples, strict=True)
         ],
         "samples": whole.gather_every(max(1, whole.height // SAMPLES))
         .head(SAMPLES)
@@ -59,7 +60,7 @@ def evaluate(speaker: Speaker, test_set: str, *, progress: Progress = silent) ->
         if definitions.speaker_by_id(speaker.pk).release.retracted_at:  # either may have gone meanwhile
             raise InputError(f"{speaker.release} has been retracted.")
         evaluation, _ = Evaluation.objects.update_or_create(speaker=speaker, test_set=test_set, defaults=figures)
-    return evaluation, samples["overall"]
+    return evaluation, samples[0]
 
 
 def train_and_evaluate(*, speaker_id: int, test_set: str, progress: Progress = silent) -> None:

@@ -10,12 +10,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from collector.emotions import Emotion
 from collector.research.speakers.vocabulary import MOST_WORDS_IN_A_CAPTION
 
 State = list[Tensor]
 MEMORY_SLOTS = 40
 DROPOUT = 0.15
+ARTEMIS_LABELS = 9  # a stored shape that gives no number of labels is of a speaker of ArtEmis's
 
 
 class Shape(NamedTuple):
@@ -25,6 +25,11 @@ class Shape(NamedTuple):
     words: int
     width: int
     layers: int
+    labels: int = ARTEMIS_LABELS
+
+    @classmethod
+    def of(cls, stored: dict[str, Any]) -> "Shape":
+        return cls(**{name: value for name, value in stored.items() if name in cls._fields})
 
 
 class ShowAttendTell(nn.Module):
@@ -168,7 +173,7 @@ class Captioner(nn.Module):
         self.register_buffer("spread", torch.ones(17, 1))
         self.project = nn.Sequential(nn.Linear(shape.features, width), nn.ReLU(), nn.LayerNorm(width))
         self.cell_places = nn.Parameter(torch.randn(17, width) * 0.1)
-        self.words, self.emotions = nn.Embedding(shape.words, width), nn.Embedding(len(Emotion), width)
+        self.words, self.emotions = nn.Embedding(shape.words, width), nn.Embedding(shape.labels, width)
         self.body: Any = {"sat": ShowAttendTell, "m2": MeshedMemory}[shape.architecture](width, shape.layers)
         self.last = LastLayer(width + shape.features, width, shape.words)
 

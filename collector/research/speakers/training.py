@@ -14,6 +14,7 @@ from collector.core.database import Affects, exclusive, writing
 from collector.core.devices import chosen_device
 from collector.core.errors import InputError
 from collector.core.progress import Progress, silent
+from collector.labels.setup import current_labels
 from collector.models import Speaker
 from collector.research.speakers.corpus import check_training_set, load_set
 from collector.research.speakers.definitions import speaker_by_id
@@ -49,6 +50,7 @@ def train(speaker_id: int, *, progress: Progress = silent) -> Speaker:
             speaker.weights = store_tensors(
                 f"speakers/{speaker.pk}-{secrets.token_hex(4)}.safetensors", model.state_dict()
             )
+        speaker.shape |= {"labels_seen": rows["emotion"].unique().sort().to_list()}
         speaker.captions, speaker.encoder, speaker.trained_at = rows.height, encoder_name(), timezone.now()
         _save(speaker)
         if checkpoint:
@@ -84,13 +86,17 @@ def _fit(speaker: Speaker, rows: pl.DataFrame, progress: Progress) -> Captioner:
         both["emotion"].to_torch(),
     )
 
-    shape = Shape(
-        speaker.architecture,
-        speaker.with_emotion,
-        features.shape[2],
-        len(vocabulary),
-        *((512, 3) if large else (128, 2)),
+    # A checkpoint is of no use if pictures have arrived, or the encoder has changed, since it was made.
+    basis = (vocabulary.words, rows.height, encoder_name())
+    resumable = (
+        speaker.weights
+        and (speaker.vocabulary, speaker.captions, speaker.encoder) == basis
+        and default_storage.exists(speaker.weights)
     )
+    # Labels that were added since a checkpoint are not in the release, so its shape still serves.
+    labels = Shape.of(speaker.shape).labels if resumable else len(current_labels())
+    width, layers = (512, 3) if large else (128, 2)
+    shape = Shape(speaker.architecture, speaker.with_emotion, features.shape[2], len(vocabulary), width, layers, labels)
     torch.manual_seed(speaker.seed)
     model = Captioner(shape)
     model.standardise_on(features[pictures[: rows.height].unique()])
@@ -120,18 +126,18 @@ def _fit(speaker: Speaker, rows: pl.DataFrame, progress: Progress) -> Captioner:
         if earlier:
             default_storage.delete(earlier)
 
-    # A checkpoint is of no use if pictures have arrived, or the encoder has changed, since it was made.
-    basis = (vocabulary.words, rows.height, encoder_name())
-    resumable = (
-        speaker.weights
-        and (speaker.vocabulary, speaker.captions, speaker.encoder) == basis
-        and default_storage.exists(speaker.weights)
-    )
     (speaker.vocabulary, speaker.captions, speaker.encoder), speaker.shape = basis, shape._asdict()
     loop = Loop(
-        model, loss, rows=rows.height, epochs=speaker.epochs, batch=128 if large else 32, rate=5e-4 if large else 2e-3,
-        seed=speaker.seed, validate=validate if held.height else None, save=save,
+        model,
+        loss,
+        rows=rows.height,
+        epochs=speaker.epochs,
+        batch=128 if large else 32,
+        rate=5e-4 if large else 2e-3,
+        seed=speaker.seed,
+        validate=validate if held.height else None,
+        save=save,
         progress=lambda done, total: progress(f"Training {speaker}", done, total),
-    )  # fmt: skip
+    )
     speaker.losses = loop.run(load_tensors(speaker.weights) if resumable else None)
     return model

@@ -11,6 +11,7 @@ from collector.core.errors import InputError
 from collector.core.progress import Progress, silent
 from collector.models import Embedding, Lesson, Painting, Source
 from collector.pictures import tags
+from collector.research.messages import say
 from collector.research.teaching import predictions
 from collector.research.teaching.classifier import teach
 from collector.research.teaching.lessons import check_taggable, claim_tag, examples_of, unable_to_judge
@@ -71,12 +72,12 @@ def publish_tag(*, lesson_id: int, category: str, progress: Progress = silent) -
         tags.set_predicted(tag, found)
     _release_waiting()
     tagged = set(tags.tagged(tag.pk))
-    lines = [f"The tag {tag} is now on {len(tagged):,} of the paintings."]
+    lines = [say("The tag {tag} is now on {count:,} of the paintings.", tag=tag, count=len(tagged))]
     if tag.hides:
         shown = hidden.intersection(Painting.objects.filter(hidden=False).values_list("pk", flat=True))
-        lines.append(f"Paintings that lost it, and that participants can see again: {len(shown):,}.")
+        lines.append(say(f"Paintings that lost it, and that participants can see again: {len(shown):,}."))
     if overruled := len(tagged.symmetric_difference(found)):
-        lines.append(f"Corrections under Paintings overrule the lesson for {overruled:,}.")
+        lines.append(say(f"Corrections under Paintings overrule the lesson for {overruled:,}."))
     return lines + tags.effect_on_studies(tag)
 
 
@@ -103,7 +104,6 @@ def _judge(lesson: Lesson, new: list[int]) -> None:
         if tag.name in found:
             tags.set_predicted(tag, found[tag.name], among=new)
         elif tag.hides:
-            problem = problem or f"Label some paintings as “{tag}”."
-            raise InputError(
-                f"New paintings stay hidden until the lesson {lesson} can judge them. {problem} Then press Train."
-            )
+            problem = problem or say("Label some paintings as “{tag}”.", tag=tag)
+            waiting = say("New paintings stay hidden until the lesson {lesson} can judge them.", lesson=lesson)
+            raise InputError(f"{waiting} {problem} Then press Train.")

@@ -11,6 +11,7 @@ from collector.core.edits import own_changes, version_of
 from collector.core.errors import Conflict, InputError
 from collector.models import Example, Lesson, Painting, Speaker, Tag
 from collector.pictures import tags
+from collector.research.messages import say
 from collector.research.speakers.verdicts import uses_pictures
 from collector.research.speakers.vocabulary import MOST_WORDS_IN_A_CAPTION
 from collector.research.teaching import predictions
@@ -84,8 +85,11 @@ def delete(lesson: Lesson, *, seen: str | None = None) -> None:
             )
         if tag := lesson.tags.filter(hides=True).first():
             raise InputError(
-                f"The tag {tag} hides paintings from participants, and needs this lesson to judge new ones. To delete "
-                "the lesson, first press “Show them” or “Delete tag” on the Teach page."
+                say(
+                    "The tag {tag} hides paintings from participants, and needs this lesson to judge new ones. To "
+                    "delete the lesson, first press “Show them” or “Delete tag” on the Teach page.",
+                    tag=tag,
+                )
             )
         lesson.delete()
     tags.follow_tags()
@@ -175,8 +179,11 @@ def request_tag(lesson: Lesson, category: str, *, may_show: bool = False) -> Non
     check_taggable(lesson, category)
     if not may_show and Tag.objects.filter(name=category, hides=True).exists():
         raise Conflict(
-            f"The tag {category} hides paintings, and it or the examples have changed since your page showed them. "
-            "It was not updated. Check the examples, and press “Update its tag” again."
+            say(
+                "The tag {tag} hides paintings, and it or the examples have changed since your page showed them. "
+                "It was not updated. Check the examples, and press “Update its tag” again.",
+                tag=category,
+            )
         )
     with writing(Affects.NOTHING):
         Lesson.objects.filter(pk=lesson.pk).update(round=F("round") + 1)

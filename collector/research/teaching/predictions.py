@@ -68,18 +68,18 @@ def publish(
         )
 
 
-def _sizes_found(outcome: dict[str, Any], tagged: Collection[str]) -> str:
-    """Of the category that is a tag or, of two, the one that is not the rest."""
+def _sizes_found(outcome: dict[str, Any], tagged: Collection[str], things: str) -> str:
+    """Say how many it finds of the category that is a tag or, of two, of the one that is not the rest."""
     rows = {name: (seen, taught) for name, taught, seen in outcome["frequent"]}
     total = sum(seen for seen, _ in rows.values())
     if len(rows) > 2 and not rows.keys() & tagged:
-        found, fewest = f"It sorts {total:,} paintings into {len(rows)} categories", min(n for _, n in rows.values())
+        found, fewest = f"It sorts {total:,} {things} into {len(rows)} categories", min(n for _, n in rows.values())
         doubt = f"roughly {sum(outcome['wrong'].values()):,} may be in the wrong one"
     else:
         name = min(rows, key=lambda name: (name not in tagged, name in NAMES_FOR_THE_REST, rows[name]))
         size, taught = rows[name]
         found, fewest = (
-            f"It finds {size:,} of {total:,} paintings to be “{name}”",
+            f"It finds {size:,} of {total:,} {things} to be “{name}”",
             min(taught, outcome["examples"] - taught),
         )
         wrong, missed = outcome["wrong"][name], outcome["missed"][name]
@@ -89,11 +89,11 @@ def _sizes_found(outcome: dict[str, Any], tagged: Collection[str]) -> str:
     return f"{found}; {doubt}."
 
 
-def conclusion(lesson: Lesson, tagged: Collection[str]) -> str:
-    """What the last training found, in one plain sentence."""
+def conclusion(lesson: Lesson, tagged: Collection[str], things: str = "paintings") -> str:
+    """Say in one sentence what the last training found. `things` is what the collection holds."""
     outcome = lesson.outcome
     if "missed" in outcome:
-        return _sizes_found(outcome, tagged)
+        return _sizes_found(outcome, tagged, things)
     if lesson.mode == Lesson.Mode.CATEGORY:
         return "These predictions are from a classifier that tagged far too many: press Train again." if outcome else ""
     if "held_out" not in outcome:

@@ -14,8 +14,9 @@ from collector.core.devices import chosen_device
 from collector.core.errors import InputError
 from collector.core.jobs import Kind
 from collector.core.progress import Progress, silent
-from collector.emotions import Emotion
-from collector.models import Job, Lesson, Speaker
+from collector.labels.setup import current_labels
+from collector.models import Job, Label, Lesson, Speaker
+from collector.research.messages import say
 from collector.research.speakers.captioning import generate, load_captioner
 from collector.research.speakers.definitions import speaker_by_id
 from collector.research.speakers.inputs import picture_features
@@ -33,12 +34,17 @@ from collector.similarity.stored import encoder_name
 FIRST_PAGE, PER_STEP = 24, 48
 SEARCH_RESULTS = 72
 FOLDS = 4
-NEUTRAL = int(Emotion.SOMETHING_ELSE)
 
 
 @lru_cache(1)
 def _captioner(weights: str) -> Captioner:
     return load_captioner(Speaker.objects.get(weights=weights))
+
+
+def _neutral_label(model: Captioner) -> int:
+    """The label to ask a speaker for: its first neutral one, or else its first. Tuning overrides what that means."""
+    poles = current_labels().poles[: model.shape.labels].tolist()
+    return poles.index(Label.Pole.NEITHER) if Label.Pole.NEITHER in poles else 0
 
 
 def _shuffled(ids: np.ndarray, lesson: Lesson) -> list[int]:
@@ -62,8 +68,8 @@ def warm_up(*, lesson_id: int, progress: Progress = silent) -> None:
 def search(*, lesson_id: int, query: str, progress: Progress = silent) -> None:
     ids, vectors = collection()
     if not len(ids):
-        raise InputError("There are no paintings to search.")
-    [wanted] = configured_encoder().texts([f"a painting of {query}"])
+        raise InputError(say("There are no paintings to search."))
+    [wanted] = configured_encoder().texts([say("a painting of {query}", query=query)])
     found = ids[np.argsort(-(vectors @ wanted))[:SEARCH_RESULTS]].tolist()
     with writing(Affects.NOTHING):
         Lesson.objects.filter(pk=lesson_id).update(search={"query": query, "paintings": found})
@@ -117,9 +123,16 @@ def _retrieve(lesson: Lesson, paintings: list[int], texts: list[str]) -> None:
     nearest, closeness = (np.concatenate(each) for each in zip(*parts, strict=True))
     others = (own @ own.T - 2 * np.eye(len(own))).argmax(1)
     predictions.publish(
-        lesson, ids, distinct.tolist(), places[nearest], closeness.clip(0, 1), texts,
-        held_out=float((places[others] == places).mean()), chance=_chance(texts), retrieved=True,
-    )  # fmt: skip
+        lesson,
+        ids,
+        distinct.tolist(),
+        places[nearest],
+        closeness.clip(0, 1),
+        texts,
+        held_out=float((places[others] == places).mean()),
+        chance=_chance(texts),
+        retrieved=True,
+    )
 
 
 def _tune_and_predict(
@@ -134,9 +147,10 @@ def _tune_and_predict(
     paintings, texts = list(examples), list(examples.values())
     features, spelled = picture_features(paintings, progress).to(chosen_device()), [words(text) for text in texts]
     base, known = _captioner(speaker.weights), Vocabulary(speaker.vocabulary)
+    neutral = _neutral_label(base)
 
     def tuned(rows: np.ndarray) -> tuple[Captioner, Vocabulary, Rules]:
-        emotions, own = torch.full((len(rows),), NEUTRAL, device=chosen_device()), [spelled[row] for row in rows]
+        emotions, own = torch.full((len(rows),), neutral, device=chosen_device()), [spelled[row] for row in rows]
         model, vocabulary = tune(base, known, features[rows], emotions, own)
         return model, vocabulary, Rules.of(vocabulary, usage_in(own, least_share=0))
 
@@ -144,7 +158,7 @@ def _tune_and_predict(
         fold, right = np.random.default_rng(0).permutation(len(texts)) % FOLDS, 0
         for held in (fold == number for number in np.unique(fold)):
             rows = np.flatnonzero(held)
-            said, _ = generate(*tuned(np.flatnonzero(~held)), [(paintings[row], NEUTRAL) for row in rows])
+            said, _ = generate(*tuned(np.flatnonzero(~held)), [(paintings[row], neutral) for row in rows])
             right += sum(text.split() == spelled[row] for text, row in zip(said, rows, strict=True))
         return right / len(texts)
 
@@ -160,7 +174,7 @@ def _tune_and_predict(
         step = PER_STEP if predicted else FIRST_PAGE
         part, waiting = waiting[:step], waiting[step:]
         if part:
-            said, chances = generate(*taught, [(pk, NEUTRAL) for pk in part])
+            said, chances = generate(*taught, [(pk, neutral) for pk in part])
             predicted |= zip(part, zip(said, chances, strict=True), strict=True)
         if "held_out" not in facts and (len(predicted) > FIRST_PAGE or not waiting):
             facts["held_out"] = held_out()
