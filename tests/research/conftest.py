@@ -13,19 +13,27 @@ SUBJECTS = ["boat on a lake", "vase of red flowers", "soldier with his horse", "
 
 
 @pytest.fixture
-def captioned(db, monkeypatch, settings, tmp_path):
-    """A release of 72 paintings of four subjects, 24 of them for testing, with stored features in place of CLIP's."""
+def pictured(db, monkeypatch, settings, tmp_path):
+    """72 paintings of four subjects, with stored features in place of CLIP's."""
     settings.STORAGES = settings.STORAGES | {
         "default": settings.STORAGES["default"] | {"OPTIONS": {"location": tmp_path}}
     }
     monkeypatch.setattr(scoring, "shutil", type("NoJava", (), {"which": lambda name: None}))
     monkeypatch.setattr(lessons, "warm_up", lambda lesson: None)
     categories._collection.cache_clear()
-    paintings, rng, rows = make_gallery(72, annotated=False), np.random.default_rng(0), []
+    paintings, rng = make_gallery(72, annotated=False), np.random.default_rng(0)
     for number, painting in enumerate(paintings):
         vector = (np.eye(512)[number % 4] + rng.normal(0, 0.01, 512)).astype("<f4")
         Embedding.objects.filter(pk=painting.pk).update(vector=vector.tobytes())
         features.store(encoder_name(), painting.digest, np.tile(vector, (49, 1)).astype(np.float16))
+    return paintings
+
+
+@pytest.fixture
+def captioned(pictured):
+    """A release of those paintings, 24 of them for testing."""
+    rows = []
+    for number, painting in enumerate(pictured):
         split = "test" if number < 24 else "train"
         rows += [
             [painting.art_style, painting.name, "awe", f"{opening} {SUBJECTS[number % 4]}", split]
@@ -33,4 +41,4 @@ def captioned(db, monkeypatch, settings, tmp_path):
         ]
     import_rows(rows, ["art_style", "painting", "emotion", "utterance", "split"])
     freeze()
-    return paintings
+    return pictured

@@ -48,13 +48,13 @@ def _usable_rows(release: Release, name: str, language: str) -> pl.DataFrame:
         "version",
         "utterance",
         key=pl.format("{}/{}", "art_style", "painting").str.normalize("NFC").replace(aliases()),
-        emotion=pl.col("emotion").replace_strict(_label_numbers(release, rows["emotion"]), return_dtype=pl.Int64),
+        emotion=pl.col("emotion").replace_strict(_label_numbers(release, rows["emotion"])).cast(pl.Int64),
     )
     return rows.join(paintings, on="key", maintain_order="left").drop("key")
 
 
 def load_set(release: Release, name: str, language: str) -> pl.DataFrame:
-    """`painting`, `emotion`, `version` and tokenised `text`, for the rows whose picture is here."""
+    """Read `painting`, `emotion`, `version` and tokenised `text`, for the set's rows whose picture is here."""
     rows = _usable_rows(release, name, language)
     texts = pl.Series([" ".join(words(text)) for text in rows["utterance"]], dtype=pl.String)
     return rows.drop("utterance").with_columns(text=texts).filter(pl.col("text") != "")
