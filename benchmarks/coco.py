@@ -10,7 +10,7 @@ from benchmarks.common import use_installation
 
 
 def set_up(description: str | None) -> Path:
-    """Opens the installation that the command line names, and returns its COCO folder."""
+    """Open the installation that the command line names, and return its COCO folder."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("coco", type=Path)
     parser.add_argument("--home", type=Path, required=True, help="A scratch data folder.")
@@ -20,7 +20,7 @@ def set_up(description: str | None) -> Path:
 
 
 def load_coco(folder: Path) -> dict[int, dict[str, Any]]:
-    """Imports them into the installation, and returns each photograph's record by painting id."""
+    """Import the photographs, and return each one's record by painting id."""
     from django.conf import settings
 
     from collector.annotations.importing import import_annotations

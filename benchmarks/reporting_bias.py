@@ -30,7 +30,7 @@ CAPTIONS = 5
 
 
 def named_by_caption(photos: list[dict[str, Any]]) -> np.ndarray:
-    """Photographs by captions by things."""
+    """Return which things each caption names, as photographs by captions by things."""
     names = things()
     named = np.zeros((len(photos) * CAPTIONS, len(names)), bool)
     for row, word in mentions(pl.Series([text for photo in photos for text in photo["captions"]])).iter_rows():
@@ -39,7 +39,7 @@ def named_by_caption(photos: list[dict[str, Any]]) -> np.ndarray:
 
 
 def named_by_word_map(photos: list[dict[str, Any]], path: Path) -> np.ndarray:
-    """Photographs by things, by the word map of Misra et al."""
+    """Match things to photographs by the word map of Misra et al."""
     names, said = things(), np.zeros((len(photos), len(things())), bool)
     used = [set(re.findall("[a-z]+", " ".join(photo["captions"]).lower())) for photo in photos]
     for name, _, words in (line.partition(":") for line in path.read_text().splitlines()):
@@ -49,7 +49,7 @@ def named_by_word_map(photos: list[dict[str, Any]], path: Path) -> np.ndarray:
 
 
 def compared(label: str, found: list[dict[str, Any]], named: np.ndarray, truth: np.ndarray) -> list[Any]:
-    """`found` has the product's figures for the things that are the columns of `named` and `truth`."""
+    """Compare the product's figures, `found`, with the truth. The things are the columns of `named` and `truth`."""
     said, present = named.sum(1), truth.sum(0)
     true_rate, true_share = (truth & (said > 0)).sum(0) / present, (truth * said).sum(0) / present / named.shape[1]
     rate, low, high, size = (

@@ -51,7 +51,7 @@ def time_commands(site: Site) -> dict[str, Any]:
 
 
 def time_teaching(site: Site) -> dict[str, Any]:
-    """From pressing the button to the page that has the result."""
+    """Time Teach, from pressing the button to the page that has the result."""
     sizes = {"68 examples": (68, 2), "700 examples in 27 categories": (700, 27)}
     lessons = {
         name: site.python(LESSON.format(size=size, categories=kinds)).strip() for name, (size, kinds) in sizes.items()

@@ -15,7 +15,7 @@ TEXTS = ("a rhubarb sort of picture", "this one is all marzipan", "quite zeppeli
 
 
 def accuracy(seeds: int) -> None:
-    """Ten examples of each of the four largest styles. The texts hold words that no speaker has seen."""
+    """Choose ten examples of each of the four largest styles. The texts hold words that no speaker has seen."""
     from django.db.models import Count
 
     from collector.models import Lesson, Painting

@@ -75,7 +75,7 @@ def _baseline_rows(evaluation: Evaluation) -> list[tuple[str, Any]]:
 
 
 def _with_samples(evaluations: list[Evaluation]) -> list[dict[str, Any]]:
-    """One row for each sample painting, with what each evaluation's speaker said of it."""
+    """Return a row for each sample painting, with what each evaluation's speaker said of it."""
     paintings = Painting.objects.in_bulk([0, *(pk for pk, *_ in evaluations[0].samples)])
     return [
         {

@@ -118,7 +118,7 @@ def lesson_list(request: HttpRequest) -> HttpResponse:
 
 
 def _listed(lesson: Lesson, view: str, word: str, examples: dict[int, str]) -> Any:
-    """The ids of the paintings in this view, in order."""
+    """Return the ids of the paintings in this view, in order."""
     if view == "examples":
         return list(examples)
     if view == "search":
@@ -168,7 +168,7 @@ def _cards(lesson: Lesson, listed: Iterable[int], examples: dict[int, str], refu
 
 
 def _is_news(job: Job, own_tags: Collection[str]) -> bool:
-    """Whether it has just made one of these tags."""
+    """Say whether the job has just made one of these tags."""
     is_recent = bool(job.finished_at and timezone.now() - job.finished_at < NEWS_LASTS)
     return is_recent and job.kind == Kind.PUBLISH_TAG and job.arguments["category"] in own_tags
 

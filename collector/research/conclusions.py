@@ -11,7 +11,7 @@ READABLE_FROM = 0.3
 
 
 def map_is_readable(found: Findings) -> bool:
-    """Whether the model's confidence follows people's agreement, and by more than chance would make it."""
+    """Say whether the model's confidence follows people's agreement, by more than chance would make it."""
     r = found.get("confidence_follows_agreement")
     return r is not None and r >= max(READABLE_FROM, 3 / math.sqrt(found["paintings"]))
 

@@ -40,7 +40,7 @@ class Detector:
 
     @torch.inference_mode()
     def objects(self, images: Sequence[Image.Image]) -> np.ndarray:
-        """For each picture, a vector for each of its clearest objects, the clearest first."""
+        """Return a vector for each of each picture's clearest objects, the clearest first."""
         pixels = self.processor.image_processor(list(images), return_tensors="pt")["pixel_values"]
         grid, _ = self.model.image_embedder(pixel_values=pixels.to(self.device))
         regions = grid.flatten(1, 2)

@@ -25,7 +25,7 @@ class Features(NamedTuple):
 def load_features(
     painting_ids: Sequence[int], reduce: Callable[[np.ndarray], np.ndarray] = np.asarray, progress: Progress = silent
 ) -> Features:
-    """In the order given. Grids that are not stored yet are computed, which takes about as long as embedding."""
+    """Return the paintings' embeddings and grids in the order given, and compute the grids that are not stored yet."""
 
     def compute(digests: list[str]) -> Computed:
         encoder = configured_encoder(for_patches=True)

@@ -29,7 +29,7 @@ def store(model: str, digest: str, features: np.ndarray) -> None:
 
 
 def coarse(grid: np.ndarray) -> np.ndarray:
-    """4×4 cells from 7×7, each the mean of the patches that it touches."""
+    """Shrink a 7×7 grid to 4×4 cells, each the mean of the patches that it touches."""
     spans = [slice(GRID_SIDE * n // 4, -(-GRID_SIDE * (n + 1) // 4)) for n in range(4)]
     square = grid.reshape(GRID_SIDE, GRID_SIDE, -1).astype(np.float32)
     return np.array([square[rows, columns].mean((0, 1)) for rows in spans for columns in spans], np.float16)

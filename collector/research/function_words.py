@@ -1,4 +1,4 @@
-"""Words that say little by themselves, in the languages of the participant pages. The lists are model-written."""
+"""Function words, such as "the", in English, Spanish and Arabic. The lists are model-written."""
 
 # An English sentence that stops at one of these is unfinished.
 DANGLING = frozenset(

@@ -33,7 +33,7 @@ def _forms(word: str) -> set[str]:
 
 
 def mentions(texts: pl.Series) -> pl.DataFrame:
-    """A `row` of the texts and a `word`, once for each thing that it names."""
+    """Find the things that the texts name. Each result has a text's `row` and the thing's `word`."""
     pairs = [(form, thing) for thing in things() for word in words_for(thing) for form in _forms(word)]
     meanings = pl.DataFrame(pairs, ["form", "word"], orient="row")
     # The longest first, so that a hot dog is no dog.

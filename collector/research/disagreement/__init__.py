@@ -1,1 +1,1 @@
-"""Telling disagreement from noise."""
+"""Measures how much people agree, and tells consistent dissent from noise."""

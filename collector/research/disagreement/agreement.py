@@ -4,7 +4,7 @@ import numpy as np
 
 
 def alpha(counts: np.ndarray) -> float | None:
-    """`counts` has a row of label counts for each item. None where chance disagreement is 0."""
+    """Compute alpha from a row of label counts for each item. It is None where chance disagreement is 0."""
     counts = counts[counts.sum(1) > 1].astype(float)
     per_item, per_label, total = counts.sum(1), counts.sum(0), counts.sum()
     observed = ((per_item**2 - (counts**2).sum(1)) / (per_item - 1)).sum()

@@ -26,8 +26,9 @@ def sort_dissent(
     seed: int = 0,
     tick: Tick = lambda: None,
 ) -> Dissent:
-    """`counts` has every item's votes; `by_majority` is the majority model's probability of each given label.
+    """Sort the minority labels that the majority model doubts into consistent and unexplained ones.
 
+    `counts` has every item's votes; `by_majority` is the majority model's probability of each given label.
     Each label is held out, since a model that had seen it would call a random click consistent too.
     """
     rows, classes = np.arange(len(labels.label)), counts.shape[1]

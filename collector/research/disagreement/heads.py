@@ -41,7 +41,7 @@ def standardised(features: np.ndarray) -> Tensor:
 
 
 def majority(counts: np.ndarray, seed: int) -> np.ndarray:
-    """Ties are drawn by lot, or the first label would win them all."""
+    """Return each item's most frequent label. Ties are drawn by lot, or the first label would win them all."""
     return (counts + np.random.default_rng(seed).random(counts.shape) / 2).argmax(1)
 
 

@@ -1,1 +1,1 @@
-"""What people see and leave unsaid."""
+"""Estimates how often people mention the things that a picture shows."""

@@ -17,7 +17,7 @@ PROMPTS = ("a painting of {}", "a picture of a {}", "there is a {} in the scene"
 
 
 def _embedded_things() -> np.ndarray:
-    """Kept in storage, since computing them takes longer than the rest of the analysis."""
+    """Return each thing's text embedding. They are stored, since they take longer than the rest of the analysis."""
     prompts = [each.format(name) for name in things() for each in PROMPTS]
     digest = hashlib.sha256("\n".join(prompts).encode()).hexdigest()
     if (texts := features.cached(encoder_name(), digest)) is None:
@@ -27,7 +27,7 @@ def _embedded_things() -> np.ndarray:
 
 
 def evidence_for(painting_ids: Sequence[int], wanted: Sequence[str], progress: Progress = silent) -> np.ndarray:
-    """Paintings by things."""
+    """Return how plainly CLIP sees each thing, with a row for each painting."""
     names, texts = things(), _embedded_things()
     # Against the mean of all things, so that one thing's evidence does not depend on which others are asked for.
     texts = (texts - texts.mean(0))[[names.index(name) for name in wanted]]

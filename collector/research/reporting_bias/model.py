@@ -29,17 +29,17 @@ EVIDENCE_STEP = 0.2
 
 
 def patch_evidence(cells: np.ndarray, things: np.ndarray) -> np.ndarray:
-    """For one picture's grid and each thing's text embedding. Summing the patches' rates makes a noisy-OR."""
+    """Score one picture's grid against each thing's text embedding. Summing the patches' rates makes a noisy-OR."""
     return logsumexp(PATCH_WEIGHT * cells.astype(np.float32) @ things.T, axis=0)
 
 
 def evidence_from(patches: np.ndarray, whole: np.ndarray, things: np.ndarray) -> np.ndarray:
-    """Pictures by things: how plainly CLIP sees each, before any explanation is read."""
+    """Combine the patches' evidence with the whole picture's, into an array of pictures by things."""
     return patches + WHOLE_WEIGHT * whole @ things.T + USUAL_LEVEL
 
 
 def separation(evidence: np.ndarray, said: np.ndarray) -> np.ndarray:
-    """For each thing, the chance that a picture in which it was said has more evidence than one in which it was not."""
+    """Return each thing's chance that a picture where it was said has more evidence than one where it was not."""
     yes, no = (said > 0).sum(0), (said == 0).sum(0)
     wins = (rankdata(evidence, axis=0) * (said > 0)).sum(0) - yes * (yes + 1) / 2
     return np.where(no > 0, wins / np.maximum(yes * no, 1), 1)
@@ -52,14 +52,14 @@ class Fitted(NamedTuple):
 
 
 class _Habits(NamedTuple):
-    """How people write, which differs between datasets. All things together decide it."""
+    """How people write in this dataset, as fitted to all things together."""
 
     concentration: float
     prominence: float
 
 
 class _Thing:
-    """Pictures with the same evidence and counts are one case, so the cost hardly grows with their number."""
+    """One thing's data. Pictures with equal evidence and counts are one case, so more of them cost little."""
 
     def __init__(self, evidence: np.ndarray, said: np.ndarray, answers: np.ndarray) -> None:
         rows = np.column_stack([np.round(evidence / EVIDENCE_STEP), said, answers])
@@ -76,13 +76,13 @@ class _Thing:
         return self.presence * betabinom.pmf(self.said, self.answers, yes, habits.concentration - yes).clip(1e-300)
 
     def log_likelihood(self, habits: _Habits) -> np.ndarray:
-        """Levels of presence by levels of relevance, with the prior on the first."""
+        """Return the log-likelihood by level of presence and level of relevance, with the prior on the first."""
         prior = norm.logpdf(PRESENCE_LEVELS, scale=PRESENCE_SPREAD)[:, None]
         return np.log(self.if_present(habits) + self.if_absent) @ self.times + prior
 
 
 def _likeliest(things: list[_Thing]) -> tuple[_Habits, np.ndarray]:
-    """The habits that explain the counts best, and each thing's posterior under them."""
+    """Find the habits that explain the counts best, and each thing's posterior under them."""
     priors = norm.logpdf(RELEVANCE_LEVELS, RELEVANCE_LEVELS[:, None], RELEVANCE_SPREAD)
     priors -= logsumexp(priors, axis=1, keepdims=True)  # a row for each level that might be the usual one
 
@@ -99,7 +99,7 @@ def _likeliest(things: list[_Thing]) -> tuple[_Habits, np.ndarray]:
 
 
 def fit(evidence: np.ndarray, said: np.ndarray, answers: np.ndarray, *, draws: int = 1000, seed: int = 0) -> Fitted:
-    """`said` is pictures by things: how many of each picture's `answers` name the thing."""
+    """Fit presence and relevance. `said` is pictures by things: how many of a picture's `answers` name the thing."""
     things = [_Thing(evidence[:, n], said[:, n], answers) for n in range(said.shape[1])]
     (habits, posteriors), rng = _likeliest(things), np.random.default_rng(seed)
     presence, relevance, unsaid = [], [], []

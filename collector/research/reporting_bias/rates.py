@@ -19,7 +19,7 @@ def _figure(name: str, value: float, drawn: np.ndarray, digits: int) -> dict[str
 
 
 def by_anyone(fitted: Fitted, said: np.ndarray, columns: Any) -> dict[str, float]:
-    """For these things together: how many times they are present, and the share that at least one person names."""
+    """Estimate how often these things together are present, and the share that at least one person names."""
     presence = fitted.presence[:, columns]
     noticed, drawn = presence[said[:, columns] > 0].sum(), fitted.unsaid[:, columns].sum(1)
     share = noticed / presence.sum()
@@ -29,7 +29,7 @@ def by_anyone(fitted: Fitted, said: np.ndarray, columns: Any) -> dict[str, float
 
 
 def by_answer(fitted: Fitted, said: np.ndarray, answers: np.ndarray) -> list[float | None]:
-    """For each thing: of these answers about a picture that shows it, the share that name it."""
+    """Estimate for each thing the share of answers that name it, of those about a picture that shows it."""
     chances, named = answers @ fitted.presence, (said * fitted.presence).sum(0)
     return [
         round(float(times / size), 4) if size >= FEWEST_CHANCES else None
@@ -38,7 +38,7 @@ def by_answer(fitted: Fitted, said: np.ndarray, answers: np.ndarray) -> list[flo
 
 
 def of_thing(fitted: Fitted, said: np.ndarray, column: int, share: float | None) -> dict[str, float | None]:
-    """`share` is that of all answers. The mentions are counted, so it is as uncertain as the thing's presence."""
+    """Return one thing's figures with intervals. `share`, that of all answers, is as uncertain as its presence."""
     found = by_anyone(fitted, said, [column])
     ends = {"all_low": found["present_high"], "all_high": found["present_low"]}
     return {**found, "all": share} | {
@@ -47,7 +47,7 @@ def of_thing(fitted: Fitted, said: np.ndarray, column: int, share: float | None)
 
 
 def difference(fitted: Fitted, said: Sequence[np.ndarray], answers: Sequence[np.ndarray]) -> np.ndarray:
-    """For each thing, how far apart two groups' shares are. Chance takes one of them above 1 in a twentieth of runs."""
+    """Measure for each thing how far apart two groups' shares are. Chance takes any above 1 in 5% of runs."""
     chances = [(each @ fitted.presence).clip(1e-9) for each in answers]
     share = (sum(said) * fitted.presence).sum(0) / sum(chances)
     first, second = (

@@ -1,3 +1,3 @@
-"""The emotions in the explanations' own words."""
+"""Scores the emotions that the explanations' words express."""
 
 DEFAULT_MODEL = "SamLowe/roberta-base-go_emotions"

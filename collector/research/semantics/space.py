@@ -6,7 +6,7 @@ import numpy as np
 
 
 def summarise(scores: np.ndarray, weights: np.ndarray) -> dict[str, Any]:
-    """Weighted, so that samples of two groups stand for the groups' real sizes."""
+    """Return the scores' means and correlations. The weights let samples stand for their groups' real sizes."""
     covariance = np.cov(scores, rowvar=False, aweights=weights, bias=True)
     spread = np.sqrt(np.diag(covariance))
     varies = spread > 1e-9

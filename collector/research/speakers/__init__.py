@@ -1,1 +1,1 @@
-"""Captioners, by which a release is put to the test."""
+"""Trains captioning models on a release, and scores them."""

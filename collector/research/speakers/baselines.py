@@ -1,4 +1,4 @@
-"""What a speaker's scores have to be read against."""
+"""The three baselines that a speaker's scores are compared with."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -20,7 +20,7 @@ ANY_EMOTION = "any"
 
 
 def shuffled_items(whole: pl.DataFrame) -> list[Item]:
-    """Each painting's emotion, with the picture of another."""
+    """Pair each painting's emotion with the picture of another."""
     order = np.random.default_rng(0).permutation(whole.height)
     other = np.empty_like(order)
     other[order] = np.roll(order, 1)
@@ -30,9 +30,9 @@ def shuffled_items(whole: pl.DataFrame) -> list[Item]:
 def score_baselines(
     speaker: Speaker, whole: pl.DataFrame, own: scoring.Samples, shuffled: Sequence[str]
 ) -> tuple[dict[str, Any], dict[str, str]]:
-    """`whole` has each test painting's `emotion`, its references as `text`, and the speaker's `caption`.
+    """Score the baselines, and return them with the fixed sentences.
 
-    Also returns the fixed sentences.
+    `whole` has each test painting's `emotion`, its references as `text`, and the speaker's `caption`.
     """
     labels = current_labels()
     references, sentences = whole["text"].to_list(), _fixed_sentences(speaker, whole, labels)
@@ -54,7 +54,7 @@ def _beside(own: scoring.Samples, baseline: scoring.Samples, paintings: int) -> 
 
 
 def _fixed_sentences(speaker: Speaker, whole: pl.DataFrame, labels: LabelSet) -> dict[str, str]:
-    """Chosen on the training set, from its captions and the speaker's. One for each emotion, if the speaker gets it."""
+    """Choose the best fixed sentence on the training set, or one for each emotion if the speaker takes that."""
     rows = training_rows(speaker)
 
     def best(pool: pl.DataFrame, said: pl.Series) -> str:
@@ -74,7 +74,7 @@ def _fixed_sentences(speaker: Speaker, whole: pl.DataFrame, labels: LabelSet) ->
 
 
 def _human(rows: pl.DataFrame) -> dict[str, Any] | None:
-    """One person's caption against the other people's. For its lead, the speaker gets those fewer references too."""
+    """Score one person's caption against the others'. For its lead, the speaker gets those fewer references too."""
     if rows.height < FEWEST_TEST_PAINTINGS:
         return None
     rng, others = np.random.default_rng(0), rows["text"].to_list()

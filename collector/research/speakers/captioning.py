@@ -80,7 +80,7 @@ def generate(
     progress: Progress = silent,
     kind: str = Speaker.Features.PATCHES,
 ) -> tuple[list[str], list[float]]:
-    """The captions, and their probabilities."""
+    """Return a network's caption for each item, and the captions' probabilities."""
     ids, places = np.unique([painting for painting, _ in items], return_inverse=True)
     features = picture_features(ids.tolist(), progress, kind)
     emotions = torch.tensor([emotion for _, emotion in items])
@@ -97,7 +97,7 @@ def generate(
 
 
 def _borrow(speaker: Speaker, items: Sequence[Item]) -> list[str]:
-    """A caption of one of the three nearest training paintings: of those with this emotion, if it is an input."""
+    """Take a caption of one of the three nearest training paintings, with this emotion if it is an input."""
     rows, (ids, vectors), texts = training_rows(speaker), load_vectors(), {}
     if not {painting for painting, _ in items} <= set(ids.tolist()):
         raise InputError(say("A painting has no picture or embedding. Run import_paintings first."))

@@ -34,7 +34,7 @@ def speaker_by_id(speaker_id: int) -> Speaker:
 
 
 def define_speaker(name: str = "", *, test_set: str = "", **given: Any) -> Speaker:
-    """The same settings give the same speaker, so that asking again resumes its training."""
+    """Create a speaker, or return the one with these settings, so that asking again resumes its training."""
     speaker = _checked(Speaker(name=name, **given), test_set)
     with writing():
         return _saved(speaker, given)
@@ -52,7 +52,7 @@ def define_comparison(*, test_set: str = "test_all", **given: Any) -> Comparison
 
 
 def _checked(speaker: Speaker, test_set: str, purpose: str = "") -> Speaker:
-    """Names it, and refuses now what would fail after hours of training."""
+    """Name the speaker, and refuse now what would fail after hours of training."""
     parts = [f"r{speaker.release.number}", speaker.training_set, speaker.architecture]
     if speaker.features == Speaker.Features.OBJECTS:
         if speaker.architecture == Speaker.Architecture.NEAREST:
@@ -91,7 +91,7 @@ def _saved(speaker: Speaker, given: dict[str, Any]) -> Speaker:
 
 
 def delete_speaker(speaker_id: int) -> Speaker:
-    """With its scores, its comparisons and their jobs. What it predicted for a lesson stays."""
+    """Delete a speaker with its scores, comparisons and jobs. What it predicted for a lesson stays."""
     with exclusive("backup"):  # which has listed the file of weights, and may be about to copy it
         with writing():
             if not (speaker := Speaker.objects.select_for_update().filter(pk=speaker_id).first()):

@@ -19,7 +19,7 @@ SAMPLES = 8
 
 
 def references(speaker: Speaker, test_set: str) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Each painting with its commonest emotion and all its captions; and each painting and emotion with those of it."""
+    """Group the test captions by painting, with its commonest emotion, and by painting and emotion."""
     definitions.check_scoring(speaker, test_set)
     rows = load_set(speaker.release, test_set, speaker.language)
     whole = rows.group_by("painting", maintain_order=True).agg(pl.col("emotion").mode().min(), "text")
@@ -68,7 +68,7 @@ def train_and_evaluate(*, speaker_id: int, test_set: str, progress: Progress = s
 
 
 def compare(*, comparison_id: int, progress: Progress = silent) -> Comparison:
-    """Trains both speakers on as many captions as the smaller set has."""
+    """Train both speakers on as many captions as the smaller set has, and score their difference."""
     comparison = Comparison.objects.get(pk=comparison_id)
     pair = [comparison.combined, comparison.old_large]
     size = min(load_set(each.release, each.training_set, each.language).height for each in pair)
@@ -85,5 +85,5 @@ def compare(*, comparison_id: int, progress: Progress = silent) -> Comparison:
 
 
 def compare_requested(**options: Any) -> None:
-    """The job behind the console's button."""
+    """Run a comparison as a job, whose result must be JSON."""
     compare(**options)

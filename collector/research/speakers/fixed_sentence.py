@@ -10,7 +10,7 @@ LONGEST_PHRASE, LENGTH_SPREAD = 4, 6  # CIDEr's own
 
 
 def best_sentence(candidates: Sequence[str], references: Sequence[Sequence[str]]) -> str:
-    """By CIDEr against each painting's references. Without its clipping, that is one product for all candidates."""
+    """Return the candidate with the best CIDEr. Without CIDEr's clipping, one product scores all candidates."""
     candidates, texts = sorted(set(candidates)), [text for own in references for text in own]
     painting_of = np.repeat(np.arange(len(references)), [len(own) for own in references])
     split = [text.split() for text in (*texts, *candidates)]

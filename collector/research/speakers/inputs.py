@@ -12,7 +12,7 @@ from collector.research.features import coarse
 def picture_features(
     painting_ids: list[int], progress: Progress = silent, kind: str = Speaker.Features.PATCHES
 ) -> torch.Tensor:
-    """For each painting, its embedding and then its 4×4 cells, or its 16 clearest objects."""
+    """Return each painting's embedding, followed by its 4×4 cells or its 16 clearest objects."""
     if kind == Speaker.Features.OBJECTS:
         whole, parts = load_objects(painting_ids, progress)
     else:

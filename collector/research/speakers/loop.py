@@ -15,7 +15,7 @@ PATIENCE = 3  # epochs
 
 @dataclass
 class Loop:
-    """Stops early when validation no longer improves, and leaves the best weights in the model.
+    """Trains a model until validation no longer improves, and leaves the best weights in it.
 
     Every step's randomness follows from the seed and its number, so a resumed run ends as an unbroken one would.
     """
@@ -32,7 +32,7 @@ class Loop:
     progress: Callable[[int, int], None] = lambda done, total: None
 
     def run(self, checkpoint: Checkpoint | None = None) -> list[float]:
-        """Returns the validation loss after each epoch."""
+        """Train, and return the validation loss after each epoch."""
         self.optimiser = torch.optim.AdamW(self.model.parameters(), self.rate, weight_decay=0.05, fused=True)
         self.step, self.losses, self.best = 0, list[float](), Checkpoint()
         if checkpoint:

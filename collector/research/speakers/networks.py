@@ -65,7 +65,7 @@ class Attention(nn.Module):
         self.slots = nn.Parameter(torch.randn(slots, 2 * width) * width**-0.5)
 
     def remember(self, tokens: Tensor) -> Tensor:
-        """The keys and values of these tokens, and of any memory slots."""
+        """Return the keys and values of these tokens, and of any memory slots."""
         return torch.cat([self.key_value(tokens), self.slots.expand(len(tokens), -1, -1)], 1)
 
     def forward(self, tokens: Tensor, remembered: Tensor, causal: bool = False) -> Tensor:
@@ -151,7 +151,7 @@ class MeshedMemory(nn.Module):
 
 
 class LastLayer(nn.Module):
-    """Sees the whole picture's embedding beside the body's output, so that tuning it alone can tell pictures apart."""
+    """Predicts the next word. It also sees the whole picture, so that tuning it alone can tell pictures apart."""
 
     def __init__(self, inputs: int, width: int, words: int) -> None:
         super().__init__()
@@ -188,7 +188,7 @@ class Captioner(nn.Module):
         return [features[:, :1], feeling, *self.body.begin(self.project(features) + self.cell_places)]
 
     def activations(self, tokens: Tensor, state: State) -> tuple[Tensor, State]:
-        """What the last layer sees after each token."""
+        """Return the last layer's input after each token, and the new state."""
         whole, feeling, *rest = state
         output, rest = self.body(functional.dropout(self.words(tokens), DROPOUT, self.training) + feeling, rest)
         normed = functional.layer_norm(output, output.shape[2:])

@@ -14,7 +14,7 @@ Samples = dict[str, tuple[float, np.ndarray]]  # each metric, and its value in e
 
 
 def resampled_scores(captions: Sequence[str], references: Sequence[Sequence[str]], *, meteor: bool = True) -> Samples:
-    """Texts come tokenised. The resamples depend only on their number, so two speakers' can be subtracted."""
+    """Score tokenised captions. Resamples depend only on their number, so two speakers' can be subtracted."""
     require_extra("pycocoevalcap", "Scoring captions")
     from pycocoevalcap.bleu.bleu_scorer import BleuScorer
     from pycocoevalcap.cider.cider import Cider
@@ -43,14 +43,14 @@ def resampled_scores(captions: Sequence[str], references: Sequence[Sequence[str]
 
 @cache
 def _meteor() -> Any:
-    """Starting Java takes seconds, so one process serves every score."""
+    """Return the one METEOR scorer, since starting Java takes seconds."""
     from pycocoevalcap.meteor.meteor import Meteor
 
     return Meteor()
 
 
 def _resampled_bleu(counts: list[dict[str, Any]], times: np.ndarray) -> np.ndarray:
-    """BLEU is a ratio of sums, so each resample sums the library's counts anew."""
+    """Compute BLEU for each resample. It is a ratio of sums, so the library's counts are summed anew."""
     correct, guessed, length = (
         times @ np.array([each[name] for each in counts], float) for name in ("correct", "guess", "testlen")
     )

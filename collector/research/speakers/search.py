@@ -36,7 +36,7 @@ class Rules(NamedTuple):
         )
 
     def forbid(self, tokens: Tensor, following: Tensor) -> None:
-        """Takes what may not come next out of `following`, which has a row for each caption so far."""
+        """Rule out the words that may not come next. `following` has a row for each caption so far."""
         last, device = tokens[:, -1:], tokens.device
         following[~self.endings.to(device)[last[:, 0]], END] = -torch.inf
         forbidden = [torch.where(self.repeatable.to(device)[tokens], PAD, tokens)]
@@ -50,7 +50,7 @@ class Rules(NamedTuple):
 def beam_search(
     model: Captioner, features: Tensor, emotions: Tensor, rules: Rules, beams: int = BEAMS
 ) -> tuple[list[list[int]], list[float]]:
-    """The best caption of each picture, and its probability. One that runs out of room is never the answer."""
+    """Return each picture's best caption and its probability. One that runs out of room is never chosen."""
     model.eval()
     count, device = len(features), features.device
     state = [part.repeat_interleave(beams, 0) for part in model.begin(features, emotions)]

@@ -59,7 +59,7 @@ def train(speaker_id: int, *, progress: Progress = silent) -> Speaker:
 
 
 def _save(speaker: Speaker) -> None:
-    """Deleting a speaker stops its training here, at the next checkpoint."""
+    """Save the speaker, or stop its training if it has been deleted."""
     with writing(Affects.NOTHING):
         if exists := bool(Speaker.objects.select_for_update().filter(pk=speaker.pk).values("pk")):
             speaker.save()

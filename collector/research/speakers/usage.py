@@ -32,6 +32,6 @@ def usage_in(texts: Sequence[Sequence[str]], least_share: float = LEAST_SHARE) -
 
 
 def usage_for_speaker(learnt: Usage, words: Sequence[str]) -> Usage:
-    """Without what it has learnt, as for a speaker that was stored with none, only the lists of words apply."""
+    """Combine a speaker's learnt usage, which may be empty, with the lists of function words."""
     endings = (set(learnt.get("endings", ())) & set(words)) - DANGLING or set(words) - DANGLING
     return {"endings": endings, "repeatable": FUNCTION_WORDS.union(learnt.get("repeatable", ())), "loops": False}

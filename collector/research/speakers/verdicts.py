@@ -20,7 +20,7 @@ def headline(metrics: list[dict[str, Any]]) -> dict[str, Any]:
 
 
 def _direction(differences: list[dict[str, Any]], paintings: int) -> int:
-    """1 or -1 if the interval leaves no doubt."""
+    """Return 1 or -1 if the interval is wholly above or below zero on enough paintings, and otherwise 0."""
     lead = headline(differences)
     return 0 if paintings < FEWEST_PAINTINGS else (lead["low"] > 0) - (lead["high"] < 0)
 

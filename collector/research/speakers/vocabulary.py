@@ -12,8 +12,9 @@ MOST_WORDS = 15_000
 
 
 class Vocabulary:
+    """Numbers a list of words that begins with the special ones."""
+
     def __init__(self, words: Sequence[str]) -> None:
-        """`words` begins with the special ones."""
         self.words, self.numbers = list(words), {word: number for number, word in enumerate(words)}
 
     @classmethod
@@ -25,7 +26,7 @@ class Vocabulary:
         return len(self.words)
 
     def encode(self, captions: Sequence[Sequence[str]]) -> np.ndarray:
-        """A row for each: the start, the words, the end, and padding."""
+        """Return a row of numbers for each caption: the start, the words, the end, and padding."""
         rows = np.full((len(captions), MOST_WORDS_IN_A_CAPTION + 2), PAD, np.int32)
         for row, caption in zip(rows, captions, strict=True):
             # A caption that is too long loses its end too, or it would teach stopping in mid-sentence.

@@ -19,7 +19,7 @@ from collector.similarity.stored import encoder_name, load_vectors
 
 
 def collection() -> tuple[np.ndarray, np.ndarray]:
-    """Painting ids and embeddings, read again only when pictures have changed."""
+    """Return the painting ids and embeddings, which are read again only when pictures have changed."""
     embedded = Embedding.objects.filter(encoder=encoder_name()).aggregate(count=Count("indexed"))["count"]
     imports = Source.objects.filter(of_pictures=True, state=Source.State.PUBLISHED).aggregate(Max("created_at"))
     return _collection(encoder_name(), embedded, *imports.values())
@@ -35,7 +35,7 @@ def warm_up(*, progress: Progress = silent) -> None:
 
 
 def _train(lesson: Lesson) -> dict[str, list[int]]:
-    """Publishes the predictions, and returns the paintings of each category."""
+    """Train, publish the predictions, and return the paintings of each category."""
     (ids, vectors), (paintings, texts) = collection(), examples_of(lesson)
     distinct, categories = np.unique(texts, return_inverse=True)
     names, taught = distinct.tolist(), teach(vectors, np.searchsorted(ids, paintings), categories)
@@ -55,13 +55,13 @@ def train_categories(*, lesson_id: int, progress: Progress = silent) -> None:
 
 
 def _release_waiting() -> None:
-    """New paintings that a lesson could not judge may have been waiting for this training."""
+    """Ask for the tagging of new paintings, which may have been waiting for this training."""
     if not unable_to_judge().filter(hides=True).exclude(lesson=None):
         tags.request_judging()
 
 
 def publish_tag(*, lesson_id: int, category: str, progress: Progress = silent) -> list[str]:
-    """Trains on the examples as they are now, and makes the category a tag or updates it. Returns what happened."""
+    """Train on the current examples, make the category a tag or update it, and return what happened."""
     with exclusive("tagging"):
         if not (lesson := Lesson.objects.filter(pk=lesson_id).defer("predictions").first()):
             raise InputError("The lesson has been deleted, so no tag was made.")
@@ -82,7 +82,7 @@ def publish_tag(*, lesson_id: int, category: str, progress: Progress = silent) -
 
 
 def tag_new_paintings(*, progress: Progress = silent) -> None:
-    """New pictures get each lesson's tags. Those of the other paintings stay as they are."""
+    """Give new pictures each lesson's tags. Those of the other paintings stay as they are."""
     waiting = Painting.objects.filter(awaits_tags=True, embedding__indexed=True)
     if not (new := list(waiting.values_list("pk", flat=True))):
         return

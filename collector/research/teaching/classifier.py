@@ -32,7 +32,7 @@ class Taught(NamedTuple):
 
 @threadpool_limits.wrap(limits=1, user_api="blas")  # NumPy's threads and SciPy's fight, which is ten times slower
 def teach(vectors: np.ndarray, examples: np.ndarray, categories: np.ndarray) -> Taught:
-    """`examples` are rows of `vectors`."""
+    """Classify all `vectors`, given the categories of those in the rows `examples`."""
     order = np.random.default_rng(0).permutation(len(vectors))
     unlabelled = order[~np.isin(order, examples)][:UNLABELLED]
     centre = vectors[order[:2000]].mean(0)
@@ -65,14 +65,14 @@ def teach(vectors: np.ndarray, examples: np.ndarray, categories: np.ndarray) -> 
 
 
 def _has_shrunk_enough(smallest: list[float]) -> bool:
-    """Given the smallest category's share at first, and after each round."""
+    """Say whether to stop, given the smallest category's share at first and after each round."""
     rounds, share = len(smallest) - 1, smallest[-1]
     has_settled = rounds >= 2 and SETTLED * smallest[-2] < share < MINORITY
     return has_settled or (rounds >= 3 and share < SMALL) or rounds == MOST_ROUNDS
 
 
 def _first_fit(inputs: np.ndarray, categories: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    """From the examples alone. Each boundary is put halfway between examples that the model has not seen.
+    """Fit the examples alone, and put each boundary halfway between examples that the model has not seen.
 
     Otherwise the category with fewer examples gets too little, and learning from guesses then takes the rest from it.
     """
@@ -88,7 +88,7 @@ def _first_fit(inputs: np.ndarray, categories: np.ndarray, targets: np.ndarray) 
 
 
 def _fit(inputs: np.ndarray, targets: np.ndarray, start: np.ndarray) -> np.ndarray:
-    """Each row of `targets` sums to that input's weight."""
+    """Fit a logistic regression. Each row of `targets` sums to that input's weight."""
     importance = targets.sum(1, keepdims=True)
 
     def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:

@@ -102,7 +102,7 @@ def warm_up(lesson: Lesson) -> None:
 
 
 def examples_of(lesson: Lesson) -> tuple[list[int], list[str]]:
-    """Those that can be learnt from, by painting id."""
+    """Return the paintings and texts of the examples that have an embedding, in order of id."""
     usable = lesson.examples.filter(painting__embedding__encoder=encoder_name())
     texts = dict(usable.order_by("painting").values_list("painting", "text"))
     if len(set(texts.values())) < 2:
@@ -113,7 +113,7 @@ def examples_of(lesson: Lesson) -> tuple[list[int], list[str]]:
 
 
 def usable_speakers() -> list[Speaker]:
-    """The likeliest choice first: one that describes pictures, needs no emotion, and is recent."""
+    """List the speakers that a lesson can tune. First come those that describe pictures and need no emotion."""
     trained = Speaker.objects.filter(encoder=encoder_name(), features=Speaker.Features.PATCHES).exclude(trained_at=None)
     networks = (
         trained.exclude(architecture=Speaker.Architecture.NEAREST).defer("vocabulary", "usage").order_by("-trained_at")
@@ -125,7 +125,7 @@ def usable_speakers() -> list[Speaker]:
 
 
 def usual_speaker(lesson: Lesson) -> Speaker | None:
-    """The one that it has used, so that only a person changes it."""
+    """Return the speaker that the lesson last used, or else the likeliest choice."""
     usable = usable_speakers()
     return next((each for each in usable if each.pk == lesson.speaker_id), usable[0] if usable else None)
 
@@ -142,7 +142,7 @@ def request_training(lesson: Lesson, *, speaker_id: int | None = None) -> None:
 
 
 def request_more(lesson: Lesson) -> None:
-    """Text for more paintings, from the last training. What it has predicted stays."""
+    """Ask for text for more paintings, from the last training. What it has predicted stays."""
     if lesson.round != lesson.trained_round:
         raise Conflict("The last training has not finished. Wait for it, or press Train again.")
     if not lesson.speaker_id:
@@ -160,14 +160,14 @@ def check_taggable(lesson: Lesson, category: str) -> None:
 
 
 def unable_to_judge() -> QuerySet[Tag]:
-    """Tags that new paintings cannot get, since they have no lesson, or it lacks examples of them or of the rest."""
+    """Find the tags that new paintings cannot get: they have no lesson, or it lacks examples of them or the rest."""
     examples = Example.objects.filter(lesson=OuterRef("lesson"))
     own, others = examples.filter(text=OuterRef("name")), examples.exclude(text=OuterRef("name"))
     return Tag.objects.filter(~Exists(own) | ~Exists(others))
 
 
 def claim_tag(lesson: Lesson, category: str) -> Tag:
-    """A tag of this name that has no lesson becomes this one's."""
+    """Create the category's tag, or take over one of that name that has no lesson."""
     with writing(Affects.NOTHING):
         _lock(lesson)
         check_taggable(lesson, category)
@@ -175,7 +175,10 @@ def claim_tag(lesson: Lesson, category: str) -> Tag:
 
 
 def request_tag(lesson: Lesson, category: str, *, may_show: bool = False) -> None:
-    """`may_show`: the person has seen the examples as they are, and knows that the tag hides paintings."""
+    """Ask for the category to become a tag, or for its tag to be updated.
+
+    `may_show` says that the person has seen the current examples, and knows that the tag hides paintings.
+    """
     check_taggable(lesson, category)
     if not may_show and Tag.objects.filter(name=category, hides=True).exists():
         raise Conflict(

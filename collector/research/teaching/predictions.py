@@ -19,7 +19,7 @@ NAMES_FOR_THE_REST = ("other", "others", "rest", "no", "none")
 
 
 def unpack(lesson: Lesson) -> np.ndarray:
-    """`text` is a place in the outcome's `texts`."""
+    """Return the lesson's predictions. Each one's `text` is a place in the outcome's `texts`."""
     return np.frombuffer(lesson.predictions, PREDICTION)
 
 
@@ -33,7 +33,7 @@ def publish(
     speaker: Speaker | None = None,
     **facts: Any,
 ) -> bool:
-    """False if the person has pressed Train again meanwhile."""
+    """Store the predictions. Return False instead if the person has pressed Train again meanwhile."""
     rows = np.empty(len(paintings), PREDICTION)
     rows["painting"], rows["text"], rows["confidence"] = paintings, places, confidences
     predicted = dict(zip(texts, np.bincount(rows["text"], minlength=len(texts)).tolist(), strict=True))

@@ -52,7 +52,7 @@ def _shuffled(ids: np.ndarray, lesson: Lesson) -> list[int]:
 
 
 def warm_up(*, lesson_id: int, progress: Progress = silent) -> None:
-    """Gets ready what Train will need, while the person is still typing."""
+    """Load what Train will need, while the person is still typing."""
     encoder, (ids, _) = configured_encoder(), collection()
     for lesson in Lesson.objects.filter(pk=lesson_id, mode=Lesson.Mode.TEXT).defer("predictions"):
         if speaker := usual_speaker(lesson):
@@ -92,7 +92,7 @@ def train_texts(
 
 
 def _predict_more(lesson: Lesson, progress: Progress) -> None:
-    """Tuning on the same examples gives the same model again, so the new predictions match the earlier ones."""
+    """Predict for more paintings. Tuning on the same examples gives the same model, so old and new texts match."""
     if lesson.round != lesson.trained_round:  # Train has been pressed since
         return
     if not lesson.speaker:
@@ -112,7 +112,7 @@ def _chance(texts: Sequence[str]) -> float:
 
 
 def _retrieve(lesson: Lesson, paintings: list[int], texts: list[str]) -> None:
-    """With no speaker yet, each painting gets the text of the example most like it."""
+    """Give each painting the text of the example most like it, for want of a speaker."""
     ids, vectors = collection()
     own, (distinct, places) = vectors[np.searchsorted(ids, paintings)], np.unique(texts, return_inverse=True)
     parts = [
@@ -143,7 +143,10 @@ def _tune_and_predict(
     facts: dict[str, Any],
     progress: Progress,
 ) -> None:
-    """Adds to `predicted`. Publishes the first page at once, then more, and the held-out check after the second."""
+    """Tune the speaker, and add its texts to `predicted`.
+
+    The first page is published at once, and the held-out check comes with the second.
+    """
     paintings, texts = list(examples), list(examples.values())
     features, spelled = picture_features(paintings, progress).to(chosen_device()), [words(text) for text in texts]
     base, known = _captioner(speaker.weights), Vocabulary(speaker.vocabulary)

@@ -17,7 +17,7 @@ STEPS, WORDS_PER_STEP, RATE = 60, 512, 4e-3
 def tune(
     speaker: Captioner, known: Vocabulary, features: Tensor, emotions: Tensor, texts: Sequence[Sequence[str]]
 ) -> tuple[Captioner, Vocabulary]:
-    """A copy that speaks only the person's words. Each time starts from the speaker as it was trained."""
+    """Return a copy of the speaker that is tuned on these texts, and knows only their words."""
     vocabulary, device = Vocabulary.of(texts, least=1), features.device
     model = copy.deepcopy(speaker).eval()
     torch.manual_seed(0)
