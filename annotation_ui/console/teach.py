@@ -91,9 +91,7 @@ class LessonActionForm(forms.Form):
 class TagActionForm(forms.Form):
     tag = Id(required=False)
     action = forms.ChoiceField(choices=[(name, name) for name in ("hide", "show", "delete", "add", "remove")])
-    seen_hiding = forms.TypedChoiceField(
-        choices=[("0", "0"), ("1", "1")], coerce=lambda value: value == "1", empty_value=True, required=False
-    )
+    seen_hiding = forms.ChoiceField(choices=[("0", "No"), ("1", "Yes")], required=False)
     painting = Ids(required=False)
 
 
@@ -306,7 +304,7 @@ def change_tag(request: HttpRequest) -> HttpResponse:
         if action == "hide":
             _warn_about_hiding(request, tag)
     elif action == "delete":
-        tags.delete(tag, seen_hiding=posted["seen_hiding"])
+        tags.delete(tag, seen_hiding=posted["seen_hiding"] != "0")
         messages.success(request, "The tag is deleted.")
     else:
         if not posted["painting"]:
