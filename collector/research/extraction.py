@@ -10,6 +10,7 @@ from collector.core.errors import InputError
 from collector.core.progress import Progress, silent
 from collector.models import Painting
 from collector.research.features import GRID_SIDE, cached, store
+from collector.research.messages import say
 from collector.similarity.embedding import configured_encoder, open_picture
 from collector.similarity.stored import encoder_name, load_vectors
 
@@ -24,7 +25,7 @@ class Features(NamedTuple):
 def load_features(
     painting_ids: Sequence[int], reduce: Callable[[np.ndarray], np.ndarray] = np.asarray, progress: Progress = silent
 ) -> Features:
-    """In the order given. Grids that are not stored yet are computed, which takes about as long as embedding."""
+    """Return the paintings' embeddings and grids in the order given, and compute the grids that are not stored yet."""
 
     def compute(digests: list[str]) -> Computed:
         encoder = configured_encoder(for_patches=True)
@@ -64,7 +65,7 @@ def _load(
         ids, found = load_vectors(batch)
         vectors |= zip(ids.tolist(), found, strict=True)
     if missing := len(set(painting_ids) - vectors.keys()):
-        raise InputError(f"Paintings with no picture or embedding: {missing:,}. Run import_paintings first.")
+        raise InputError(say(f"Paintings with no picture or embedding: {missing:,}. Run import_paintings first."))
 
     reduced: dict[str, np.ndarray] = {}
     distinct = list(dict.fromkeys(digests[pk] for pk in painting_ids))

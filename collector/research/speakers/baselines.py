@@ -1,4 +1,4 @@
-"""What a speaker's scores have to be read against."""
+"""The three baselines that a speaker's scores are compared with."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from collector.emotions import LABELS
+from collector.labels.label_set import LabelSet
+from collector.labels.setup import current_labels
 from collector.models import Speaker
 from collector.research.speakers import scoring
 from collector.research.speakers.captioning import Item
@@ -15,10 +16,11 @@ from collector.research.speakers.fixed_sentence import best_sentence
 from collector.research.speakers.training import training_rows
 
 MOST_PAINTINGS_TO_CHOOSE_BY = 3000
+ANY_EMOTION = "any"
 
 
 def shuffled_items(whole: pl.DataFrame) -> list[Item]:
-    """Each painting's emotion, with the picture of another."""
+    """Pair each painting's emotion with the picture of another."""
     order = np.random.default_rng(0).permutation(whole.height)
     other = np.empty_like(order)
     other[order] = np.roll(order, 1)
@@ -28,12 +30,14 @@ def shuffled_items(whole: pl.DataFrame) -> list[Item]:
 def score_baselines(
     speaker: Speaker, whole: pl.DataFrame, own: scoring.Samples, shuffled: Sequence[str]
 ) -> tuple[dict[str, Any], dict[str, str]]:
-    """`whole` has each test painting's `emotion`, its references as `text`, and the speaker's `caption`.
+    """Score the baselines, and return them with the fixed sentences.
 
-    Also returns the fixed sentences.
+    `whole` has each test painting's `emotion`, its references as `text`, and the speaker's `caption`.
     """
-    references, sentences = whole["text"].to_list(), _fixed_sentences(speaker, whole)
-    fixed = [sentences[LABELS[emotion] if speaker.with_emotion else "any"] for emotion in whole["emotion"]]
+    labels = current_labels()
+    references, sentences = whole["text"].to_list(), _fixed_sentences(speaker, whole, labels)
+    keys = labels.keys if speaker.with_emotion else [ANY_EMOTION] * len(labels)
+    fixed = [sentences[keys[emotion]] for emotion in whole["emotion"]]
     return {
         "fixed_sentence": _beside(own, scoring.resampled_scores(fixed, references), whole.height),
         "shuffled_pictures": _beside(own, scoring.resampled_scores(shuffled, references), whole.height),
@@ -49,8 +53,8 @@ def _beside(own: scoring.Samples, baseline: scoring.Samples, paintings: int) -> 
     }
 
 
-def _fixed_sentences(speaker: Speaker, whole: pl.DataFrame) -> dict[str, str]:
-    """Chosen on the training set, from its captions and the speaker's. One for each emotion, if the speaker gets it."""
+def _fixed_sentences(speaker: Speaker, whole: pl.DataFrame, labels: LabelSet) -> dict[str, str]:
+    """Choose the best fixed sentence on the training set, or one for each emotion if the speaker takes that."""
     rows = training_rows(speaker)
 
     def best(pool: pl.DataFrame, said: pl.Series) -> str:
@@ -59,9 +63,9 @@ def _fixed_sentences(speaker: Speaker, whole: pl.DataFrame) -> dict[str, str]:
         return best_sentence([*said, *(text for own in references for text in own)], references)
 
     if not speaker.with_emotion:
-        return {"any": best(rows, whole["caption"])}
+        return {ANY_EMOTION: best(rows, whole["caption"])}
     return {
-        LABELS[emotion]: best(
+        labels.keys[emotion]: best(
             rows.filter(emotion=emotion) if emotion in rows["emotion"] else rows,
             whole.filter(emotion=emotion)["caption"],
         )
@@ -70,7 +74,7 @@ def _fixed_sentences(speaker: Speaker, whole: pl.DataFrame) -> dict[str, str]:
 
 
 def _human(rows: pl.DataFrame) -> dict[str, Any] | None:
-    """One person's caption against the other people's. For its lead, the speaker gets those fewer references too."""
+    """Score one person's caption against the others'. For its lead, the speaker gets those fewer references too."""
     if rows.height < FEWEST_TEST_PAINTINGS:
         return None
     rng, others = np.random.default_rng(0), rows["text"].to_list()

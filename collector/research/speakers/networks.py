@@ -10,12 +10,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from collector.emotions import Emotion
 from collector.research.speakers.vocabulary import MOST_WORDS_IN_A_CAPTION
 
 State = list[Tensor]
 MEMORY_SLOTS = 40
 DROPOUT = 0.15
+ARTEMIS_LABELS = 9  # a stored shape that gives no number of labels is of a speaker of ArtEmis's
 
 
 class Shape(NamedTuple):
@@ -25,6 +25,11 @@ class Shape(NamedTuple):
     words: int
     width: int
     layers: int
+    labels: int = ARTEMIS_LABELS
+
+    @classmethod
+    def of(cls, stored: dict[str, Any]) -> "Shape":
+        return cls(**{name: value for name, value in stored.items() if name in cls._fields})
 
 
 class ShowAttendTell(nn.Module):
@@ -60,7 +65,7 @@ class Attention(nn.Module):
         self.slots = nn.Parameter(torch.randn(slots, 2 * width) * width**-0.5)
 
     def remember(self, tokens: Tensor) -> Tensor:
-        """The keys and values of these tokens, and of any memory slots."""
+        """Return the keys and values of these tokens, and of any memory slots."""
         return torch.cat([self.key_value(tokens), self.slots.expand(len(tokens), -1, -1)], 1)
 
     def forward(self, tokens: Tensor, remembered: Tensor, causal: bool = False) -> Tensor:
@@ -146,7 +151,7 @@ class MeshedMemory(nn.Module):
 
 
 class LastLayer(nn.Module):
-    """Sees the whole picture's embedding beside the body's output, so that tuning it alone can tell pictures apart."""
+    """Predicts the next word. It also sees the whole picture, so that tuning it alone can tell pictures apart."""
 
     def __init__(self, inputs: int, width: int, words: int) -> None:
         super().__init__()
@@ -168,7 +173,7 @@ class Captioner(nn.Module):
         self.register_buffer("spread", torch.ones(17, 1))
         self.project = nn.Sequential(nn.Linear(shape.features, width), nn.ReLU(), nn.LayerNorm(width))
         self.cell_places = nn.Parameter(torch.randn(17, width) * 0.1)
-        self.words, self.emotions = nn.Embedding(shape.words, width), nn.Embedding(len(Emotion), width)
+        self.words, self.emotions = nn.Embedding(shape.words, width), nn.Embedding(shape.labels, width)
         self.body: Any = {"sat": ShowAttendTell, "m2": MeshedMemory}[shape.architecture](width, shape.layers)
         self.last = LastLayer(width + shape.features, width, shape.words)
 
@@ -183,7 +188,7 @@ class Captioner(nn.Module):
         return [features[:, :1], feeling, *self.body.begin(self.project(features) + self.cell_places)]
 
     def activations(self, tokens: Tensor, state: State) -> tuple[Tensor, State]:
-        """What the last layer sees after each token."""
+        """Return the last layer's input after each token, and the new state."""
         whole, feeling, *rest = state
         output, rest = self.body(functional.dropout(self.words(tokens), DROPOUT, self.training) + feeling, rest)
         normed = functional.layer_norm(output, output.shape[2:])

@@ -11,6 +11,7 @@ from collector.core.edits import own_changes, version_of
 from collector.core.errors import Conflict, InputError
 from collector.models import Example, Lesson, Painting, Speaker, Tag
 from collector.pictures import tags
+from collector.research.messages import say
 from collector.research.speakers.verdicts import uses_pictures
 from collector.research.speakers.vocabulary import MOST_WORDS_IN_A_CAPTION
 from collector.research.teaching import predictions
@@ -84,8 +85,11 @@ def delete(lesson: Lesson, *, seen: str | None = None) -> None:
             )
         if tag := lesson.tags.filter(hides=True).first():
             raise InputError(
-                f"The tag {tag} hides paintings from participants, and needs this lesson to judge new ones. To delete "
-                "the lesson, first press “Show them” or “Delete tag” on the Teach page."
+                say(
+                    "The tag {tag} hides paintings from participants, and needs this lesson to judge new ones. To "
+                    "delete the lesson, first press “Show them” or “Delete tag” on the Teach page.",
+                    tag=tag,
+                )
             )
         lesson.delete()
     tags.follow_tags()
@@ -98,7 +102,7 @@ def warm_up(lesson: Lesson) -> None:
 
 
 def examples_of(lesson: Lesson) -> tuple[list[int], list[str]]:
-    """Those that can be learnt from, by painting id."""
+    """Return the paintings and texts of the examples that have an embedding, in order of id."""
     usable = lesson.examples.filter(painting__embedding__encoder=encoder_name())
     texts = dict(usable.order_by("painting").values_list("painting", "text"))
     if len(set(texts.values())) < 2:
@@ -109,7 +113,7 @@ def examples_of(lesson: Lesson) -> tuple[list[int], list[str]]:
 
 
 def usable_speakers() -> list[Speaker]:
-    """The likeliest choice first: one that describes pictures, needs no emotion, and is recent."""
+    """List the speakers that a lesson can tune. First come those that describe pictures and need no emotion."""
     trained = Speaker.objects.filter(encoder=encoder_name(), features=Speaker.Features.PATCHES).exclude(trained_at=None)
     networks = (
         trained.exclude(architecture=Speaker.Architecture.NEAREST).defer("vocabulary", "usage").order_by("-trained_at")
@@ -121,7 +125,7 @@ def usable_speakers() -> list[Speaker]:
 
 
 def usual_speaker(lesson: Lesson) -> Speaker | None:
-    """The one that it has used, so that only a person changes it."""
+    """Return the speaker that the lesson last used, or else the likeliest choice."""
     usable = usable_speakers()
     return next((each for each in usable if each.pk == lesson.speaker_id), usable[0] if usable else None)
 
@@ -138,7 +142,7 @@ def request_training(lesson: Lesson, *, speaker_id: int | None = None) -> None:
 
 
 def request_more(lesson: Lesson) -> None:
-    """Text for more paintings, from the last training. What it has predicted stays."""
+    """Ask for text for more paintings, from the last training. What it has predicted stays."""
     if lesson.round != lesson.trained_round:
         raise Conflict("The last training has not finished. Wait for it, or press Train again.")
     if not lesson.speaker_id:
@@ -156,14 +160,14 @@ def check_taggable(lesson: Lesson, category: str) -> None:
 
 
 def unable_to_judge() -> QuerySet[Tag]:
-    """Tags that new paintings cannot get, since they have no lesson, or it lacks examples of them or of the rest."""
+    """Find the tags that new paintings cannot get: they have no lesson, or it lacks examples of them or the rest."""
     examples = Example.objects.filter(lesson=OuterRef("lesson"))
     own, others = examples.filter(text=OuterRef("name")), examples.exclude(text=OuterRef("name"))
     return Tag.objects.filter(~Exists(own) | ~Exists(others))
 
 
 def claim_tag(lesson: Lesson, category: str) -> Tag:
-    """A tag of this name that has no lesson becomes this one's."""
+    """Create the category's tag, or take over one of that name that has no lesson."""
     with writing(Affects.NOTHING):
         _lock(lesson)
         check_taggable(lesson, category)
@@ -171,12 +175,18 @@ def claim_tag(lesson: Lesson, category: str) -> Tag:
 
 
 def request_tag(lesson: Lesson, category: str, *, may_show: bool = False) -> None:
-    """`may_show`: the person has seen the examples as they are, and knows that the tag hides paintings."""
+    """Ask for the category to become a tag, or for its tag to be updated.
+
+    `may_show` says that the person has seen the current examples, and knows that the tag hides paintings.
+    """
     check_taggable(lesson, category)
     if not may_show and Tag.objects.filter(name=category, hides=True).exists():
         raise Conflict(
-            f"The tag {category} hides paintings, and it or the examples have changed since your page showed them. "
-            "It was not updated. Check the examples, and press “Update its tag” again."
+            say(
+                "The tag {tag} hides paintings, and it or the examples have changed since your page showed them. "
+                "It was not updated. Check the examples, and press “Update its tag” again.",
+                tag=category,
+            )
         )
     with writing(Affects.NOTHING):
         Lesson.objects.filter(pk=lesson.pk).update(round=F("round") + 1)
