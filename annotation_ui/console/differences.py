@@ -20,7 +20,7 @@ class PairForm(forms.Form):
     first = forms.ChoiceField(label="Compare")
     second = forms.ChoiceField(label="with")
 
-    def __init__(self, data: dict[str, str], languages: list[str]) -> None:
+    def __init__(self, data: dict[str, Any], languages: list[str]) -> None:
         super().__init__(dict(zip(("first", "second"), languages, strict=False)) | data, auto_id=False)
         for field in self.fields.values():
             field.choices = [(tag, tag) for tag in languages]  # type: ignore[attr-defined]
@@ -31,7 +31,7 @@ def differences_page(request: HttpRequest) -> HttpResponse:
     from collector.balance.differences import FEWEST_VOTES, differences
 
     counted = Report.objects.filter(name=DATASET_REPORT).values_list("data__languages", flat=True).first() or {}
-    form = PairForm({name: request.GET.get(name, "") for name in request.GET}, largest_first(counted))
+    form = PairForm(request.GET.dict(), largest_first(counted))
     chosen, context = valid_fields(form), dict[str, Any]()
     try:
         found = differences(chosen.get("first", ""), chosen.get("second", ""))

@@ -15,7 +15,6 @@ from annotation_ui.console import posting
 from annotation_ui.console.posting import View
 from annotation_ui.pictures import grant_pass, revoke_pass
 from collector.core import jobs
-from collector.core.errors import InputError
 from collector.labels.setup import current_setup
 from collector.models import Installation
 from collector.releases import tokens
@@ -88,7 +87,7 @@ def page(request: HttpRequest, template: str, title: str, *, status: int = 200, 
         form.initial = form.initial | {name: value for name, value in typed.items() if name in shown}
     shared = console.each_context(request) | {
         "typed": typed,
-        "ticked": {number_in(each.partition(":")[0]) for name in TICK_BOXES for each in typed.getlist(name)},
+        "ticked": _ticked(typed),
         "title": title,
         "is_nav_sidebar_enabled": request.user.is_authenticated,  # a public release's page has none
         "silent_lanes": jobs.silent_lanes() if request.user.has_perm(ADMIN) else [],
@@ -98,16 +97,7 @@ def page(request: HttpRequest, template: str, title: str, *, status: int = 200, 
     return render(request, f"console/{template}.html", context | shared, status=status)
 
 
-def number_in(text: str | None, default: int = 0) -> int:
-    return int(text) if text and text.isascii() and text.isdecimal() and len(text) < 10 else default
-
-
-def by_id(fields: QueryDict, prefix: str) -> dict[int, str]:
-    """The values of fields with names such as `seen-12`."""
-    return {number_in(name.removeprefix(prefix)): fields.get(name, "") for name in fields if name.startswith(prefix)}
-
-
-def ticked_ids(request: HttpRequest, name: str) -> list[int]:
-    if ids := [number_in(each) for each in request.POST.getlist(name)]:
-        return ids
-    raise InputError(f"Tick at least one {name}.")
+def _ticked(typed: QueryDict) -> set[int]:
+    """The rows that were ticked in a form that was refused."""
+    given = [each.partition(":")[0] for name in TICK_BOXES for each in typed.getlist(name)]
+    return {int(each) for each in given if each.isascii() and each.isdecimal() and len(each) < 10}

@@ -20,14 +20,12 @@ from django.views.decorators.http import require_POST
 
 from annotation_ui.console.forms import Id, Ids, PageForm, Text, cleaned, valid_fields
 from annotation_ui.console.job_list import described, is_busy
-from annotation_ui.console.posting import back, origin, report, send_back, take_typed
+from annotation_ui.console.posting import back, origin, send_back, take_typed
 from annotation_ui.console.site import ADMIN, needs, page
 from collector.collecting.words import words
 from collector.core import jobs
-from collector.core.errors import Conflict, InputError
 from collector.core.jobs import Kind
-from collector.models import Job, Lesson, Painting, Study, Tag
-from collector.pictures import tags
+from collector.models import Job, Lesson, Painting, Tag
 from collector.research.messages import say
 from collector.research.teaching import lessons, predictions
 
@@ -86,13 +84,6 @@ class LessonActionForm(forms.Form):
         """Return one of the cards' cleaned fields, by painting id."""
         found = filter(None, map(CARD_FIELD.fullmatch, self.cleaned_data))
         return {int(name["painting"]): self.cleaned_data[name[0]] for name in found if name["part"] == part}
-
-
-class TagActionForm(forms.Form):
-    tag = Id(required=False)
-    action = forms.ChoiceField(choices=[(name, name) for name in ("hide", "show", "delete", "add", "remove")])
-    seen_hiding = forms.ChoiceField(choices=[("0", "No"), ("1", "Yes")], required=False)
-    painting = Ids(required=False)
 
 
 @needs(ADMIN)
@@ -288,40 +279,3 @@ def _save_labels(request: HttpRequest, lesson: Lesson, form: LessonActionForm) -
     page_address = origin(request, otherwise=reverse("admin:lesson", args=[lesson.pk]))
     message = f"Labels not saved: {len(problems)}, shown first below. Any others are saved."
     return send_back(request, message, to=page_address, typed=typed)
-
-
-@needs(ADMIN)
-@require_POST
-def change_tag(request: HttpRequest) -> HttpResponse:
-    posted = cleaned(TagActionForm(request.POST))
-    tag, action = Tag.objects.filter(pk=posted["tag"]).first(), posted["action"]
-    if tag is None:
-        raise Conflict("That tag has been deleted.")
-    if action in ("hide", "show"):
-        changed = tags.set_hides(tag, hides=action == "hide")
-        done = "{tag} now hides its paintings." if action == "hide" else "{tag} no longer hides its paintings."
-        report(request, changed, say(done, tag=tag), f"{tag} was set so already.")
-        if action == "hide":
-            _warn_about_hiding(request, tag)
-    elif action == "delete":
-        tags.delete(tag, seen_hiding=posted["seen_hiding"] != "0")
-        messages.success(request, "The tag is deleted.")
-    else:
-        if not posted["painting"]:
-            raise InputError(say("Tick at least one painting."))
-        count = tags.correct(tag, posted["painting"], present=action == "add")
-        done = say(f"Paintings corrected: {count}. Training again does not change them.")
-        report(request, count, done, say("Those paintings had been corrected so already."))
-        for line in tags.effect_on_studies(tag) if count else []:
-            messages.info(request, line)
-    return back(request)
-
-
-def _warn_about_hiding(request: HttpRequest, tag: Tag) -> None:
-    for study in Study.objects.filter(tag=tag).exclude(state=Study.State.CLOSED):
-        messages.warning(request, f"The study {study} is limited to this tag, so it has nothing left to show.")
-    if lessons.unable_to_judge().filter(pk=tag.pk).exists():
-        warning = "No lesson can judge {tag} now, so paintings that were imported since have not been checked for it."
-        if not tag.lesson_id:
-            warning += " It will not hide paintings that are imported later."
-        messages.warning(request, say(warning, tag=tag))

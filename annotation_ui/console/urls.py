@@ -17,6 +17,7 @@ from annotation_ui.console import (
     speakers,
     studies,
     study_files,
+    tags,
     teach,
 )
 from annotation_ui.console.accounts import AccountAdmin
@@ -70,7 +71,7 @@ console.pages = [
     path("teach/", teach.lesson_list, name="lessons"),
     path("teach/<number:lesson_id>/", teach.lesson_page, name="lesson"),
     path("teach/<number:lesson_id>/act/", teach.act, name="lesson-act"),
-    path("teach/tag/", teach.change_tag, name="tag"),
+    path("teach/tag/", tags.change_tag, name="tag"),
     path("jobs/", job_list.job_list, name="jobs"),
     path("jobs/<number:job_id>/retry/", job_list.retry, name="retry"),
     path("review/", review.studies, name="reviews"),

@@ -67,6 +67,5 @@ def pairs(counts: dict[str, int]) -> list[tuple[str, int]]:
 
 
 @register.filter
-@register.filter
 def points(share: float) -> str:
     return f"{100 * share:+.1f}"

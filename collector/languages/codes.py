@@ -83,7 +83,10 @@ def own_name(tag: str) -> str:
 def _script(tag: str) -> str | None:
     import langcodes
 
-    return langcodes.Language.get(tag).maximize().script
+    try:
+        return langcodes.Language.get(tag).maximize().script
+    except ValueError:  # an import may have a code of the user's own
+        return None
 
 
 @cache

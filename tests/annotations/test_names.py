@@ -241,9 +241,11 @@ def test_a_whole_catalogue_gives_a_short_report_that_names_its_unused_columns(mu
     sheet = read_sheet(path, find_pictures(museum.folder, report), encoding="utf-8")
     lines = describe_paintings(vars(report) | {"metadata": sheet.report(), "dry_run": True})
     assert len(lines) < 20
-    assert {"Metadata: 1 rows matched, 500 mismatched.", "  and 490 more", "  Columns that were not used: Medium"} < {
-        *lines
-    }
+    assert {
+        "Metadata: 1 rows matched, 500 mismatched.",
+        "  and 490 more",
+        "  Other columns that will be kept: 1 (Medium)",
+    } < {*lines}
 
 
 def test_a_bad_cell_refuses_the_sheet(museum):

@@ -21,10 +21,7 @@ SIZED_BY_NEW = ("new", "old_small", "combined", "old_large")
 
 def _is_in(tag: str, language: str) -> bool:
     """Whether the tag is this language, or one of its regions that shares its script."""
-    try:
-        return tag == language or (tag.startswith(f"{language}-") and base_language(tag) == language)
-    except ValueError:  # an import may have a code of the user's own
-        return False
+    return language in (tag, base_language(tag))
 
 
 def _label_numbers(release: Release, keys: pl.Series) -> dict[str, int]:
