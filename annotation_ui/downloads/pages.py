@@ -24,7 +24,7 @@ from collector.core.jobs import Kind
 from collector.models import ApiToken, Job, Release
 from collector.releases import publishing, retraction
 from collector.releases.citation import bibtex
-from collector.releases.options import LICENCES, Options
+from collector.releases.options import DEFAULT_TITLE, LICENCES, Options, default_title
 from collector.releases.tokens import issue_token
 
 CHART = "![The share of each emotion, before and after](balance.svg)"
@@ -32,7 +32,7 @@ CHART = "![The share of each emotion, before and after](balance.svg)"
 
 class ReleaseForm(forms.Form):
     request = forms.SlugField(max_length=32, widget=forms.HiddenInput, initial=lambda: secrets.token_hex(16))
-    title = forms.CharField(max_length=200, initial=Options.title)
+    title = forms.CharField(max_length=200, initial=default_title)
     creator = forms.CharField(label="Authors, as they should be cited", max_length=500)
     licence = forms.ChoiceField(
         label="Licence of the collected rows", choices=[(key, name) for key, (name, _) in LICENCES.items()]
@@ -53,7 +53,7 @@ class RevokeForm(forms.Form):
 
 
 class ChangeForm(forms.Form):
-    """A release's page sends one of these fields. A reason retracts the release."""
+    """A change to a release. Its page sends one of these fields, and a reason retracts it."""
 
     public = forms.ChoiceField(choices=[("1", "public"), ("0", "private")], required=False)
     collected_only = forms.BooleanField(required=False)
@@ -80,6 +80,8 @@ def release_list(request: HttpRequest) -> HttpResponse:
     tokens = ApiToken.objects.filter(revoked_at=None).select_related("user").order_by("-pk")
     if user.is_superuser:
         last = {name: releases[0].manifest[name] for name in ("title", "creator", "licence")} if releases else {}
+        if last.get("title") == DEFAULT_TITLE:  # nobody chose it, and the subject may have changed since
+            del last["title"]
         context = {
             "form": ReleaseForm(initial=last),
             "jobs": described(building),

@@ -1,4 +1,4 @@
-"""The CSV files. An apostrophe goes before anything that could run as a formula, and importing takes it off."""
+"""Writes the CSV files. An apostrophe goes before anything that could run as a formula, and importing takes it off."""
 
 from pathlib import Path
 
@@ -13,7 +13,7 @@ V2_COLUMNS = ["emotion", "utterance", "art_style", "painting", "anchor_art_style
 
 
 def _write(dataset: Dataset, folder: Path, name: str, columns: list[str], wanted: pl.Expr) -> None:
-    """The files have no language column, so each language but English gets a folder of its own."""
+    """Write one file for each language. It has no language column, so all but English go in folders of their own."""
     for language in sorted({"en", *dataset.annotations["language"].unique()}):
         target = folder if language == "en" else folder / "languages" / language
         target.mkdir(parents=True, exist_ok=True)
@@ -47,6 +47,6 @@ def write_versions(dataset: Dataset, folder: Path) -> None:
 
 
 def write_spreadsheet(dataset: Dataset, folder: Path) -> None:
-    """Every language in one file. The BOM tells Excel that it is UTF-8."""
-    rows = defused_columns(dataset.rows.select(*V2_COLUMNS, "version", "language", "split"))
+    """Write every language, with the ratings, in one file. The BOM tells Excel that it is UTF-8."""
+    rows = defused_columns(dataset.rows.select(*V2_COLUMNS, "version", "language", "split", *dataset.scale_columns))
     rows.write_csv(folder / "combined_for_spreadsheets.csv", include_bom=True, quote_style="non_numeric")

@@ -20,7 +20,7 @@ PARTS = {"combined": [artemis.write_combined], "artemis": [artemis.write_combine
 def build(
     folder: Path, options: Options, progress: Progress, *, number: int | None = None, only: str | None = None
 ) -> tuple[dict[str, Any], Dataset]:
-    """Into an empty folder. The manifest lists every file but itself and the checksums."""
+    """Write the files into an empty folder. The manifest lists all of them but itself and the checksums."""
     dataset = Dataset(collected_only=options.collected_only)
     manifest: dict[str, Any]
     with snapshot():
@@ -40,8 +40,11 @@ def _write_everything(
     dataset: Dataset, folder: Path, options: Options, number: int | None, progress: Progress
 ) -> dict[str, Any]:
     # Imported here so that writing the CSV files alone does not wait for SciPy.
-    from collector.releases import coco, croissant, datasheet, pictures, tables
+    from collector.releases import coco, croissant, pictures, studies, tables
+    from collector.releases.card import card
+    from collector.releases.chart import balance_chart
     from collector.releases.citation import bibtex
+    from collector.releases.datasheet import datasheet
     from collector.releases.manifest import describe
 
     progress("Writing files", 0, 1)
@@ -52,6 +55,7 @@ def _write_everything(
         artemis.write_spreadsheet,
         lambda *where: tables.write_tables(*where, demo=manifest["demo"]),
         lambda *where: coco.write_coco(*where, licence=licence),
+        studies.write_settings,
     ]
     for done, write in enumerate(writers, 1):
         write(dataset, folder)
@@ -59,11 +63,11 @@ def _write_everything(
     if options.pictures:
         pictures.write_pictures(dataset, folder, progress)
 
-    data_files = _listing(folder)
-    _write_json(folder / "croissant.json", croissant.croissant(manifest, data_files, folder))
+    data_files, say = _listing(folder), dataset.setup.say
+    _write_json(folder / "croissant.json", croissant.croissant(manifest, data_files, folder, say))
     texts = {
-        "README.md": datasheet.card(manifest) + datasheet.datasheet(manifest),
-        "balance.svg": datasheet.balance_chart(manifest),
+        "README.md": card(manifest) + datasheet(manifest, say),
+        "balance.svg": balance_chart(manifest),
         "CITATION.bib": bibtex(manifest),
     }
     for name, text in texts.items():

@@ -8,7 +8,8 @@ LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textascii
 
 def full_title(manifest: dict[str, Any]) -> str:
     edition = f"release {manifest['number']}" if manifest["number"] else "unreleased export"
-    return f"{manifest['title']}, {edition}{' (synthetic)' * manifest['synthetic']}"
+    title = f"{manifest['title']}, {edition}"
+    return f"{title} (synthetic)" if manifest["synthetic"] else title
 
 
 def bibtex(manifest: dict[str, Any]) -> str:

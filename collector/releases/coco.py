@@ -1,4 +1,4 @@
-"""COCO captions JSON, one file for each split. Rows without text are left out."""
+"""Writes COCO captions JSON, one file for each split. Rows without text are left out."""
 
 import json
 from pathlib import Path
@@ -6,6 +6,7 @@ from typing import Any
 
 import polars as pl
 
+from collector.releases.columns import PAINTING_COLUMNS
 from collector.releases.dataset import Dataset
 from collector.releases.splits import SPLITS
 from collector.releases.tables import painting_table
@@ -13,11 +14,12 @@ from collector.releases.tables import painting_table
 
 def write_coco(dataset: Dataset, folder: Path, *, licence: dict[str, Any]) -> None:
     (folder / "coco").mkdir()
-    images = painting_table(dataset).with_row_index("image_id", 1)
+    images = painting_table(dataset).select(*PAINTING_COLUMNS).with_row_index("image_id", 1)
     captions = dataset.rows.filter("has_text").join(
         images.select("art_style", "painting", "image_id"), on=["art_style", "painting"], maintain_order="left"
     )
-    head = {"info": {"description": "Affective captions of paintings"}, "licenses": [{"id": 1} | licence]}
+    info = {"description": dataset.setup.say("Affective captions of paintings")}
+    head = {"info": info, "licenses": [{"id": 1} | licence]}
     for split in SPLITS:
         own = captions.filter(split=split)
         pictures = images.join(own, on="image_id", how="semi", maintain_order="left")

@@ -7,10 +7,11 @@ from django.db.models import Count, IntegerField, Max, Q, QuerySet
 from django.db.models.functions import Coalesce
 
 from collector.annotations.tallies import in_dataset, stored
+from collector.collecting.scales import column_of
 from collector.core.frames import read_frame
-from collector.labels.label_set import LabelSet
-from collector.labels.setup import current_labels
-from collector.models import Annotation, Assignment, Join, Painting, Study
+from collector.labels.setup import Setup, current_setup
+from collector.models import Annotation, Assignment, Detail, Join, Painting, Study
+from collector.releases.columns import metadata_names
 from collector.releases.splits import assign_splits, named_sets
 
 IDS_PER_READ = 30_000
@@ -28,8 +29,8 @@ class Dataset:
         return rows.filter(source=None) if self.collected_only else rows
 
     @cached_property
-    def labels(self) -> LabelSet:
-        return current_labels()
+    def setup(self) -> Setup:
+        return current_setup()
 
     @cached_property
     def names(self) -> pl.DataFrame:
@@ -58,7 +59,7 @@ class Dataset:
             language=pl.String,
             utterance=pl.String,
         )
-        keys = pl.Series(self.labels.keys, dtype=pl.Enum(self.labels.keys))
+        keys = pl.Series(self.setup.labels.keys, dtype=pl.Enum(self.setup.labels.keys))
         return rows.with_columns(emotion=keys.gather(rows["emotion"]))
 
     @cached_property
@@ -69,6 +70,24 @@ class Dataset:
     @cached_property
     def answers(self) -> pl.DataFrame:
         return self.answers_ending(*Assignment.ANSWERS)
+
+    @cached_property
+    def studies(self) -> list[Study]:
+        """The studies that have an answer in the dataset."""
+        return list(Study.objects.filter(slug__in=self.answers["study"].unique().to_list()).order_by("pk"))
+
+    @cached_property
+    def ratings(self) -> dict[str, pl.Series]:
+        """The points of `answers`, row for row, on each scale that any of them has."""
+        keys = dict.fromkeys(scale["key"] for study in self.studies for scale in study.scales)
+        if not keys:
+            return {}
+        points = self.answers["ratings"].str.json_decode(pl.Struct(dict.fromkeys(keys, pl.Int16))).struct.unnest()
+        return {key: points[key].alias(column_of(key)) for key in keys if points[key].count()}
+
+    @property
+    def scale_columns(self) -> list[str]:
+        return [points.name for points in self.ratings.values()]
 
     def answers_ending(self, *statuses: str) -> pl.DataFrame:
         rows = read_frame(
@@ -86,6 +105,8 @@ class Dataset:
             choice_rank=("rank", pl.Int16),
             seconds=pl.Float64,
             language=pl.String,
+            page_language=("visit__language", pl.String),
+            ratings=pl.String,
             device=pl.String,
             surplus=(Q(holds_place=False), pl.Boolean),
             review=pl.String,
@@ -145,13 +166,29 @@ class Dataset:
         return assign_splits(paintings.with_columns(group=pl.col("key").min().over("twins")).sort("key"))
 
     @cached_property
+    def metadata_names(self) -> dict[str, str]:
+        """Each metadata column, with its name in the files."""
+        return metadata_names(Detail.objects.values_list("column", flat=True).distinct())
+
+    @cached_property
+    def metadata(self) -> pl.DataFrame:
+        """The metadata columns. Row i is the painting with id i, and a missing cell is an empty text."""
+        cells = read_frame(Detail.objects.all(), painting_id=pl.Int32, column=pl.String, value=pl.String)
+        columns = []
+        for column, name in self.metadata_names.items():
+            own, empty = cells.filter(column=column), pl.repeat("", self.names.height, eager=True)
+            columns.append(empty.scatter(own["painting_id"], own["value"]).alias(name))
+        return pl.DataFrame(columns)
+
+    @cached_property
     def rows(self) -> pl.DataFrame:
-        """The annotations, numbered from 1, with their names, origins, splits and sets."""
+        """The annotations, numbered from 1, with their names, origins, ratings, splits and sets."""
         rows = self.named(self.annotations.hstack(self.origins), painting_id="", anchor_id="anchor_")
         rows = rows.join(
             self.paintings.select("painting_id", "key", "group", "split"), on="painting_id", maintain_order="left"
         )
-        rows = rows.with_columns(
+        collected = self.answers.select("assignment_id", "page_language", *self.ratings.values())
+        rows = rows.join(collected, on="assignment_id", how="left", maintain_order="left").with_columns(
             id=pl.int_range(1, pl.len() + 1, dtype=pl.Int32),
             has_text=pl.col("utterance").str.strip_chars() != "",
             version=VERSION,

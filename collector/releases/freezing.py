@@ -26,7 +26,7 @@ from collector.releases.tables import referenced
 
 
 def freeze(*, request: str = "", progress: Progress = silent, **chosen: Any) -> Release:
-    """`request` names the wish, so that running it again gives the same release."""
+    """Make the next release. Running this again with the same `request` returns that release."""
     request = request or secrets.token_hex(16)
     with exclusive("release"):
         if release := Release.objects.filter(request=request).first():
@@ -54,7 +54,7 @@ def freeze(*, request: str = "", progress: Progress = silent, **chosen: Any) -> 
 
 
 def freeze_requested(**options: Any) -> int:
-    """The job behind the console's button."""
+    """Make a release as a job, for the console's button, and return its number."""
     return freeze(**options).number
 
 
@@ -67,7 +67,8 @@ def _build_and_store(folder: str, options: Options, number: int, progress: Progr
     with TemporaryDirectory(dir=workshop) as scratch:
         manifest, dataset = build(Path(scratch), options, progress, number=number)
         if not manifest["counts"]["annotations"]:
-            raise InputError(f"There are no {'collected ' * options.collected_only}annotations to release yet.")
+            wanted = "collected annotations" if options.collected_only else "annotations"
+            raise InputError(f"There are no {wanted} to release yet.")
         manifest["files"] += [describe_file(Path(scratch), Path(scratch, name)) for name in (MANIFEST, CHECKSUMS)]
         for done, listed in enumerate(manifest["files"], 1):
             path = Path(scratch, listed["path"])

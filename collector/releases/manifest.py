@@ -2,7 +2,6 @@
 
 from dataclasses import asdict
 from importlib.metadata import version
-from pathlib import PurePosixPath
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -11,22 +10,18 @@ from django.conf import settings
 from django.db.models import Count, Q
 from django.utils import timezone
 
-from collector.balance.figures import dataset_figures
+from collector.balance.figures import Figures, dataset_figures, figures_by_language
 from collector.balance.snapshot import load_snapshot
-from collector.crowd.pay import hourly_rate
-from collector.models import Assignment, Installation, Source, Study, Visit
+from collector.models import Assignment, Installation, Label, Source, Study, Visit
 from collector.releases.dataset import NO_IMAGE, Dataset
-from collector.releases.options import LICENCES, Options
+from collector.releases.options import LICENCES, Options, default_title
 from collector.releases.sets import SETS
 from collector.releases.splits import SPLITS
+from collector.releases.studies import citable, describe_studies
 from collector.releases.tables import referenced
 from collector.similarity.stored import encoder_in_use
 
 FORMAT = 1
-SETTINGS = (
-    "slug", "kind", "recruiter", "order", "candidates", "per_anchor", "tasks_per_visit", "min_first_impressions",
-    "min_words", "max_characters", "styles", "languages", "currency", "has_checks",
-)  # fmt: skip
 BALANCE = (
     "annotations",
     "emotions",
@@ -39,14 +34,16 @@ BALANCE = (
 
 
 def describe(dataset: Dataset, options: Options, number: int | None) -> dict[str, Any]:
-    """Call inside the dataset's snapshot."""
-    rows, answers, figures = dataset.rows, dataset.answers, dataset_figures(load_snapshot().balance())
+    """Gather the manifest, all but its list of files. Call inside the dataset's snapshot."""
+    rows, answers, snapshot = dataset.rows, dataset.answers, load_snapshot()
+    pooled = dataset_figures(snapshot.balance())
     sources, demo = _sources(dataset), Installation.objects.filter(demo=True).exists()
     left_out = _left_out()
     if options.pictures:
         left_out["hidden_pictures"] = referenced(dataset).filter("hidden", pl.col("digest") != "").height
     name, url = LICENCES[options.licence]
     return asdict(options) | {
+        "title": options.title or default_title(),
         "format": FORMAT,
         "number": number,
         "url": _public_address(number),
@@ -57,6 +54,10 @@ def describe(dataset: Dataset, options: Options, number: int | None) -> dict[str
         "demo": demo,
         "synthetic": demo or any(each["synthetic"] and each["rows"] for each in sources),
         "encoder": citable(encoder_in_use()),
+        "subject": str(dataset.setup.subject),
+        "labels": [_label(label) for label in dataset.setup.labels],
+        "scales": list(dataset.ratings),
+        "metadata_columns": dataset.metadata_names,
         "counts": {
             "annotations": rows.height,
             "paintings": rows["painting_id"].n_unique(),
@@ -72,16 +73,31 @@ def describe(dataset: Dataset, options: Options, number: int | None) -> dict[str
         },
         "left_out": left_out,
         "languages": dict(rows.group_by("language").len().sort("language").rows()),
+        "rows_not_in_page_language": rows.filter(pl.col("language") != pl.col("page_language")).height,
         "splits": {split: rows.filter(split=split).height for split in SPLITS},
         "sets": {name: int(rows[name].sum()) for name in SETS},
         **_split_caveats(dataset),
-        "balance": {
-            moment: {name: each[name] for name in BALANCE}
-            for moment, each in (("before", figures["first_impressions"]), ("after", figures))
+        "balance": _before_and_after(pooled),
+        "balance_by_language": {
+            language: _before_and_after(figures) for language, figures in figures_by_language(snapshot, pooled).items()
         },
-        "studies": _studies(answers),
+        "studies": describe_studies(dataset),
         "sources": sources,
     }
+
+
+def _label(label: Label) -> dict[str, Any]:
+    return {
+        "key": label.key,
+        "pole": label.get_pole_display(),
+        "names": label.names | {"en": label.english_name},
+        "definitions": label.definitions,
+    }
+
+
+def _before_and_after(figures: Figures) -> dict[str, Figures]:
+    moments = {"before": figures["first_impressions"], "after": figures}
+    return {moment: {name: each[name] for name in BALANCE} for moment, each in moments.items()}
 
 
 def _left_out() -> dict[str, int]:
@@ -117,53 +133,15 @@ def _split_caveats(dataset: Dataset) -> dict[str, int]:
 
 
 def _public_address(number: int | None) -> str:
-    """Nothing where the only address is this machine's own, which means nothing to a reader."""
+    """The address to cite. It is empty where the only one is this machine's own, which no reader could use."""
     if urlsplit(settings.PUBLIC_URL).hostname in (None, "localhost", "127.0.0.1", "::1"):
         return ""
     return f"{settings.PUBLIC_URL}/releases/{number}/" if number else settings.PUBLIC_URL
 
 
-def citable(encoder: str) -> str:
-    """The model's name, with a checkpoint's file name and none of the folders that lead to it."""
-    parts = [part for part in encoder.split("/") if part]
-    if encoder.startswith("local-dir:"):
-        return f"local-dir:{PurePosixPath(encoder.removeprefix('local-dir:').rpartition('/')[0]).name}"
-    model = 2 if encoder.startswith("hf-hub:") else 1
-    return "/".join(parts[:model] + parts[model:][-1:])
-
-
-def _studies(answers: pl.DataFrame) -> list[dict[str, Any]]:
-    given = answers.group_by("study").agg(answers=pl.len(), participants=pl.col("participant").n_unique())
-    counts = given.rows_by_key("study", named=True, unique=True)
-    described = []
-    for study in Study.objects.filter(slug__in=list(counts)).order_by("pk"):
-        rate = hourly_rate(study)["rate"]
-        pay = sorted(study.visits.values_list("pay", flat=True).distinct())
-        described.append(
-            {name: getattr(study, name) for name in SETTINGS}
-            | counts[study.slug]
-            | {
-                # A blind check asks for first impressions, and manifests have always said so.
-                "kind": "first-impression" if study.checks_study_id else study.kind,
-                "encoder": citable(study.encoder),
-                "tag": study.tag and study.tag.name,
-                "blind_check": bool(study.checks_study_id),
-                "pay_per_visit": [f"{amount:.2f}" for amount in pay],
-                "median_hourly_pay": None if rate is None else str(rate),
-                "instructions": list(
-                    dict.fromkeys(
-                        texts[language]["instructions"]
-                        for texts in study.text_versions.order_by("pk").values_list("texts", flat=True)
-                        for language in sorted(texts)
-                    )
-                ),
-            }
-        )
-    return described
-
-
 def _sources(dataset: Dataset) -> list[dict[str, Any]]:
     held = dict(dataset.origins["source_id"].drop_nulls().value_counts().rows())
+    keys = dataset.setup.labels.keys
     return [
         {
             "name": each.name,
@@ -171,6 +149,7 @@ def _sources(dataset: Dataset) -> list[dict[str, Any]]:
             "terms": each.terms,
             "synthetic": each.synthetic,
             "rows": held.get(each.pk, 0),
+            "mapped_labels": {theirs: keys[number] for theirs, number in sorted(each.mapped_labels.items())},
         }
         for each in Source.objects.filter(state=Source.State.PUBLISHED, of_pictures=False, rows__gt=0).order_by("pk")
     ]

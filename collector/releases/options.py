@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+from collector.labels.setup import current_setup
+
+DEFAULT_TITLE = "Contrastive affective captions of paintings"
 LICENCES = {
     "none": ("No licence is granted; ask the authors", ""),
     "cc-by-4.0": ("CC BY 4.0", "https://creativecommons.org/licenses/by/4.0/"),
@@ -13,8 +16,12 @@ LICENCES = {
 
 @dataclass(frozen=True)
 class Options:
-    title: str = "Contrastive affective captions of paintings"
+    title: str = ""  # empty for `default_title()`, which depends on the subject
     creator: str = "Unnamed authors"
     licence: str = "none"
     collected_only: bool = False
     pictures: bool = False
+
+
+def default_title() -> str:
+    return current_setup().say(DEFAULT_TITLE)

@@ -1,4 +1,4 @@
-"""The paintings themselves, as a zipped image folder with its metadata."""
+"""Writes the pictures as a zipped image folder with its metadata."""
 
 from pathlib import Path
 from zipfile import ZipFile, ZipInfo
@@ -16,11 +16,13 @@ PACKED = (pl.col("digest") != "") & ~pl.col("hidden")
 
 
 def write_pictures(dataset: Dataset, folder: Path, progress: Progress) -> None:
-    table = painting_table(dataset).with_columns(referenced(dataset)["digest"]).filter(PACKED)
+    paintings = referenced(dataset)
+    table = painting_table(dataset).filter(paintings.select(PACKED).to_series())
+    digests = paintings.filter(PACKED)["digest"]
     # A bare ZipInfo has a fixed date, so the same pictures give the same archive.
     with ZipFile(folder / "pictures.zip", "w") as archive:
-        archive.writestr(_entry("metadata.jsonl"), table.drop("digest").write_ndjson())
-        for done, (name, digest) in enumerate(table.select("file_name", "digest").iter_rows(), 1):
+        archive.writestr(_entry("metadata.jsonl"), table.write_ndjson())
+        for done, (name, digest) in enumerate(zip(table["file_name"], digests, strict=True), 1):
             with default_storage.open(LARGE.path(digest)) as picture:
                 data = picture.read()
             if not is_whole(data):

@@ -17,7 +17,7 @@ def unshareable(release: Release) -> QuerySet[Source]:
 
 
 def set_public(release: Release, public: bool) -> bool:
-    """False if it was so already."""
+    """Make a release public or private. Return False if it was so already."""
     with exclusive("publishing"), writing():
         release.refresh_from_db()
         if release.retracted_at:
@@ -38,7 +38,10 @@ def _check(release: Release) -> None:
 
 
 def set_shareable(source: Source, shareable: bool) -> list[Release] | None:
-    """Taking the mark off makes its public releases private, and returns them. None if it was so already."""
+    """Mark an import as shareable, or take the mark off, which makes its public releases private.
+
+    Return those releases, or None if the mark was so already.
+    """
     with exclusive("publishing"), writing(Affects.NOTHING):
         if not Source.objects.filter(pk=source.pk, shareable=not shareable).update(shareable=shareable):
             return None
@@ -52,6 +55,6 @@ def request_release(options: Options, request: str) -> None:
 
 
 def request_collected_only(release: Release, request: str) -> None:
-    """A new release like this one, with nothing that was imported."""
+    """Ask for a new release like this one, with nothing that was imported."""
     options = Options(**{field.name: release.manifest[field.name] for field in fields(Options)})
     request_release(replace(options, collected_only=True, pictures=False), request)

@@ -12,7 +12,7 @@ from collector.models import Evaluation, Release, Visit
 
 
 def retract(release: Release, reason: str) -> None:
-    """Its files are deleted. Its number, manifest and the reason stay, for those who cited it."""
+    """Delete a release's files. Its number, manifest and the reason stay, for those who cited it."""
     reason = reason.replace("\0", "").strip()
     if not reason:
         raise InputError("Give a reason, which those who cited the release will see.")
@@ -28,7 +28,7 @@ def retract(release: Release, reason: str) -> None:
 
 
 def withdrawn_in(releases: Iterable[Release]) -> dict[int, list[str]]:
-    """For each release on offer that holds any, the pseudonyms of people who have since withdrawn."""
+    """Find the pseudonyms of people who have since withdrawn, for each release on offer that holds any."""
     withdrawn = dict(Visit.objects.exclude(withdrawn_at=None).values_list("pk", "participant__pseudonym"))
     found = {
         release.number: sorted({withdrawn[pk] for pk in withdrawn.keys() & unpack(release.visits)})
@@ -39,6 +39,6 @@ def withdrawn_in(releases: Iterable[Release]) -> dict[int, list[str]]:
 
 
 def releases_with(visit: Visit) -> list[Release]:
-    """Those that hold, or held until they were retracted, an answer of this person in this study."""
+    """Find the releases that hold, or held until they were retracted, an answer of this person in this study."""
     visits = set(Visit.objects.filter(study=visit.study, participant=visit.participant_id).values_list("pk", flat=True))
     return [release for release in Release.objects.defer("manifest") if not visits.isdisjoint(unpack(release.visits))]

@@ -1,4 +1,4 @@
-"""Splits and the named sets. Frames in, frames out; nothing depends on a seed or on the order of names."""
+"""Assigns the splits and the named sets. Nothing depends on a seed or on the order of names."""
 
 import hashlib
 
@@ -19,7 +19,7 @@ def lots(names: pl.Series, purpose: str) -> pl.Series:
 
 
 def assign_splits(paintings: pl.DataFrame) -> pl.DataFrame:
-    """Adds `split`, from `group`, `first_impressions`, and the lists `released` (earlier) and `imported`."""
+    """Add `split`, from `group`, `first_impressions`, and the lists `released` (earlier) and `imported`."""
     order = pl.Enum(SPLITS)
     lot = pl.lit(lots(paintings["group"], "split")) / 2.0**64
     drawn = pl.when(lot < 0.85).then(pl.lit("train")).when(lot < 0.9).then(pl.lit("val")).otherwise(pl.lit("test"))
@@ -47,8 +47,12 @@ def named_sets(rows: pl.DataFrame) -> pl.DataFrame:
 
     (new, old), (test_new, test_ref) = of("train"), of("test")
     rows = rows.with_columns(
-        new=new, old_full=old, test_new=test_new, test_ref=test_ref,
-        test_40=of("test_40")[1], val=pl.any_horizontal(of("val")),
+        new=new,
+        old_full=old,
+        test_new=test_new,
+        test_ref=test_ref,
+        test_40=of("test_40")[1],
+        val=pl.any_horizontal(of("val")),
         size=new.sum().over("language"),
         place=pl.when(old).then("lot").rank("ordinal").over("language"),
         half=pl.when(test_ref).then("group_lot").rank("dense").over("language"),
@@ -56,7 +60,7 @@ def named_sets(rows: pl.DataFrame) -> pl.DataFrame:
         old_small=(pl.col("place") <= pl.col("size")).fill_null(False),
         old_large=(pl.col("place") <= 2 * pl.col("size")).fill_null(False),
         test_old=(2 * pl.col("half") <= pl.col("half").max().over("language") + 1).fill_null(False),
-    )  # fmt: skip
+    )
     return rows.with_columns(
         full_combined=pl.col("new") | pl.col("old_full"),
         combined=pl.col("new") | pl.col("old_small"),
@@ -65,7 +69,7 @@ def named_sets(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def _scramble(numbers: np.ndarray) -> np.ndarray:
-    """Neighbouring numbers become unrelated ones. polars' own hash may change between its versions."""
+    """Hash numbers, so that neighbouring ones become unrelated. polars' own hash may change between its versions."""
     for multiplier in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
         numbers = (numbers ^ (numbers >> np.uint64(31))) * np.uint64(multiplier)
     return numbers ^ (numbers >> np.uint64(31))

@@ -1,4 +1,4 @@
-"""The full tables as Parquet and JSON Lines, with the files of each split and named set."""
+"""Writes the full tables as Parquet and JSON Lines, with the files of each split and named set."""
 
 import io
 from pathlib import Path
@@ -7,42 +7,11 @@ import numpy as np
 import polars as pl
 
 from collector.models import Source
+from collector.releases.columns import ANNOTATION_COLUMNS, CAPTION_COLUMNS, PAINTING_COLUMNS, TASK_COLUMNS
 from collector.releases.dataset import NO_IMAGE, Dataset
 from collector.releases.sets import SETS
 from collector.releases.splits import SPLITS
 
-# Every column of the annotations table, in order, with what the datasheet and Croissant say of it.
-ANNOTATION_COLUMNS = {
-    "id": "The row's number in this release",
-    "art_style": "The painting's style",
-    "painting": "Its name",
-    "emotion": "The key of a label",
-    "utterance": "The explanation; empty for a vote with no text",
-    "language": "As imported, or the language of the page",
-    "version": "new for a contrastive row, old for a first impression",
-    "repetition": "The painting's rows in this version and language",
-    "split": "train, val, test or test_40",
-    "sets": "The named sets that hold the row",
-    "source": "The imported file, or empty for a collected row",
-    "synthetic": "Whether the row comes from a demonstration",
-    "anchor_art_style": "The anchor's style",
-    "anchor_painting": "The anchor's name",
-    "anchor_sign": "1 if the anchor was shown as positive, -1 if negative",
-    "anchor_emotions": "The anchor's votes, as shown",
-    "candidates": "The grid as style/name, in the order shown",
-    "candidate_ranks": "Each candidate's rank among the anchor's neighbours, from 1",
-    "choice_position": "The choice's place in the grid, from 1",
-    "choice_rank": "The choice's rank among the neighbours, from 1",
-    "study": "The study that collected the row",
-    "participant": "A random pseudonym, the same in every release",
-    "seconds": "The time that the task took; empty if the server's clock was set back meanwhile",
-    "device": "desktop, tablet or phone",
-    "surplus": "Whether it came after its place had gone, beyond the anchor's limit",
-    "review": "accepted or unreviewed",
-}
-CAPTION_COLUMNS = ["id", "art_style", "painting", "emotion", "utterance", "language", "version"]
-CAPTION_COLUMNS += ["split", "anchor_art_style", "anchor_painting"]
-TASK_COLUMNS = list(ANNOTATION_COLUMNS)[list(ANNOTATION_COLUMNS).index("anchor_sign") :]
 ROWS_PER_GROUP = 50_000
 
 
@@ -64,7 +33,7 @@ def write_tables(dataset: Dataset, folder: Path, *, demo: bool) -> None:
             repetition=pl.col("repetition").cast(pl.Int32),
             sets=pl.concat_list(pl.when(name).then(pl.lit(name)) for name in SETS).list.drop_nulls(),
         )
-        .select(*ANNOTATION_COLUMNS)
+        .select(*ANNOTATION_COLUMNS, *dataset.scale_columns)
     )
     no_image = dataset.named(
         answers.filter(pl.col("status").is_in(NO_IMAGE)), anchor_id="anchor_", choice_id="considered_"
@@ -78,7 +47,7 @@ def write_tables(dataset: Dataset, folder: Path, *, demo: bool) -> None:
         *TASK_COLUMNS,
         synthetic=pl.lit(demo),
     )
-    for name, table in (("annotations", annotations), ("no_image", no_image), ("paintings", painting_table(dataset))):
+    for name, table in {"annotations": annotations, "no_image": no_image, "paintings": painting_table(dataset)}.items():
         _write_parquet(table, folder / f"{name}.parquet")
         table.lazy().sink_ndjson(folder / f"{name}.jsonl")
     for split in SPLITS:
@@ -110,13 +79,13 @@ def _with_grids(dataset: Dataset) -> pl.DataFrame:
     shown = pl.col("anchor_sign") != 0  # a first-impression study has no anchor
     votes = pl.col("anchor_votes").str.split(",").cast(pl.List(pl.Int32))
     # An anchor has no count for a label that was added after its study opened.
-    by_label = pl.struct(votes.list.get(label.number, null_on_oob=True).alias(label.column) for label in dataset.labels)
+    counts = [votes.list.get(label.number, null_on_oob=True).alias(label.column) for label in dataset.setup.labels]
     return (
         answers.drop("candidates", "candidate_ranks")
         .join(flat.group_by("assignment_id").agg(pl.all()), on="assignment_id", how="left", maintain_order="left")
         .with_columns(
             anchor_sign=pl.when(shown).then("anchor_sign"),
-            anchor_emotions=pl.when(shown).then(by_label),
+            anchor_emotions=pl.when(shown).then(pl.struct(counts)),
         )
     )
 
@@ -131,20 +100,16 @@ def referenced(dataset: Dataset) -> pl.DataFrame:
 
 
 def painting_table(dataset: Dataset) -> pl.DataFrame:
+    """One row for each `referenced` painting, in that order, with every metadata column."""
+
     def safe(column: str) -> pl.Expr:
         return pl.col(column).str.replace_all(r"[/\\\x00-\x1f]|^\.+$", "_")
 
-    pictured = pl.col("digest") != ""
-    return referenced(dataset).select(
-        "art_style",
-        "painting",
-        "split",
+    paintings, pictured = referenced(dataset), pl.col("digest") != ""
+    own = paintings.with_columns(
         duplicate_group=pl.col("group"),
         file_name=pl.format("{}/{}.jpg", safe("art_style"), safe("painting")),
         width=pl.when(pictured).then("width"),
         height=pl.when(pictured).then("height"),
-        title=pl.col("title"),
-        artist=pl.col("artist"),
-        rights=pl.col("rights"),
-        hidden=pl.col("hidden"),
     )
+    return own.select(*PAINTING_COLUMNS, *(column.gather(paintings["painting_id"]) for column in dataset.metadata))

@@ -14,8 +14,8 @@ from collector.core.errors import InputError
 from collector.models import Annotation, Embedding, Installation, Painting
 from collector.pictures.hiding import set_hidden
 from collector.releases.export import export
-from collector.releases.manifest import citable
 from collector.releases.options import Options
+from collector.releases.studies import citable
 from tests.support.gallery import import_rows
 from tests.support.site import ROOT, read_csv
 
