@@ -234,7 +234,8 @@ def test_an_installation_set_up_from_its_files_imports_the_same_rows(folder):
             import_annotations(files(folder, patterns))
             assert by_key() == expected, patterns
     written = (folder / "studies/calm.toml").read_bytes()
-    assert file_of(create_from_file("again", io.BytesIO(written), "", draft=True), private=False).encode() == written
+    again = create_from_file("again", io.BytesIO(written), "", draft=True)
+    assert tomllib.loads(file_of(again, private=False)) == tomllib.loads(written.decode())  # PostgreSQL reorders keys
 
 
 def test_a_scale_that_no_answer_has_gives_no_column(gallery, make_study, person, tmp_path):
