@@ -6,6 +6,7 @@ from typing import IO, Annotated, Any
 
 from pydantic import BeforeValidator, TypeAdapter, create_model
 
+from collector.collecting.redaction import without_secrets
 from collector.collecting.studies import create_study
 from collector.collecting.study_schema import INNER_KEYS, KEYS, PRIVATE, SHAPES
 from collector.core.database import exclusive
@@ -41,13 +42,24 @@ def create_from_file(
 
 
 def settings_of(study: Study, *, private: bool) -> dict[str, Any]:
-    """Every setting that has a value, defaults too, since those may change. Its link is never among them."""
-    values = {key: getattr(study, key) for key in KEYS if private or key not in PRIVATE}
-    return {
-        key: str(value) if isinstance(value, Decimal | Tag) else value
-        for key, value in values.items()
-        if value not in (None, "", [], {})
-    }
+    """Every setting that has a value, defaults too, since those may change. Its link is never among them.
+
+    Without `private`, its codes are left out, also where they were typed into a text.
+    """
+    values = {key: _in_order(getattr(study, key)) for key in KEYS if private or key not in PRIVATE}
+    if not private:
+        values |= without_secrets({key: values[key] for key in ("title", "texts")})
+    return {key: value for key, value in values.items() if value not in (None, "", [], {})}
+
+
+def _in_order(value: Any) -> Any:
+    """A value as plain data, with its keys in one order: PostgreSQL does not keep the one that they came in."""
+    if isinstance(value, dict):
+        place = {key: number for number, key in enumerate(INNER_KEYS)}
+        return {key: _in_order(value[key]) for key in sorted(value, key=lambda key: (place.get(key, len(place)), key))}
+    if isinstance(value, list):
+        return list(map(_in_order, value))
+    return str(value) if isinstance(value, Decimal | Tag) else value
 
 
 def file_of(study: Study, *, private: bool) -> str:
@@ -59,4 +71,5 @@ def copy_study(study: Study) -> Study:
     with exclusive("copying"):
         slugs = (f"{study.slug[:40]}-{number}" for number in count(2))
         slug = next(slug for slug in slugs if not Study.objects.filter(slug=slug).exists())
-        return create_from_settings(slug, settings_of(study, private=False), draft=True)
+        settings = {key: value for key, value in settings_of(study, private=True).items() if key not in PRIVATE}
+        return create_from_settings(slug, settings, draft=True)

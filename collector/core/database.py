@@ -203,11 +203,6 @@ def note_growth(*tables: str) -> None:
         execute(f"ANALYZE {', '.join(tables)}")
 
 
-def id_list(ids: Iterable[int]) -> str:
-    """Integers for an IN clause, which has no limit on its length as placeholders do."""
-    return ",".join(str(int(value)) for value in ids) or "NULL"
-
-
 def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
     iterator = iter(items)
     while batch := list(islice(iterator, size)):

@@ -1,16 +1,14 @@
 """What a release tells of its studies: their facts for the manifest, and their files."""
 
-import re
-from copy import copy
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 import polars as pl
 
 from collector.collecting.language_notes import votes_note
+from collector.collecting.redaction import without_secrets
 from collector.collecting.scales import PARTS, words_of
 from collector.collecting.study_file import file_of
-from collector.collecting.study_schema import PRIVATE
 from collector.core.settings_files import as_toml
 from collector.crowd.pay import hourly_rate
 from collector.labels.dataset_file import current_settings
@@ -38,17 +36,15 @@ SETTINGS = (
     "currency",
     "has_checks",
 )
-REMOVED = "[removed]"
-SHORTEST_SECRET = 4  # a shorter code could be guessed anyway, and removing it would damage ordinary text
 
 
 def describe_studies(dataset: Dataset) -> list[dict[str, Any]]:
     given = dataset.answers.group_by("study").agg(answers=pl.len(), participants=pl.col("participant").n_unique())
-    counts, secrets = given.rows_by_key("study", named=True, unique=True), _secrets()
-    return [_describe(study, secrets) | counts[study.slug] for study in dataset.studies]
+    counts = given.rows_by_key("study", named=True, unique=True)
+    return [_describe(study) | counts[study.slug] for study in dataset.studies]
 
 
-def _describe(study: Study, secrets: re.Pattern[str]) -> dict[str, Any]:
+def _describe(study: Study) -> dict[str, Any]:
     rate = hourly_rate(study)["rate"]
     pay = sorted(study.visits.values_list("pay", flat=True).distinct())
     versions = study.text_versions.order_by("pk").values_list("texts", flat=True)
@@ -63,7 +59,7 @@ def _describe(study: Study, secrets: re.Pattern[str]) -> dict[str, Any]:
         "scales": [_scale(scale, study.languages) for scale in study.scales],
         "pay_per_visit": [f"{amount:.2f}" for amount in pay],
         "median_hourly_pay": None if rate is None else str(rate),
-        "instructions": _without(secrets, list(instructions)),
+        "instructions": without_secrets(list(instructions)),
     }
 
 
@@ -79,31 +75,9 @@ def _scale(scale: dict[str, Any], languages: list[str]) -> dict[str, Any]:
 def write_settings(dataset: Dataset, folder: Path) -> None:
     """Write the files that `configure` and `create_study --file` take."""
     (folder / "dataset.toml").write_text(as_toml(current_settings()), encoding="utf-8")
-    secrets = _secrets()
     for study in dataset.studies:
-        public = copy(study)
-        public.title, public.texts = _without(secrets, study.title), _without(secrets, study.texts)
         (folder / "studies").mkdir(exist_ok=True)
-        (folder / "studies" / f"{study.slug}.toml").write_text(file_of(public, private=False), encoding="utf-8")
-
-
-def _secrets() -> re.Pattern[str]:
-    """Match the links and codes that a researcher may have typed into a text.
-
-    Those of every study count, since a copy or a blind check inherits another study's texts.
-    """
-    values = [value for row in Study.objects.values_list("token", *PRIVATE) for value in row]
-    texts = {text for value in values for text in (value if isinstance(value, list) else [value])}
-    longest_first = sorted((text for text in texts if len(text) >= SHORTEST_SECRET), key=len, reverse=True)
-    return re.compile(f"(?<![A-Za-z0-9])(?:{'|'.join(map(re.escape, longest_first))})(?![A-Za-z0-9])")
-
-
-def _without(secrets: re.Pattern[str], value: Any) -> Any:
-    if isinstance(value, dict):
-        return {name: _without(secrets, each) for name, each in value.items()}
-    if isinstance(value, list):
-        return [_without(secrets, each) for each in value]
-    return secrets.sub(REMOVED, value)
+        (folder / "studies" / f"{study.slug}.toml").write_text(file_of(study, private=False), encoding="utf-8")
 
 
 def citable(encoder: str) -> str:

@@ -9,7 +9,7 @@ from collector.releases.options import LICENCES, Options
 
 def add_options(parser: ArgumentParser) -> None:
     parser.add_argument("--collected-only", action="store_true", help="Leave out every imported row.")
-    parser.add_argument("--pictures", action="store_true", help="Include the paintings that are not hidden.")
+    parser.add_argument("--pictures", action="store_true", help="Include the pictures that are not hidden.")
     parser.add_argument(
         "--licence", choices=LICENCES, default=Options.licence, help="Of the collected rows (default: none)."
     )

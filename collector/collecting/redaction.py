@@ -1,0 +1,34 @@
+"""Takes studies' links and codes out of texts that will be published."""
+
+import re
+from typing import Any
+
+from collector.collecting.study_schema import PRIVATE
+from collector.models import Study
+
+REMOVED = "[removed]"
+SHORTEST_SECRET = 4  # a shorter code could be guessed anyway, and removing it would damage ordinary text
+
+
+def without_secrets(texts: Any) -> Any:
+    """Redact a text, or all the texts in lists and dictionaries."""
+    return _without(_secrets(), texts)
+
+
+def _secrets() -> re.Pattern[str]:
+    """Match the links and codes that a researcher may have typed into a text.
+
+    Those of every study count, since a copy or a blind check inherits another study's texts.
+    """
+    values = [value for row in Study.objects.values_list("token", *PRIVATE) for value in row]
+    texts = {text for value in values for text in (value if isinstance(value, list) else [value])}
+    longest_first = sorted((text for text in texts if len(text) >= SHORTEST_SECRET), key=len, reverse=True)
+    return re.compile(f"(?<![A-Za-z0-9])(?:{'|'.join(map(re.escape, longest_first))})(?![A-Za-z0-9])")
+
+
+def _without(secrets: re.Pattern[str], value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _without(secrets, each) for name, each in value.items()}
+    if isinstance(value, list):
+        return [_without(secrets, each) for each in value]
+    return secrets.sub(REMOVED, value)
