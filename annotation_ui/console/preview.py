@@ -19,11 +19,12 @@ from collector.collecting.answers import Answer
 from collector.collecting.kinds import kind_of
 from collector.collecting.tasks import Task
 from collector.core.errors import InputError
-from collector.crowd import checks
+from collector.crowd import checks, steps
 from collector.labels.setup import current_setup
 from collector.languages.phrasebook import speaking
 from collector.models import Assignment, Neighbourhood, Study, TextVersion, Visit
 
+Stage = Visit.Stage
 LANGUAGE_COOKIE = "preview-language"
 
 
@@ -41,7 +42,9 @@ def preview(request: HttpRequest, study_id: int, step: str = "", number: int = 0
     pages = Pages(request, study, current_setup(), base, str(language), preview=True)
     if step not in ("", "consent"):
         texts = TextVersion(texts=study_texts.current_texts(study))
-        pages.visit = Visit(study=study, participant_id=0, text_version=texts, tasks_due=study.tasks_per_visit)
+        pages.visit = Visit(
+            study=study, participant_id=0, language=pages.language, text_version=texts, tasks_due=study.tasks_per_visit
+        )
     try:
         with speaking(pages.phrasebook):
             response = (_posted if request.method == "POST" else _shown)(pages, step, number)
@@ -53,57 +56,48 @@ def preview(request: HttpRequest, study_id: int, step: str = "", number: int = 0
 
 
 def _shown(pages: Pages, step: str, number: int) -> HttpResponse:
-    study = pages.study
     if pages.visit is None:
         return pages.consent("")
     match step:
-        case "tutorial":
-            return pages.tutorial(tries_used=max(0, number - 1))
-        case "task":
-            return task_page(pages, _sample_task(study, number))
-        case "after-task" if checks.attention_checks_for(study):
-            return pages.attention(1)
+        case "task" | Stage.TASKS:
+            return task_page(pages, _sample_task(pages.study, number))
         case "attention":
             return pages.attention(number)
-        case "after-task" | "questions" if pages.texts["questions"]:
-            return pages.questions()
-        case "after-task" | "questions" | "debrief" if study.recruited:
-            return pages.debrief()
-        case "about":
-            return pages.render("about", texts=pages.texts)
-        case "withdraw":
-            return pages.render("withdraw")
+        case "about" | "withdraw":
+            return pages.render(step, texts=pages.texts)
     pages.visit.tasks_done = pages.visit.tasks_due
-    return pages.complete()
+    return pages.of_stage(step, tries_used=max(0, number - 1))
 
 
 def _posted(pages: Pages, step: str, number: int) -> HttpResponse:
+    """Go on as a visit would, but with one task, which all the attention checks follow."""
+    study, visit = pages.study, pages.visit
+    if visit is None:
+        return pages.declined("") if "decline" in pages.request.POST else see_other(f"{pages.base}tutorial/1/")
+    following: str
     match step:
-        case "consent":
-            if "decline" in pages.request.POST:
-                return pages.declined("")
-            following = "tutorial/1"
         case "tutorial":
-            passed = views.comprehension_passed(pages)
-            if passed is None:
+            if (passed := views.comprehension_passed(pages)) is None:
                 return pages.tutorial(tries_used=number - 1, incomplete=True)
-            if not passed and number >= checks.COMPREHENSION_TRIES:
-                return pages.failed_check()
-            following = "task" if passed else f"tutorial/{number + 1}"
+            stage = steps.after_tutorial(passed=passed, attempt=number)
+            following = f"tutorial/{number + 1}" if stage == Stage.TUTORIAL else stage
         case "task":
-            given = read_answer(
-                pages, AnswerForm(pages.request.POST, pages.study), _sample_task(pages.study, number), participant_id=0
-            )
+            given = read_answer(pages, AnswerForm(pages.request.POST, study), _sample_task(study, number), 0)
             if not isinstance(given, Answer):
                 return given
-            following = "after-task"
+            following = _attention_or_end(visit, 1)
         case "attention":
-            following = f"attention/{number + 1}" if number < checks.attention_checks_for(pages.study) else "questions"
+            following = _attention_or_end(visit, number + 1)
         case "withdraw":
-            return pages.withdrawn()
+            following = Stage.WITHDRAWN
         case _:
-            following = "debrief" if step == "questions" else "complete"
+            following = steps.after(Stage.QUESTIONS if step == "questions" else Stage.DEBRIEF, visit)
     return see_other(f"{pages.base}{following}/")
+
+
+def _attention_or_end(visit: Visit, number: int) -> str:
+    is_due = number <= checks.attention_checks_for(visit.study)
+    return f"attention/{number}" if is_due else steps.after(Stage.TASKS, visit)
 
 
 def _sample_task(study: Study, painting_id: int) -> Task:

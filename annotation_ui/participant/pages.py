@@ -123,6 +123,21 @@ class Pages:
         """The study's texts in the page's language, as they were when the visit began."""
         return (self.visit.text_version.texts if self.visit else study_texts.current_texts(self.study))[self.language]
 
+    def of_stage(self, stage: str, *, tries_used: int = 0, releases: Sequence[Release] = ()) -> HttpResponse:
+        """The page of any stage but the tasks."""
+        match stage:
+            case Visit.Stage.TUTORIAL:
+                return self.tutorial(tries_used=tries_used)
+            case Visit.Stage.QUESTIONS:
+                return self.questions()
+            case Visit.Stage.DEBRIEF:
+                return self.debrief()
+            case Visit.Stage.FAILED_CHECK:
+                return self.failed_check()
+            case Visit.Stage.WITHDRAWN:
+                return self.withdrawn(releases)
+        return self.complete(just_now="finished" in self.request.GET)
+
     def turned_away(self, reason: Reason) -> HttpResponse:
         status, message = REASONS[reason]
         if self.study.recruited and reason in (Reason.NOT_OPEN, Reason.TOO_MANY):

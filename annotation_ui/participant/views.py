@@ -35,20 +35,11 @@ def home(pages: Pages) -> HttpResponse:
         return pages.render("welcome_back", drafts=False)
     if visits.has_lapsed(visit):
         return pages.turned_away(Reason.FULL)
-    match visit.stage:
-        case Stage.TASKS:
-            return _next_task(pages, visit)
-        case Stage.TUTORIAL:
-            return pages.tutorial(tries_used=visits.comprehension_tries_used(visit))
-        case Stage.QUESTIONS:
-            return pages.questions()
-        case Stage.DEBRIEF:
-            return pages.debrief()
-        case Stage.FAILED_CHECK:
-            return pages.failed_check()
-        case Stage.WITHDRAWN:
-            return pages.withdrawn(releases_with(visit))
-    return pages.complete(just_now="finished" in pages.request.GET)
+    if visit.stage == Stage.TASKS:
+        return _next_task(pages, visit)
+    tries_used = visits.comprehension_tries_used(visit) if visit.stage == Stage.TUTORIAL else 0
+    releases = releases_with(visit) if visit.stage == Stage.WITHDRAWN else []
+    return pages.of_stage(visit.stage, tries_used=tries_used, releases=releases)
 
 
 def _next_task(pages: Pages, visit: Visit) -> HttpResponse:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from datetime import timedelta
 from functools import partial
-from typing import Any
 
 from django.db.models import F, QuerySet
 from django.utils import timezone
@@ -14,7 +13,7 @@ from collector.collecting.answers import Answer, Saving
 from collector.collecting.tasks import Task
 from collector.core.database import Affects, writing
 from collector.core.edits import version_of
-from collector.crowd import checks, erasure, inclusion, pay
+from collector.crowd import checks, erasure, inclusion, pay, steps
 from collector.models import Assignment, Check, Study, UpsettingPainting, Visit
 
 Stage = Visit.Stage
@@ -40,10 +39,9 @@ def finish_tutorial(visit: Visit, *, attempt: int = 1, passed: bool = True) -> N
             if attempt != comprehension_tries_used(visit) + 1:
                 return
             Check.objects.create(visit=visit, kind=Check.Kind.COMPREHENSION, number=attempt, passed=passed)
-        if passed:
-            _at(visit, Stage.TUTORIAL).update(stage=Stage.TASKS)
-        elif attempt == checks.COMPREHENSION_TRIES:
-            _at(visit, Stage.TUTORIAL).update(stage=Stage.FAILED_CHECK)
+        stage = steps.after_tutorial(passed=passed, attempt=attempt)
+        _at(visit, Stage.TUTORIAL).update(stage=stage)
+        if stage == Stage.FAILED_CHECK:
             pay.update_visit(visit.study, visit.pk, cut_short=False)
 
 
@@ -122,7 +120,7 @@ def finish_tasks(visit: Visit) -> None:
     study = visit.study
     with writing(Affects.VISITS):
         queries.lock_visit(visit)
-        stage = Stage.QUESTIONS if questions_of(visit) else _after_questions(study)
+        stage = steps.after(Stage.TASKS, visit)
         if _at(visit, Stage.TASKS).update(stage=stage, completed_at=timezone.now()):
             leases.end_leases(visit.assignments.all())
             if (study.recruited or visit.pay) and not study.ids_purged_at:
@@ -134,11 +132,6 @@ def has_lapsed(visit: Visit) -> bool:
     if visit.study.state != Study.State.CLOSED or visit.stage not in Visit.WORKING or visit.counts_as_finished:
         return False
     return visit.remote_state == "TIMED-OUT" or timezone.now() - visit.consented_at > pay.ABANDONED_AFTER
-
-
-def _after_questions(study: Study) -> Visit.Stage:
-    # With no recruiter to return to, the debrief is on the last page.
-    return Stage.DEBRIEF if study.recruited else Stage.COMPLETE
 
 
 def start_waiting(visit: Visit) -> None:
@@ -158,17 +151,12 @@ def stop_waiting_for_work(visit: Visit) -> None:
             _at(visit, Stage.TASKS).update(waiting_since=None)
 
 
-def questions_of(visit: Visit) -> list[dict[str, Any]]:
-    """The researcher's own questions, as they were when the visit began."""
-    return visit.text_version.texts[visit.language]["questions"]
-
-
 def answer_questions(visit: Visit, replies: Sequence[str], *, replacing: str = "") -> dict[str, str] | None:
     """Save a reply to each question. One that is empty, or not among its question's choices, counts as none.
 
     If different replies are saved already, they stand and are returned, unless `replacing` is their version.
     """
-    questions, given = questions_of(visit), {}
+    questions, given = steps.questions_of(visit), {}
     for question, heading, reply in zip(questions, study_texts.headings(questions), replies, strict=True):
         reply = reply.replace("\0", "").strip()
         if reply and (not question["choices"] or reply in question["choices"]):
@@ -176,7 +164,7 @@ def answer_questions(visit: Visit, replies: Sequence[str], *, replacing: str = "
     with writing(Affects.NOTHING):
         _lock_to_write(visit)
         if visit.stage == Stage.QUESTIONS:
-            _at(visit, Stage.QUESTIONS).update(stage=_after_questions(visit.study), replies=given)
+            _at(visit, Stage.QUESTIONS).update(stage=steps.after(Stage.QUESTIONS, visit), replies=given)
         elif visit.stage in (Stage.DEBRIEF, Stage.COMPLETE):
             visit.refresh_from_db(fields=["replies"])
             if given == visit.replies:
@@ -189,4 +177,4 @@ def answer_questions(visit: Visit, replies: Sequence[str], *, replacing: str = "
 
 def finish_debrief(visit: Visit) -> None:
     with writing(Affects.NOTHING):
-        _at(visit, Stage.DEBRIEF).update(stage=Stage.COMPLETE)
+        _at(visit, Stage.DEBRIEF).update(stage=steps.after(Stage.DEBRIEF, visit))
