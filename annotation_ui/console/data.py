@@ -132,8 +132,8 @@ def act(request: HttpRequest) -> HttpResponse:
     elif job_id := given.get("map"):
         refused = get_object_or_404(Job, pk=job_id, kind=Kind.IMPORT_ANNOTATIONS)
         unknown = [key for key, _ in (refused.result or {}).get("unknown_labels", [])]
-        chosen = dict(zip(unknown, cleaned(MappingForm(request.POST, unknown)).values(), strict=True))
-        mapping = refused.arguments.get("label_mapping", {}) | chosen
+        chosen = zip(unknown, cleaned(MappingForm(request.POST, unknown)).values(), strict=True)
+        mapping = [*refused.arguments.get("label_mapping", []), *chosen]
         jobs.request(Kind.IMPORT_ANNOTATIONS, **refused.arguments | {"label_mapping": mapping})
     else:
         raise InputError("Nothing was chosen.")

@@ -14,7 +14,7 @@ from collector.core.errors import InputError
 from collector.core.settings_files import as_toml, read_toml
 from collector.imports import uploads
 from collector.labels import configuring
-from collector.labels.dataset_file import current_settings
+from collector.labels.dataset_file import current_settings, preset_entries
 from collector.labels.presets import PRESETS
 from collector.labels.setup import current_setup
 from collector.languages.codes import checked_tag
@@ -78,7 +78,7 @@ def configure(request: HttpRequest) -> HttpResponse:
     if file:
         settings |= read_toml(file, file.name)
     elif given["preset"]:
-        settings["labels"] = PRESETS[given["preset"]]
+        settings["labels"] = preset_entries(given["preset"])
     changed = configuring.configure(settings, file_name=file.name if file else "", seen=given["seen"] or None)
     report(request, changed, "The labels and the subject are saved.", "Nothing changed.")
     return redirect("admin:setup")

@@ -30,20 +30,27 @@ class WordList(forms.CharField):
         return list(dict.fromkeys((value or "").replace(",", " ").split()))
 
 
+def _lines(text: str | None) -> list[str]:
+    return [line.strip() for line in (text or "").splitlines() if line.strip()]
+
+
 class Lines(forms.Field):
     """A list, with an entry on each line."""
 
-    def __init__(self, **options: Any) -> None:
-        super().__init__(required=False, widget=UnfoldAdminTextareaWidget(attrs={"rows": 3, "dir": "auto"}), **options)
+    def __init__(self, held: Any = None, **options: Any) -> None:
+        """`held` is the stored value. It stays if its lines do, since a study file can say more than lines can."""
+        widget = UnfoldAdminTextareaWidget(attrs={"rows": 3, "dir": "auto"})
+        super().__init__(required=False, widget=widget, **options)
+        self.held, self.held_lines = held, _lines(self.prepare_value(held))
 
     def prepare_value(self, value: Any) -> Any:
         return value if value is None or isinstance(value, str) else "\n".join(self.as_lines(value))
 
     def to_python(self, value: Any) -> Any:
-        return self.from_lines([line.strip() for line in (value or "").splitlines() if line.strip()])
+        return self.held if self.held and _lines(value) == self.held_lines else self.from_lines(_lines(value))
 
     def has_changed(self, initial: Any, data: Any) -> bool:
-        return (self.prepare_value(initial) or "").split() != (data or "").split()
+        return _lines(data) != self.held_lines
 
     def as_lines(self, value: Any) -> list[str]:
         return value
@@ -70,9 +77,8 @@ class ScaleLines(Lines):
     """A line shows a scale's words in one language. Those in others, from a study file, are kept."""
 
     def __init__(self, study: Study | None = None, **options: Any) -> None:
-        super().__init__(**options)
         self.language = study.languages[0] if study else "en"
-        self.held = {scale["key"]: scale for scale in study.scales} if study else {}
+        super().__init__(study.scales if study else [], **options)
 
     def as_lines(self, value: list[dict[str, Any]]) -> list[str]:
         words = ([scale.get(part, {}).get(self.language, "") for part in PARTS] for scale in value)
@@ -89,8 +95,9 @@ class ScaleLines(Lines):
         if len(words) > len(PARTS):
             raise forms.ValidationError("A line has at most a key, two numbers, a question and the names of two ends.")
         scale = {"key": key, "low": whole.clean(low), "high": whole.clean(high)}
+        held = next((each for each in self.held if each["key"] == key), {})
         for part, text in zip(PARTS, [*words, "", "", ""], strict=False):
-            by_language = self.held.get(key, {}).get(part, {}) | {self.language: text}
+            by_language = held.get(part, {}) | {self.language: text}
             if kept := {language: each for language, each in by_language.items() if each}:
                 scale[part] = kept
         return scale
@@ -118,6 +125,8 @@ def text_fields(study: Study | None, languages: list[str]) -> dict[str, forms.Fi
                 else UnfoldAdminTextareaWidget(attributes | {"rows": 5})
             )
             fields[text_field_name(language, name)] = (
-                Lines(**options) if name == "questions" else forms.CharField(required=False, widget=widget, **options)
+                Lines(own.get(name), **options)
+                if name == "questions"
+                else forms.CharField(required=False, widget=widget, **options)
             )
     return fields

@@ -46,6 +46,11 @@ def fields_for(study: Study | None) -> dict[str, forms.Field]:
             widget=UnfoldAdminCheckboxSelectMultipleWidget,
             help_text="Participants choose. The built-in translations are model-translated. Add others in Setup.",
         ),
+        "where": WhereLines(
+            study and study.where,
+            label="Metadata",
+            help_text="Anchors come only from pictures with these values. One a line, such as “country = Peru”.",
+        ),
         "scales": ScaleLines(
             study,
             label="Rating scales",
@@ -71,10 +76,6 @@ class StudyForm(MergedForm):
         help_text="The languages whose votes give its anchors and balance, such as “en, fr” or “all”. Leave empty "
         "for the study's own.",
     )
-    where = WhereLines(
-        label="Metadata",
-        help_text="Anchors come only from pictures with these values. One a line, such as “country = Peru”.",
-    )
     styles = forms.MultipleChoiceField(
         choices=style_choices,
         required=False,
@@ -88,11 +89,19 @@ class StudyForm(MergedForm):
         ),
     )
 
+    def clean_languages(self) -> list[str]:
+        if isinstance(scales := self.fields.get("scales"), ScaleLines) and not self.instance.pk:
+            scales.language = self.cleaned_data["languages"][0]
+        return self.cleaned_data["languages"]
+
     def clean_per_anchor(self) -> int:
         wanted = self.cleaned_data["per_anchor"]
         if self.instance.state != Study.State.DRAFT and wanted < self.instance.per_anchor:
             raise forms.ValidationError("This can only rise once the study has opened.")
         return wanted
+
+    class Meta:
+        help_texts = {"tag": "Anchors come only from pictures with this tag."}
 
     class Media:
         js = ["console/study_form.js"]

@@ -1,6 +1,6 @@
 """Adds annotation files to the dataset, and takes them out again."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -36,7 +36,7 @@ def import_annotations(
     *,
     encoding: str = "utf-8",
     language: str = "",
-    label_mapping: Mapping[str, str] | None = None,
+    label_mapping: Sequence[Sequence[str]] = (),
     terms: str = "",
     shareable: bool = False,
     synthetic: bool = False,
@@ -46,10 +46,10 @@ def import_annotations(
 ) -> dict[str, Any]:
     """Add the rows that are not held yet. A bad row in any file refuses them all.
 
-    `label_mapping` goes from labels of the files' own to the dataset's.
+    `label_mapping` has pairs of a label of the files' own and one of the dataset's.
     """
     labels, tables = current_labels(), []
-    mapped = numbered(label_mapping or {}, labels)
+    mapped = numbered(label_mapping, labels)
     for path in paths:
         tables.append(read_annotations(path, labels, encoding=encoding, language=language, mapped=mapped))
         progress("Reading files", len(tables), len(paths))

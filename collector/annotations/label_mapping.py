@@ -2,7 +2,7 @@
 
 import shlex
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Sequence
 
 from collector.annotations.file_rows import AnnotationTable
 from collector.core.errors import InputError
@@ -20,13 +20,14 @@ class BadRows(InputError):
         self.details = {"unknown_labels": list(rows_by_label.items())} if rows_by_label else None
 
 
-def numbered(mapping: Mapping[str, str], labels: LabelSet) -> dict[str, int]:
+def numbered(mapping: Iterable[Sequence[str]], labels: LabelSet) -> dict[str, int]:
     """From each of the file's labels, by its `plain_key`, to the number of the label that the user named for it."""
-    numbers = {}
-    for theirs, ours in mapping.items():
+    numbers: dict[str, int] = {}
+    for theirs, ours in mapping:
         if (label := labels.find(ours)) is None:
             raise InputError(f'"{ours[:40]}" is not one of the labels ({labels}). Write --label OURS=THEIRS.')
-        numbers[plain_key(theirs)] = label.number
+        if (earlier := numbers.setdefault(plain_key(theirs), label.number)) != label.number:
+            raise InputError(f'"{theirs[:40]}" is mapped to both {labels[earlier]} and {label}.')
     return numbers
 
 

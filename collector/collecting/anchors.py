@@ -11,6 +11,7 @@ from collector.collecting.kinds.base import Pool
 from collector.core.database import snapshot
 from collector.core.errors import InputError
 from collector.core.frames import read_frame
+from collector.languages.codes import base_language
 from collector.models import Painting, Study
 from collector.pictures.filters import check_filters, within
 
@@ -37,7 +38,12 @@ def plan_anchors(study: Study, rng: np.random.Generator | None = None) -> pl.Dat
         tallies = load_tallies()
         study.vote_languages = _vote_languages(study, tallies, paintings["painting_id"].to_numpy())
         first = tallies.votes(Voters.of(study)).first
-        pool = Pool(paintings[rng.permutation(paintings.height)], first, tallies.labels)
+        pool = Pool(
+            paintings[rng.permutation(paintings.height)],
+            first,
+            tallies.labels,
+            study.vote_languages or tallies.languages,
+        )
         anchors = kind_of(study).choose_anchors(study, pool)
     if anchors.is_empty():
         raise InputError("No painting suits this kind of study.")
@@ -53,7 +59,7 @@ def plan_anchors(study: Study, rng: np.random.Generator | None = None) -> pl.Dat
 
 
 def _vote_languages(study: Study, tallies: Tallies, ids: np.ndarray) -> list[str]:
-    """The languages that the study names, or else its own if they have votes to go by. Empty means all."""
+    """The languages that the study names, or else its own, or else their other regions. Empty means all."""
     if study.votes_from == [Study.ALL_LANGUAGES]:
         return []
     if silent := [language for language in study.votes_from if language not in tallies.languages]:
@@ -61,6 +67,13 @@ def _vote_languages(study: Study, tallies: Tallies, ids: np.ndarray) -> list[str
         raise InputError(f"There are no votes in {', '.join(silent)}. The languages that have votes: {held}.")
     if study.votes_from:
         return study.votes_from
-    # A few answers that were found to be in the study's language must not shut out all the other votes.
-    own = tallies.votes(Voters(first=tuple(study.languages))).first[ids].sum(1)
-    return study.languages if own.max(initial=0) >= kind_of(study).votes_needed(study) else []
+    bases = {base_language(language) for language in study.languages}
+    exact = [language for language in study.languages if language in tallies.languages]
+    related = [language for language in sorted(tallies.languages) if base_language(language) in bases]
+    for own in filter(None, (exact, related)):
+        # A few answers that were found to be in the study's language must not shut out all the other votes.
+        if tallies.votes(Voters(first=tuple(own))).first[ids].sum(1).max(initial=0) >= kind_of(study).votes_needed(
+            study
+        ):
+            return own
+    return []

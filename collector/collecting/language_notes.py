@@ -31,6 +31,9 @@ def language_warnings(study: Study) -> list[str]:
         if unwritten := sorted(written - study.texts.get(language, {}).keys()):
             names = ", ".join(unwritten).replace("_", " ")
             warnings.append(f"In {language}, these texts are the built-in ones or none, and not your own: {names}.")
+    untitled = [language for language in study.languages if "title" not in study.texts.get(language, {})]
+    if study.title and len(untitled) > 1:
+        warnings.append(f"The one title is shown in {', '.join(untitled)}. Each language's texts can have their own.")
     if unoffered := sorted(study.texts.keys() - study.languages):
         warnings.append(f"The study has texts in {', '.join(unoffered)}, which is not among its languages.")
     return warnings

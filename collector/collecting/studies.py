@@ -19,6 +19,7 @@ from collector.core.database import exclusive, execute_many, writing
 from collector.core.edits import version_of
 from collector.core.errors import InputError
 from collector.core.settings_files import WrongSettings
+from collector.labels.setup import current_setup
 from collector.models import Assignment, Study
 from collector.similarity.model_change import refuse_opening_with_other_model
 from collector.similarity.stored import encoder_in_use
@@ -105,8 +106,9 @@ def _open(study: Study, anchors: pl.DataFrame) -> None:
         study.anchors.all().delete()  # of an opening that was interrupted
     execute_many(f"INSERT INTO collector_anchor ({', '.join(rows.columns)}) VALUES {{rows}}", rows.iter_rows())
     study.state, study.opened_at, study.encoder = Study.State.OPEN, timezone.now(), encoder_in_use()
+    study.subject = current_setup().subject
     with writing():
-        study.save(update_fields=["state", "opened_at", "encoder", "shows_neighbours", "vote_languages"])
+        study.save(update_fields=["state", "opened_at", "encoder", "subject", "shows_neighbours", "vote_languages"])
     study.refresh_from_db()
 
 

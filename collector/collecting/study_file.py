@@ -47,6 +47,8 @@ def settings_of(study: Study, *, private: bool) -> dict[str, Any]:
     Without `private`, its codes are left out, also where they were typed into a text.
     """
     values = {key: _in_order(getattr(study, key)) for key in KEYS if private or key not in PRIVATE}
+    if study.shows_neighbours and study.vote_languages and set(study.vote_languages) != set(study.languages):
+        values["votes_from"] = study.vote_languages  # its languages alone would not give these again
     if not private:
         values |= without_secrets({key: values[key] for key in ("title", "texts")})
     return {key: value for key, value in values.items() if value not in (None, "", [], {})}

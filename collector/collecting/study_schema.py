@@ -8,6 +8,7 @@ from pydantic import Field, StringConstraints, TypeAdapter, model_validator
 
 from collector.collecting.kinds import kinds_to_choose_from
 from collector.collecting.links import VALID_ID
+from collector.core.errors import InputError
 from collector.core.settings_files import Table, Text, WrongSettings, checked_by, validated
 from collector.labels.setup import current_setup
 from collector.languages.codes import language_code
@@ -49,8 +50,16 @@ PRIVATE = (
 MOST_SCALES, MOST_POINTS = 8, 11
 
 
+def _check_scale_key(key: str) -> str:
+    if not re.fullmatch("[a-z][a-z0-9_]{0,29}", key):
+        raise InputError(
+            "A scale's key has up to 30 small letters from a to z, digits or underscores, such as arousal."
+        )
+    return key
+
+
 class Scale(Table):
-    key: Annotated[str, StringConstraints(pattern="^[a-z][a-z0-9_]{0,29}$")]
+    key: Annotated[str, checked_by(_check_scale_key)]
     low: int = Field(1, ge=-100, le=100)
     high: int = Field(7, ge=-100, le=100)
     question: Words = {}

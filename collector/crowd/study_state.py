@@ -11,6 +11,7 @@ from collector.collecting.studies import open_study
 from collector.core.database import exclusive, writing
 from collector.core.errors import Conflict, InputError
 from collector.crowd import pay
+from collector.labels.setup import current_setup
 from collector.models import Assignment, Study, Visit
 from collector.similarity.model_change import refuse_opening_with_other_model
 
@@ -63,6 +64,8 @@ def _check_move(study: Study, state: State, seen: str | None) -> None:
         raise InputError("This study's ids have been purged, so it cannot reopen. Create a new one.")
     if study.state not in MOVES.get(state, ()):
         raise InputError(f"A study that is {study.state} cannot become {state}.")
+    if study.state == State.CLOSED and study.subject != current_setup().subject:
+        raise InputError(f"This study asked about each {study.subject}, and the subject has changed. Copy it instead.")
     if study.state == State.CLOSED and study.shows_neighbours:
         refuse_opening_with_other_model(study)
         refuse_reopening_without_votes(study)

@@ -8,17 +8,19 @@ from pydantic import Field, TypeAdapter
 from collector.core.errors import InputError
 from collector.core.settings_files import Table, Text, WrongSettings, checked_by, validated
 from collector.labels.label_set import plain_key
+from collector.labels.presets import PRESETS
 from collector.labels.setup import current_setup
 from collector.languages.shapes import Words
 from collector.models import Label
 from collector.models.labels import MOST_LABELS
 
 POLES = {pole.label: pole.value for pole in Label.Pole}
+JOINERS = re.compile("[\u200c\u200d]")  # part of ordinary spelling in Persian and Indic scripts
 NOT_IN_A_KEY = re.compile(r"""[{}<>=,;|"\\]|\.$""")
 
 
 def _check_key(key: str) -> str:
-    if not (key[:1].isalnum() and key.isprintable() and len(key) <= 40) or NOT_IN_A_KEY.search(key):
+    if not (key[:1].isalnum() and JOINERS.sub("", key).isprintable() and len(key) <= 40) or NOT_IN_A_KEY.search(key):
         raise InputError("A key starts with a letter or digit, and has up to 40 letters, digits, spaces or hyphens.")
     return key
 
@@ -59,3 +61,13 @@ def current_settings() -> dict[str, Any]:
         for label in setup.labels
     ]
     return {"subject": str(setup.subject), "labels": entries}
+
+
+def preset_entries(name: str) -> list[dict[str, Any]]:
+    """A preset's labels. One that the installation has already keeps the key and the words that it was given."""
+    held = {
+        (plain_key(key), entry["pole"]): entry
+        for entry in current_settings()["labels"]
+        for key in (entry["key"], *entry.get("other_keys", []))
+    }
+    return [held.get((entry["key"], entry["pole"]), entry) for entry in PRESETS[name]]

@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from collector.languages.phrasebook import Strings, shipped_languages, shipped_strings
 from collector.models import Label
 
 
@@ -18,7 +19,8 @@ def plain_key(text: str) -> str:
 class LabelSet:
     """Indexed by a label's number, as every array of counts is. Iterating goes in the order of display."""
 
-    def __init__(self, labels: Iterable[Label]) -> None:
+    def __init__(self, labels: Iterable[Label], loaded: Iterable[Strings] = ()) -> None:
+        self._loaded = list(loaded)
         self._by_number = sorted(labels, key=lambda label: label.number)
         self._in_order = sorted(self._by_number, key=lambda label: label.position)
         self.keys = [label.key for label in self._by_number]
@@ -37,13 +39,19 @@ class LabelSet:
         return ", ".join(label.key for label in self)
 
     def find(self, text: str) -> Label | None:
-        """The label with this key, former key or name. A name that two labels share finds neither."""
-        return self._by_spelling.get(plain_key(text))
+        """The label with this key, former key or name in any language. A name that two share finds neither."""
+        return self._by_key.get(plain_key(text)) or self._by_name.get(plain_key(text))
 
     @cached_property
-    def _by_spelling(self) -> dict[str, Label | None]:
-        spellings: dict[str, Label | None] = {}
+    def _by_key(self) -> dict[str, Label]:
+        return {plain_key(key): label for label in self for key in (*label.other_keys, label.key)}
+
+    @cached_property
+    def _by_name(self) -> dict[str, Label | None]:
+        names: dict[str, Label | None] = {}
+        translations = [*map(shipped_strings, shipped_languages()), *self._loaded]
         for label in self:
-            for name in set(map(plain_key, label.names.values())):
-                spellings[name] = None if name in spellings else label
-        return spellings | {plain_key(key): label for label in self for key in (*label.other_keys, label.key)}
+            translated = filter(None, (strings.get(label.english_name) for strings in translations))
+            for name in set(map(plain_key, [*label.names.values(), *translated])):
+                names[name] = None if name in names else label
+        return names

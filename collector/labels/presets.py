@@ -23,3 +23,4 @@ PRESETS = {
     "plutchik": _entries(positive=["joy", "trust"], negative=BASIC_NEGATIVE, neither=["anticipation", "surprise"]),
     "valence": _entries(positive=["positive"], negative=["negative"], neither=["neutral"]),
 }
+NAMES = {entry["key"].capitalize() for entries in PRESETS.values() for entry in entries}

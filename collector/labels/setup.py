@@ -59,7 +59,7 @@ def current_setup(stamp: str | None = None) -> Setup:
     if (setup := _kept).stamp != stamp:
         subject = Installation.objects.values_list("subject", flat=True).first() or Subject.PAINTING
         loaded = dict(Translation.objects.order_by("language").values_list("language", "strings"))
-        setup = _kept = Setup(stamp, subject, LabelSet(Label.objects.all()), loaded)
+        setup = _kept = Setup(stamp, subject, LabelSet(Label.objects.all(), loaded.values()), loaded)
     return setup
 
 

@@ -1,6 +1,7 @@
 """The file of strings that a researcher downloads, translates or rewords, and loads."""
 
 import io
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -8,8 +9,9 @@ import polars as pl
 
 from collector.core.errors import InputError
 from collector.core.spreadsheets import defused_columns
+from collector.labels.presets import NAMES
 from collector.labels.setup import changing_setup, current_setup
-from collector.languages.codes import checked_tag, own_name
+from collector.languages.codes import base_language, checked_tag, own_name
 from collector.languages.phrasebook import PLACEHOLDER, Phrasebook, shipped_strings
 from collector.models import Translation
 from collector.tables.layout import Layout
@@ -19,9 +21,14 @@ from collector.tables.reading import read_table
 MAX_TEXT_CHARACTERS = 5000
 
 
-def _of_labels() -> list[str]:
-    labels = current_setup().labels
-    return [text for label in labels for text in (label.english_name, label.definitions.get("en")) if text]
+def _of_labels(phrasebook: Phrasebook) -> list[str]:
+    """The labels' English names and definitions, except where the dataset file gives them in this language."""
+    words = [
+        pair
+        for label in current_setup().labels
+        for pair in ((label.names, label.english_name), (label.definitions, ""))
+    ]
+    return [text for own, english in words if (text := own.get("en") or english) and not phrasebook.own_words(own)]
 
 
 def state_of(language: str) -> dict[str, Any]:
@@ -46,11 +53,12 @@ def describe_state(state: dict[str, Any]) -> str:
     return ", ".join(parts)
 
 
-def strings_file(language: str) -> bytes:
+def strings_file(language: str, censor: Callable[[list[str]], list[str]] = list) -> bytes:
     """A CSV file of each English string, beside what participants now read in this language."""
     phrasebook = current_setup().phrasebook(checked_tag(language))
-    english = list(dict.fromkeys([*phrasebook.sources, *_of_labels()]))
-    rows = pl.DataFrame({"english": english, "text": [phrasebook.strings.get(text, "") for text in english]})
+    english = list(dict.fromkeys([*phrasebook.sources, *_of_labels(phrasebook)]))
+    texts = censor([phrasebook.strings.get(text, text if "en" in phrasebook.tags else "") for text in english])
+    rows = pl.DataFrame({"english": english, "text": texts})
     file = io.BytesIO()
     defused_columns(rows).write_csv(file, include_bom=True, quote_style="always")
     return file.getvalue()
@@ -65,7 +73,12 @@ def load_strings(language: str, path: Path, *, encoding: str = "utf-8") -> dict[
         # What merely repeats the built-in text is not kept, so that it still follows the next version's.
         others = {tag: strings for tag, strings in setup.loaded.items() if tag != language}
         built_in = Phrasebook(language, others, of_images=setup.of_images).strings
-        strings = {english: text for english, text in {**before, **given}.items() if built_in.get(english) != text}
+        in_english = base_language(language) == "en"
+        strings = {
+            english: text
+            for english, text in {**before, **given}.items()
+            if built_in.get(english, english if in_english else None) != text
+        }
         Translation(language, strings).save()
     changed = sum(before.get(english) != strings.get(english) for english in given)
     return state_of(language) | {"changed": changed}
@@ -73,7 +86,10 @@ def load_strings(language: str, path: Path, *, encoding: str = "utf-8") -> dict[
 
 def _read(path: Path, encoding: str) -> dict[str, str]:
     # A spreadsheet may change line breaks and spaces.
-    known = {" ".join(text.split()): text for text in [*shipped_strings("en"), *_of_labels()]}
+    known = {
+        " ".join(text.split()): text
+        for text in [*shipped_strings("en"), *NAMES, *_of_labels(current_setup().phrasebook("en"))]
+    }
     columns = {"english": ["english"], "text": ["text", "translation"]}
     layout = Layout(columns, list(columns), is_row=lambda cells: " ".join(cells["english"].split()) in known)
     table, given = read_table(path, layout, encoding=encoding), dict[str, str]()

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 
 import regex
 
+from collector.languages.codes import base_language
+
 if TYPE_CHECKING:
     from py3langid.langid import LanguageIdentifier
 
@@ -41,6 +43,7 @@ COUNTS_AS = {
     "gug": "gn",
     "kik": "ki",
     "iw": "he",
+    "sco": "en",
 }
 # The model takes what it has never seen for some smaller language, and seldom for one of these.
 WIDESPREAD = {"en", "es", "fr", "de", "pt"}
@@ -57,8 +60,8 @@ def language_of(text: str, page_language: str) -> str:
     words = _WORD.findall(text)
     if len(_joined(words).encode()) < FEWEST_BYTES:
         return page_language
-    page = page_language.partition("-")[0]
-    page = COUNTS_AS.get(page, page)
+    page = base_language(page_language)  # in an unusual script, such as az-arab, it is one that the model lacks
+    page = "zh" if page.startswith("zh-") else COUNTS_AS.get(page, page)  # it has both of the Chinese scripts
     probabilities = _probabilities(words)
     likeliest = max(probabilities, key=probabilities.__getitem__)
     if likeliest in (page, NO_LANGUAGE):

@@ -67,9 +67,13 @@ class Phrasebook:
         """Whether any string is still a shipped translation."""
         return self.tags[-1] != "en" and any(text in self.strings and text not in self.own for text in self.sources)
 
+    def own_words(self, by_language: Mapping[str, str]) -> str:
+        """A researcher's text in this language, if that is not English and they wrote one."""
+        return next((by_language[tag] for tag in self.tags if tag != "en" and by_language.get(tag)), "")
+
     def pick(self, by_language: Mapping[str, str], english: str = "") -> str:
         """A researcher's text in this language, or else the translation of its English version."""
-        if own := next((by_language[tag] for tag in self.tags if tag != "en" and by_language.get(tag)), ""):
+        if own := self.own_words(by_language):
             return own
         english = by_language.get("en") or english
         return self.strings.get(english, english)

@@ -128,6 +128,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="study",
+            name="subject",
+            field=models.CharField(default="painting", editable=False, help_text="That it opened with.", max_length=10),
+        ),
+        migrations.AddField(
+            model_name="study",
             name="texts",
             field=models.JSONField(
                 blank=True, default=dict, help_text="The researcher's own, by language and then by name."

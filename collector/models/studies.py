@@ -53,6 +53,7 @@ class Study(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
     opened_at = models.DateTimeField(null=True, editable=False)
     closed_because = models.TextField(blank=True, editable=False)
+    subject = models.CharField(max_length=10, default="painting", editable=False, help_text="That it opened with.")
     encoder = models.TextField(blank=True, editable=False)
 
     title = models.CharField(max_length=200, blank=True, help_text="Shown to participants.")

@@ -12,6 +12,8 @@ from collector.collecting.study_file import file_of
 from collector.core.settings_files import as_toml
 from collector.crowd.pay import hourly_rate
 from collector.labels.dataset_file import current_settings
+from collector.labels.setup import current_setup
+from collector.labels.translations import strings_file
 from collector.models import Study
 from collector.releases.dataset import Dataset
 
@@ -73,8 +75,11 @@ def _scale(scale: dict[str, Any], languages: list[str]) -> dict[str, Any]:
 
 
 def write_settings(dataset: Dataset, folder: Path) -> None:
-    """Write the files that `configure` and `create_study --file` take."""
+    """Write the files that `configure`, `strings --load` and `create_study --file` take."""
     (folder / "dataset.toml").write_text(as_toml(current_settings()), encoding="utf-8")
+    for language in current_setup().loaded:
+        (folder / "strings").mkdir(exist_ok=True)
+        (folder / "strings" / f"{language}.csv").write_bytes(strings_file(language, censor=without_secrets))
     for study in dataset.studies:
         (folder / "studies").mkdir(exist_ok=True)
         (folder / "studies" / f"{study.slug}.toml").write_text(file_of(study, private=False), encoding="utf-8")

@@ -152,3 +152,16 @@ def test_a_study_is_warned_of_what_its_languages_lack_and_not_of_labels_that_it_
         "These words of the labels, scales or pages are not translated into de: “Nostalgia”.",
         "In de, these texts are the built-in ones or none, and not your own: debrief.",
     ]
+
+
+def test_saving_the_form_leaves_alone_what_lines_cannot_say(create, tab):
+    scale = '[[scales]]\nkey = "a"\nquestion.en = "This | that?"\nlow_name.en = "No"\nhigh_name.en = "Yes"\n'
+    study = create(scale + '[texts.en]\nquestions = ["One\\nquestion"]', "--draft")
+    assert tab("collector_study_change", study.pk).press("Save", **{"texts.en.debrief": "Thanks"}).said("success")
+    texts = {"en": {"questions": ["One\nquestion"], "debrief": "Thanks"}}
+    assert Study.objects.values_list("scales", "texts").get() == (study.scales, texts)
+
+
+def test_a_new_studys_scale_is_worded_in_its_first_language(gallery, tab):
+    tab("collector_study_add").press("Save", slug="neu", languages=["de", "fr"], scales="naehe | 1 | 5 | Wie nah?")
+    assert Study.objects.get().scales == [{"key": "naehe", "low": 1, "high": 5, "question": {"de": "Wie nah?"}}]

@@ -10,6 +10,7 @@ from django.core.management import CommandError, call_command
 
 from collector.balance.statistics import current_figures
 from collector.core.errors import InputError
+from collector.crowd.study_state import set_state
 from collector.labels.configuring import configure
 from collector.labels.dataset_file import current_settings
 from collector.labels.presets import PRESETS
@@ -149,3 +150,23 @@ def test_an_old_setup_tab_does_not_undo_a_newer_choice(tab):
     assert tab("setup").press("Save", preset="ekman", subject="image").said("success")
     assert older.press("Save", preset="valence").said("error")
     assert current_settings() == {"subject": "image", "labels": PRESETS["ekman"]}
+
+
+def test_a_study_does_not_reopen_under_another_subject(gallery, make_study):
+    set_state(study := make_study(), "closed")
+    configure({"subject": "image"})
+    with pytest.raises(InputError, match="subject has changed"):
+        set_state(study, "open")
+
+
+def test_naming_the_preset_again_keeps_the_words_that_its_labels_were_given(gallery):
+    own = {"key": "دل‌خوشی", "pole": "positive", "other_keys": ["amusement"], "names": {"fr": "Gaieté"}}
+    configure({"labels": [own, *PRESETS["artemis"][1:]]})
+    assert tomllib.loads(run("configure", "--labels", "artemis"))["labels"][0] == own
+
+
+def test_a_presets_translated_names_import_and_one_label_cannot_be_mapped_twice(gallery):
+    import_rows([["Cubism", "p1", "Tristesse", "Il pleut", 1]], language="fr")
+    assert Annotation.objects.get(language="fr").emotion == LABELS.index("sadness")
+    with pytest.raises(InputError, match="both awe and fear"):
+        import_rows([["Cubism", "p1", "wow", "", 1]], label_mapping=[("wow", "awe"), ("Wow", "fear")])

@@ -7,8 +7,11 @@ from collector.balance.differences import differences
 from collector.balance.freshness import study_report
 from collector.balance.statistics import current_figures, follow_answers, refresh_statistics
 from collector.collecting.language_notes import votes_note
+from collector.collecting.studies import change_settings
+from collector.collecting.study_file import create_from_settings, settings_of
 from collector.core.errors import InputError
 from collector.crowd.flags.relevance import unscored
+from collector.languages.detection import language_of
 from collector.models import Report, Source
 from collector.releases.export import export
 from collector.releases.options import Options
@@ -113,3 +116,22 @@ def test_the_furthest_apart_come_first_and_few_votes_count_for_less(opposed, gal
     assert admin.get("/console/differences/").context["found"] == found
     assert "nothing to compare" in admin.get("/console/differences/?first=zh&second=zh").text
     assert admin.get("/console/?language=zh").context["figures"]["annotations"] == 110  # one text filled in a vote
+
+
+def test_a_region_with_no_votes_goes_by_its_language_and_not_by_all(opposed, make_study):
+    assert make_study(languages=["zh-CN"]).vote_languages == ["zh"]
+    with pytest.raises(InputError, match="try --votes-from en"):
+        make_study(languages=["fr"])
+
+
+def test_the_file_of_a_study_that_gained_a_language_makes_the_same_anchors(opposed, make_study):
+    change_settings(study := make_study(), {"languages": ["en", "zh"]})
+    assert signs(create_from_settings("again", settings_of(study, private=False))) == signs(study)
+
+
+@pytest.mark.parametrize(
+    ("page", "text"),
+    [("az-arab", "بو شکیل منه اوشاقلیغیمی خاطیرلادیر"), ("sco", "The mirk lift ower the loch maks me feart")],
+)
+def test_a_page_in_a_script_or_dialect_that_the_detector_lacks_keeps_its_answers(page, text):
+    assert language_of(text, page) == page

@@ -17,6 +17,8 @@ from collector.labels.presets import PRESETS
 from collector.labels.translations import load_strings, strings_file
 from collector.languages.phrasebook import PLACEHOLDER, Phrasebook, english_strings, shipped_languages, shipped_strings
 from collector.models import Annotation, Translation
+from collector.releases.export import export
+from collector.releases.options import Options
 from tests.support.gallery import write_csv
 from tests.support.site import ROOT
 
@@ -53,17 +55,17 @@ def downloaded(language):
 
 
 def test_the_list_of_strings_is_what_the_pages_use():
-    assert set(english_strings()) == {*literals_in_the_source(), *PRESET_NAMES}
+    assert set(english_strings()) == set(literals_in_the_source())
 
 
 @pytest.mark.parametrize("language", shipped_languages())
 def test_a_shipped_language_is_whole_and_says_nothing_of_art_about_images(language):
     strings = shipped_strings(language)
-    assert strings.keys() == shipped_strings("en").keys()
+    assert strings.keys() | PRESET_NAMES == shipped_strings("en").keys() | PRESET_NAMES
     for english, text in strings.items():
         assert sorted(PLACEHOLDER.findall(text)) == sorted(PLACEHOLDER.findall(english))
         assert text.count("*") == english.count("*")
-    assert len({strings[name] for name in PRESET_NAMES}) == len(PRESET_NAMES)
+    assert language == "en" or len({strings[name] for name in PRESET_NAMES}) == len(PRESET_NAMES)
     for of_images in (False, True):
         phrasebook = Phrasebook(language, {}, of_images=of_images)
         assert (
@@ -157,3 +159,13 @@ def test_english_is_reworded_in_the_console_and_a_visit_keeps_its_consent(galler
     about = earlier.open(f"{study.link}about/").text
     assert ("100% {} help" in about, "Our terms" in about) == (True, False)
     assert tab("setup").press("Download its strings", language="no such").said("error")
+
+
+def test_an_export_holds_the_loaded_strings_in_a_form_that_loads(gallery, make_study, tmp_path):
+    make_study(completion_code="SECRET")
+    load_strings("yo", write_csv(tmp_path / "yo.csv", [["Awe", "Ìyanu"], ["Help", "Kọ SECRET"]], HEADER))
+    export(tmp_path / "out", Options())
+    Translation.objects.all().delete()
+    configure({"subject": "painting"})
+    load_strings("yo", tmp_path / "out/strings/yo.csv")
+    assert Translation.objects.get().strings == {"Awe": "Ìyanu", "Help": "Kọ [removed]"}

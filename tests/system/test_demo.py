@@ -78,7 +78,7 @@ def test_semantic_space(console, demo):
     from tests.support.classifier import train_classifier
 
     texts = [(phrase, emotion) for emotion, phrases in PHRASES.items() for phrase in phrases] * 6
-    labels = [emotion.label for emotion in PHRASES]
+    labels = list(PHRASES)
     folder = train_classifier(
         demo.folder / "classifier", [text for text, _ in texts], np.eye(9)[[n for _, n in texts]], labels, 12
     )

@@ -210,7 +210,8 @@ def test_an_unsent_text_comes_back_after_its_lease_has_gone(served, new_page, an
 def test_the_closing_questions_keep_a_draft_and_survive_a_lost_reply(served, new_page):
     page, link = new_page(), own_study(served, 1)
     served.query(
-        f"UPDATE collector_study SET questions = 'Often? | Yes | No\nWhy?' WHERE token = '{link.split('/')[-2]}'"
+        """UPDATE collector_study SET texts = '{"en": {"questions": ["Often? | Yes | No", "Why?"]}}'"""
+        f" WHERE token = '{link.split('/')[-2]}'"
     )
     join(page, link)
     do_task(page)

@@ -22,6 +22,7 @@ class Pool:
     paintings: "pl.DataFrame"  # shuffled: painting_id, hidden, and group, which duplicates share
     first: np.ndarray  # first impressions in the study's languages, by painting id and label number
     labels: LabelSet
+    languages: list[str]  # of those votes
 
     @property
     def counts(self) -> np.ndarray:

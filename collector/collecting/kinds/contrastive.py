@@ -35,7 +35,7 @@ class Contrastive(TaskKind):
         ids, score = pool.paintings["painting_id"].to_numpy(), scores(pool.first, pool.labels.poles)
         one_sided = is_biased(score[ids]) & (pool.counts.sum(1) >= study.min_first_impressions)
         if not one_sided.any():
-            raise InputError(_nothing_to_contrast(study))
+            raise InputError(_nothing_to_contrast(study, pool.languages))
         by_paper_rule = study.candidates == Study.Candidates.PAPER
         neighbours = load_neighbours(len(pool.first), 100 if by_paper_rule else 1)
         anchors = pool.paintings.filter(one_sided & (neighbours[ids, 0] > 0))
@@ -104,13 +104,16 @@ class Contrastive(TaskKind):
         return Question("task", text, choices, ("opposite",))
 
 
-def _nothing_to_contrast(study: Study) -> str:
-    voters = f" in {', '.join(study.vote_languages)}" if study.vote_languages else ""
-    return (
-        f"No painting is biased with at least {study.min_first_impressions} first impressions{voters}, so there is "
-        "nothing to contrast. Import annotations, or collect a first round in a first-impression study: "
+def _nothing_to_contrast(study: Study, languages: list[str]) -> str:
+    voters = f" in {', '.join(languages)}" if languages else ""
+    advice = (
+        "Import annotations, or collect a first round in a first-impression study: "
         "create_study SLUG --kind first-impression."
     )
+    if len(languages) > 1:
+        advice = f"Pooled languages can cancel out: try --votes-from {languages[0]}. {advice}"
+    needed = f"at least {study.min_first_impressions} first impressions{voters}"
+    return f"No painting is biased with {needed}, so there is nothing to contrast. {advice}"
 
 
 def paper_preference(neighbours: np.ndarray, signs: np.ndarray, score: np.ndarray) -> np.ndarray:

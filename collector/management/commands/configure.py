@@ -20,7 +20,7 @@ class Command(DiptychCommand):
     def run(self, progress: Progress, **options: Any) -> Result:
         from collector.core.settings_files import read_toml
         from collector.labels.configuring import configure
-        from collector.labels.dataset_file import current_settings
+        from collector.labels.dataset_file import current_settings, preset_entries
 
         settings, path = {}, options["file"]
         if path:
@@ -29,7 +29,7 @@ class Command(DiptychCommand):
         if options["labels"]:
             if "labels" in settings:
                 raise InputError(f"{path.name} has labels already. Leave out --labels.")
-            settings["labels"] = PRESETS[options["labels"]]
+            settings["labels"] = preset_entries(options["labels"])
         if options["subject"]:
             settings["subject"] = options["subject"]
         if settings:

@@ -39,10 +39,8 @@ class Command(DiptychCommand):
         option("--recruiter", "Default: link.", choices=Study.Recruiter.values)
         option("--title", "Shown to participants.")
         repeatable("--style", "styles", "STYLE", "Take anchors only from these.")
-        option("--tag", "Take anchors only from paintings with this tag.")
-        repeatable(
-            "--where", "where", "COLUMN=VALUE", "Take anchors only from paintings with this metadata.", type=pair
-        )
+        option("--tag", "Take anchors only from pictures with this tag.")
+        repeatable("--where", "where", "COLUMN=VALUE", "Take anchors only from pictures with this metadata.", type=pair)
         repeatable("--language", "languages", "TAG", "Offer these languages (default: en).")
         repeatable(
             "--votes-from", "votes_from", "TAG", "Go by the votes in these languages, or all (default: its own)."

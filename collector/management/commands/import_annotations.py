@@ -2,7 +2,6 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from collector.core.errors import InputError
 from collector.core.progress import Progress
 from collector.imports.reports import describe_annotations
 from collector.management.base import DiptychCommand, Result, pair
@@ -37,10 +36,7 @@ class Command(DiptychCommand):
 
         names = ("skip_bad_rows", "dry_run", "encoding", "language", "terms", "shareable")
         settings = {name: options[name] for name in names}
-        mapping: dict[str, str] = {}
-        for ours, theirs in options["label"]:
-            if mapping.setdefault(theirs, ours) != ours:
-                raise InputError(f'"{theirs}" is mapped to both {mapping[theirs]} and {ours}.')
+        mapping = [(theirs, ours) for ours, theirs in options["label"]]
         return import_annotations(options["files"], label_mapping=mapping, progress=progress, **settings)
 
     def describe(self, result: Result) -> list[str]:
