@@ -23,7 +23,9 @@ def _digest(installation: Installation, emotion: int, text: str) -> str:
 
 def erase(annotations: QuerySet[Annotation]) -> list[int]:
     """Delete collected annotations, and any copy imported since. Returns the paintings, to be recounted."""
-    rows, installation = list(annotations.values_list("pk", "painting", "emotion", "utterance")), Installation.get()
+    # Locked first, or screening could add a shingle between the deletion of a text's shingles and its own.
+    locked = annotations.select_for_update(of=["self"]).order_by("pk")
+    rows, installation = list(locked.values_list("pk", "painting", "emotion", "utterance")), Installation.get()
     if not rows:
         return []
     # A vote with no text cannot be told from other people's, which must not be kept out with it.

@@ -20,6 +20,14 @@ def sentence():
     return f"The {moods[0]} {nouns[0]} {verbs[0]} a {moods[1]} {nouns[1]} and {verbs[1]} every {moods[2]} {nouns[2]}"
 
 
+def spanish_sentence():
+    things = "río,jardín,espejo,puente,valle,cielo,camino,barco,árbol,pueblo,caballo,niño,reloj,humo,muro,sol".split(
+        ","
+    )
+    form = "El {} junto al {} me recuerda el {} y el {} de mi abuelo, y también su {} y su {}"
+    return form.format(*random.Random(next(_sentences)).sample(things, 6))
+
+
 class Page:
     def __init__(self, response):
         self.response, self.status, self.text = response, response.status_code, html.unescape(response.text)

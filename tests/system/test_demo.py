@@ -77,7 +77,7 @@ def test_reporting_bias(console):
 def test_semantic_space(console, demo):
     from tests.support.classifier import train_classifier
 
-    texts = [(phrase, emotion) for emotion, phrases in PHRASES.items() for phrase in phrases] * 6
+    texts = [(phrase, number) for number, phrases in enumerate(PHRASES.values()) for phrase in phrases] * 6
     labels = list(PHRASES)
     folder = train_classifier(
         demo.folder / "classifier", [text for text, _ in texts], np.eye(9)[[n for _, n in texts]], labels, 12
@@ -142,7 +142,7 @@ def test_changing_the_emotion_changes_the_caption(demo, model):
         for emotion in ("contentment", "fear")
     )
     assert all(glad[painting] != afraid[painting] for painting in glad)
-    assert np.mean([any(phrase in text for phrase in PHRASES[6]) for text in afraid.values()]) > 0.7
+    assert np.mean([any(phrase in text for phrase in PHRASES["fear"]) for text in afraid.values()]) > 0.7
 
 
 @pytest.mark.parametrize("viewport", [None, PHONE], ids=["desktop", "phone"])

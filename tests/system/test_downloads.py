@@ -42,7 +42,7 @@ def test_a_release_frozen_in_the_console_loads_with_the_lines_on_its_page(site, 
     zipfile.ZipFile(site.folder / "release-1.zip").extractall(site.folder)
     assert len(read_csv(site.folder / "release-1/combined_artemis.csv")) == 600
     page.goto(f"{site.url}/api/v1/docs")
-    expect(page.locator(".opblock")).to_have_count(4)
+    expect(page.locator(".opblock")).to_have_count(5)
 
 
 def test_both_databases_write_the_same_bytes(make_site, postgres):

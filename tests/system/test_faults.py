@@ -20,7 +20,7 @@ import redis as redis_client
 from collector.demo.collection import write_collection
 from tests.conftest import require
 from tests.support.gallery import write_csv
-from tests.support.people import Page, Person, half_a_form, sentence
+from tests.support.people import Page, Person, half_a_form, spanish_sentence
 from tests.support.services import is_listening, wait_until
 
 LIMIT = 5
@@ -78,7 +78,7 @@ class Crowd:
             answer = page.hidden | {
                 "choice": page.candidates[0],
                 "emotion": page.values("emotion")[0],
-                "utterance": sentence(),
+                "utterance": spanish_sentence(),
             }
             sent = self._until_served(lambda: someone.client.post(page.action, data=answer, follow_redirects=False))  # noqa: B023
             assert sent.status_code == 303
