@@ -261,7 +261,7 @@ def test_a_text_of_no_clear_language_is_in_no_english_file(collected, tmp_path):
 
 def test_balance_is_split_by_language_and_mapped_labels_are_told(gallery, tmp_path):
     rows = [[each.art_style, each.name, "Grief", f"悲伤 {n}", 5] for each in gallery[:15] for n in range(5)]
-    import_annotations([write_csv(tmp_path / "zh.csv", rows, V1)], language="zh", label_mapping={"Grief": "sadness"})
+    import_annotations([write_csv(tmp_path / "zh.csv", rows, V1)], language="zh", label_mapping=[("Grief", "sadness")])
     export(tmp_path / "out", Options())
     manifest = manifest_in(tmp_path / "out")
     assert list(manifest["balance"]) == ["before", "after"]

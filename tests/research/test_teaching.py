@@ -309,7 +309,7 @@ def test_a_study_limited_to_a_tag_stops_asking_about_a_painting_that_loses_it(le
     assert list(study.assignments.values_list("anchor__painting", flat=True)) == [kept]
 
     without = tab("paintings", query=f"?without={tag.pk}").response.context["rows"]
-    assert {each.pk for each in without} == {each.pk for each in gallery[1::2]} | set(lost)
+    assert set(without) == {each.pk for each in gallery[1::2]} | set(lost)
     set_hidden(lost[:1], hidden=True)
     page = tab("paintings").press("Give them this tag", painting=[*lost, gallery[1].pk])
     assert (asked_about(study), "gains none" in page.said("info")[0]) == ({kept, *lost[1:]}, True)
