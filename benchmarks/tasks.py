@@ -17,7 +17,6 @@ import numpy as np
 from benchmarks.common import add_installation_options, generated, print_table
 from benchmarks.generate import sentences
 from tests.support.people import Person
-from tests.support.services import wait_until
 from tests.support.site import Site
 
 MOST_CYCLES = 3000  # for each participant
@@ -100,11 +99,13 @@ def run_diptych(site: Site, variant: str, scale: float, options: argparse.Namesp
     people = [Person(site.url) for _ in range(options.participants)]
     for someone in people:
         someone.join(link)
-    # Steady state: the runners have started, and have read the data once.
-    wait_until(lambda: site.query("SELECT 1 FROM collector_report WHERE name = 'revisions'"), 600)
-    people[0].answer(choice="none")
-    followed = "SELECT 1 FROM collector_job WHERE kind = 'follow_answers' AND state = 'done'"
-    wait_until(lambda: site.query(followed), 600)
+    # Steady state: the runners have started, and have read the data and then followed it.
+    deadline = time.monotonic() + 300
+    counted = "SELECT 1 FROM collector_job WHERE kind IN ('statistics', 'follow_answers') AND state = 'done'"
+    while len(site.query(counted)) < 2:
+        assert time.monotonic() < deadline, site.log
+        people[0].answer(choice="none")
+        time.sleep(1)
 
     def saved() -> int:
         return site.query("SELECT MAX(id) FROM collector_annotation")[0][0]
