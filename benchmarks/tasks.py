@@ -15,11 +15,17 @@ import aiohttp
 import numpy as np
 
 from benchmarks.common import add_installation_options, generated, print_table
-from benchmarks.generate import sentences
-from tests.support.people import Person
+from tests.support.people import MOODS, NOUNS, VERBS, Person
 from tests.support.site import Site
 
+SMALL_WORDS = "the and of with that this makes me feel looks like because very their which in"
 MOST_CYCLES = 3000  # for each participant
+
+
+def english_texts(count: int) -> list[str]:
+    """About 16 words each, as in ArtEmis. Real words, since the server checks which language they are in."""
+    words = [*NOUNS, *VERBS, *MOODS, *SMALL_WORDS.split() * 2]
+    return list({" ".join(random.sample(words, random.randrange(8, 25))) for _ in range(count)})
 
 
 class Load:
@@ -27,7 +33,7 @@ class Load:
         self.site, self.link, self.pictures = site, link, pictures
         self.times: list[float] = []
         self.errors: Counter[str] = Counter()
-        self.texts = sentences(60_000, np.random.default_rng(random.getrandbits(32))).unique().to_list()
+        self.texts = english_texts(60_000)
 
     async def cycle(self, session: aiohttp.ClientSession) -> None:
         async with session.get(self.link, allow_redirects=False) as response:

@@ -23,24 +23,25 @@ class Text(forms.Field):
         return (value or "").replace("\r\n", "\n")
 
 
-class AnswerForm(forms.Form):
-    choice = Text()
-    emotion = Text()
-    utterance = Text()
-    exit = Text()
-    upsetting = forms.Field(required=False, widget=forms.MultipleHiddenInput)
-    pasted = forms.IntegerField(required=False, min_value=0, max_value=4)  # a wrong value is left out
+# Shared by all requests, since Django would copy declared fields for each.
+TEXT = Text()
+ANSWER_FIELDS = dict.fromkeys(["choice", "emotion", "utterance", "exit"], TEXT)
+UPSETTING = forms.Field(required=False, widget=forms.MultipleHiddenInput)
+PASTED = forms.IntegerField(required=False, min_value=0, max_value=4)  # a wrong value is left out
 
+
+class AnswerForm(forms.Form):
     def __init__(self, data: QueryDict, study: Study) -> None:
         super().__init__(data)
         self.scale_keys = [scale["key"] for scale in study.scales]
-        self.fields |= {column_of(key): Text() for key in self.scale_keys}
+        scales = {column_of(key): TEXT for key in self.scale_keys}
+        self.fields = {**ANSWER_FIELDS, **scales, "upsetting": UPSETTING, "pasted": PASTED}
         self.full_clean()
 
     @property
     def answer_values(self) -> dict[str, Any]:
         """The keywords of `check_answer`."""
-        values = {name: self.cleaned_data[name] for name in ("choice", "emotion", "utterance", "exit", "upsetting")}
+        values = {name: self.cleaned_data[name] for name in (*ANSWER_FIELDS, "upsetting")}
         return values | {"ratings": {key: self.cleaned_data[column_of(key)] for key in self.scale_keys}}
 
 

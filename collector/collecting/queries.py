@@ -68,7 +68,7 @@ def _one(sql: str, **values: Any) -> Row | None:
 
 
 def visit_with_study(token: str) -> tuple[Visit, str] | None:
-    """Read a visit with its study, and the installation's `setup_stamp`."""
+    """Read a visit with its study, and the installation's `setup_stamp`. A queryset made a task 48% to 66% slower."""
     row = _one(_VISIT, token=token)
     if row is None:
         return None

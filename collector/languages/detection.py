@@ -62,6 +62,8 @@ def language_of(text: str, page_language: str) -> str:
         return page_language
     page = base_language(page_language)  # in an unusual script, such as az-arab, it is one that the model lacks
     page = "zh" if page.startswith("zh-") else COUNTS_AS.get(page, page)  # it has both of the Chinese scripts
+    if load_model().classify(f" {_joined(words)} ")[0] == page:  # nearly always, and much quicker than ranking
+        return page_language
     probabilities = _probabilities(words)
     likeliest = max(probabilities, key=probabilities.__getitem__)
     if likeliest in (page, NO_LANGUAGE):
