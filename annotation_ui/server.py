@@ -6,7 +6,6 @@ import socket
 import struct
 import subprocess
 import sys
-import time
 import urllib.request
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,7 +15,6 @@ from django.conf import settings
 from django.db import connections
 from gunicorn.app.base import BaseApplication
 from gunicorn.glogging import Logger
-from gunicorn.workers.gthread import ThreadWorker
 
 from collector.core.errors import InputError
 from collector.models import Installation
@@ -70,13 +68,6 @@ def take_proxies_only_from_environment() -> None:
         os.environ["no_proxy"] = "*"
 
 
-class EvenlyLoaded(ThreadWorker):
-    def accept(self, listener: socket.socket) -> None:
-        """A connection stays with the process that accepts it, so those that have more let the others go first."""
-        time.sleep(0.0005 * min(self.nr_conns, 16))
-        super().accept(listener)
-
-
 class WithoutAccessLog(Logger):
     def access(self, *request: Any) -> None:
         """Log nothing, since an access log's lines would hold participants' addresses."""
@@ -124,7 +115,7 @@ def serve(listeners: list[socket.socket], *, processes: int | None = None) -> No
         # One a core: more would serve about as many, but less evenly.
         "workers": processes or min(8, max(2, os.cpu_count() or 1)),
         # Threads, so that a slow phone or a long download holds up nobody else.
-        "worker_class": "annotation_ui.server.EvenlyLoaded",
+        "worker_class": "gthread",
         "threads": 6,
         "keepalive": KEEP_ALIVE_SECONDS,
         "graceful_timeout": 5,

@@ -6,6 +6,7 @@ What is certain is refused. What is only doubtful is saved, and flagged for a pe
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 from statistics import fmean
 
@@ -50,6 +51,7 @@ def doubt_about(tokens: Sequence[str]) -> str:
     return ""
 
 
+@lru_cache(maxsize=20_000)
 def _is_mashed(word: str) -> bool:
     """Whether a word is mashed keys.
 
