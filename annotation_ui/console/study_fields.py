@@ -95,7 +95,7 @@ class ScaleLines(Lines):
         if len(words) > len(PARTS):
             raise forms.ValidationError("A line has at most a key, two numbers, a question and the names of two ends.")
         scale = {"key": key, "low": whole.clean(low), "high": whole.clean(high)}
-        held = next((each for each in self.held if each["key"] == key), {})
+        held: dict[str, Any] = next((each for each in self.held if each["key"] == key), {})
         for part, text in zip(PARTS, [*words, "", "", ""], strict=False):
             by_language = held.get(part, {}) | {self.language: text}
             if kept := {language: each for language, each in by_language.items() if each}:
