@@ -318,9 +318,9 @@ def test_a_backup_made_under_load_carries_a_pilot_to_postgresql(site, make_site,
     moved.serve()
     someone = crowd.people[0]
     assert someone.open(crowd.link).is_task
-    someone.answer(utterance="Written after the move to the larger database")
+    someone.answer(utterance="Escrito después de la mudanza a la base de datos más grande")
     crowd.site = moved
-    crowd.acknowledged.append("Written after the move to the larger database")
+    crowd.acknowledged.append("Escrito después de la mudanza a la base de datos más grande")
     crowd.audit()
 
 
