@@ -23,7 +23,8 @@ def _secrets() -> re.Pattern[str]:
     values = [value for row in Study.objects.values_list("token", *PRIVATE) for value in row]
     texts = {text for value in values for text in (value if isinstance(value, list) else [value])}
     longest_first = sorted((text for text in texts if len(text) >= SHORTEST_SECRET), key=len, reverse=True)
-    return re.compile(f"(?<![A-Za-z0-9])(?:{'|'.join(map(re.escape, longest_first))})(?![A-Za-z0-9])")
+    any_secret = "|".join(map(re.escape, longest_first)) or "(?!)"  # an empty pattern would match between letters
+    return re.compile(f"(?<![A-Za-z0-9])(?:{any_secret})(?![A-Za-z0-9])")
 
 
 def _without(secrets: re.Pattern[str], value: Any) -> Any:

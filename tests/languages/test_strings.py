@@ -169,3 +169,9 @@ def test_an_export_holds_the_loaded_strings_in_a_form_that_loads(gallery, make_s
     configure({"subject": "painting"})
     load_strings("yo", tmp_path / "out/strings/yo.csv")
     assert Translation.objects.get().strings == {"Awe": "Ìyanu", "Help": "Kọ [removed]"}
+
+
+def test_with_no_study_an_export_holds_the_loaded_strings_unchanged(gallery, tmp_path):
+    load_strings("yo", write_csv(tmp_path / "yo.csv", [["Awe", "Ìyanu"]], HEADER))
+    export(tmp_path / "out", Options())
+    assert (tmp_path / "out/strings/yo.csv").read_bytes() == strings_file("yo")
