@@ -58,7 +58,8 @@ class DiptychCommand(BaseCommand):
             with terminal_progress() as progress:
                 result = self.run(progress, **options)
         except InputError as error:
-            raise CommandError("\n".join(map(printable, str(error).split("\n")))) from None
+            lines = f"{error}\n{error.by_command}".strip().split("\n")
+            raise CommandError("\n".join(map(printable, lines))) from None
         except ValidationError as error:
             problems = [f"{field}: {' '.join(found)}" for field, found in error.message_dict.items()]
             raise CommandError(" ".join(problems).replace("__all__: ", "")) from None

@@ -7,7 +7,7 @@ from typing import Any, TextIO
 
 from collector.core.errors import InputError
 from collector.tables.extras import Extras, as_text
-from collector.tables.layout import Layout, Problems, Record, Table, best_header, collect
+from collector.tables.layout import Layout, Problems, Record, Table, best_header, collect, columns_error
 from collector.tables.limits import MAX_LINE_CHARACTERS
 
 # Numbers keep their spelling, as names such as 1.10 need. Python writes a missing value as NaN.
@@ -53,16 +53,22 @@ def read_json(file: TextIO, layout: Layout) -> Table:
                     break
                 problems.add(line, f"is not a JSON object with {' and '.join(layout.required)} as valid text")
 
-    rows = collect(names, records(), layout, problems).rows
+    as_read = layout.mapped([])  # the records' cells are under the layout's own names
+    rows = collect(names, records(), as_read, problems).rows
     if problems and not places_by_keys:
-        raise InputError(f"{NOT_ROWS} Each row must have {', '.join(layout.required)}.")
+        raise columns_error(f"{NOT_ROWS} Each row must have {', '.join(layout.required)}.")
     seen = {name for places in places_by_keys.values() for name in places}
-    best_header([sorted(seen)], layout)
+    best_header([list(dict.fromkeys(name for keys in places_by_keys for name in _located(keys, layout)))], layout)
     unused = dict.fromkeys(name for keys in places_by_keys for name in layout.unused(keys))
     table = Table(rows.select("line", *(name for name in names if name in seen)), problems, list(unused))
     if layout.keeps_extras:
         table.keep(extras)
     return table
+
+
+def _located(keys: tuple[str, ...], layout: Layout) -> list[str]:
+    """Return the keys that the layout reads, under one spelling for each column."""
+    return [layout.chosen.get(column) or layout.columns[column][0] for column in layout.locate(keys)]
 
 
 def _line_items(file: TextIO) -> Iterator[tuple[int, Any]]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from operator import itemgetter
 from typing import Any
 
@@ -51,18 +51,37 @@ class Layout:
     required: Sequence[str]
     is_row: Callable[[Mapping[str, str]], bool]  # tells a row from a line of prose with as many commas
     keeps_extras: bool = False  # whether to read the other columns too
+    chosen: Mapping[str, str] = field(default_factory=dict)  # the user's own heading for a column, or "" for none
+
+    def mapped(self, pairs: Iterable[Sequence[str]]) -> "Layout":
+        """Return the layout with the user's pairs of one of its columns and a heading of their file."""
+        ours_by_plain, chosen = {plain(column): column for column in self.columns}, dict[str, str]()
+        for given, theirs in pairs:
+            if not (ours := ours_by_plain.get(plain(given))):
+                raise InputError(
+                    f'"{given[:40]}" is not one of the columns that Diptych reads ({", ".join(self.columns)}).',
+                    by_command="Write --column OURS=THEIRS.",
+                )
+            if chosen.setdefault(ours, theirs.strip()) != theirs.strip():
+                raise InputError(f'{ours} is mapped to both "{chosen[ours][:40]}" and "{theirs[:40]}".')
+        return replace(self, chosen=chosen)
 
     def locate(self, header: Sequence[Any]) -> dict[str, int]:
-        headings = [plain(cell) for cell in header]
+        chosen = {column: places_of(heading, header) for column, heading in self.chosen.items()}
+        taken = {found[0] for found in chosen.values() if found}
+        headings = ["" if place in taken else plain(cell) for place, cell in enumerate(header)]
         places = {}
         for column, names in self.columns.items():
-            if name := next((name for name in map(plain, names) if name in headings), None):
-                places[column] = headings.index(name)
+            known = [headings.index(name) for name in map(plain, names) if name in headings]
+            if found := chosen.get(column, known):
+                places[column] = found[0]
         return places
 
     def missing(self, header: Sequence[Any]) -> list[str]:
+        """Return the headings that the header must have, and lacks."""
         places = self.locate(header)
-        return [column for column in self.required if column not in places]
+        wanted = dict.fromkeys([*self.required, *(column for column, heading in self.chosen.items() if heading)])
+        return [self.chosen.get(column) or column for column in wanted if column not in places]
 
     def unused(self, header: Sequence[Any]) -> list[str]:
         used = set(self.locate(header).values())
@@ -71,6 +90,17 @@ class Layout:
 
 def plain(heading: Any) -> str:
     return re.sub(r"[\W_]+", "", str(heading).casefold()) if heading else ""
+
+
+def places_of(heading: str, header: Sequence[Any]) -> list[int]:
+    """Return where a user's heading stands. Its exact spelling comes first, as surveys have both Q1_1 and Q11."""
+    exact = [place for place, cell in enumerate(header) if heading and str(cell).strip() == heading]
+    return exact or [place for place, cell in enumerate(header) if plain(heading) and plain(cell) == plain(heading)]
+
+
+def columns_error(message: str) -> InputError:
+    by_command = "Say which of your columns is which with --column OURS=THEIRS."
+    return InputError(message, by_command=by_command, details={"mend": "columns"})
 
 
 def width_of(header: Sequence[Any]) -> int:
@@ -84,12 +114,13 @@ def best_header(rows: Sequence[Sequence[Any]], layout: Layout) -> int:
     best = min(range(len(rows)), key=lambda n: (len(layout.missing(rows[n])), -len(layout.locate(rows[n]))))
     header = rows[best]
     if missing := layout.missing(header):
-        raise InputError(
+        raise columns_error(
             f"No column is called {' or '.join(missing)}. The header must have {', '.join(layout.required)}."
         )
     headings = [plain(cell) for cell in header]
-    for place in layout.locate(header).values():
-        if headings.count(headings[place]) > 1:
+    for column, place in layout.locate(header).items():
+        alike = places_of(layout.chosen[column], header) if column in layout.chosen else []
+        if (len(alike) or headings.count(headings[place])) > 1:
             raise InputError(f"Two columns are called {str(header[place]).strip()}. Remove or rename one.")
     return best
 

@@ -40,13 +40,15 @@ def read_table(path: Path, layout: Layout, *, encoding: str = "utf-8") -> Table:
             return _read(plain, layout, encoding)
     except UnicodeError:
         raise InputError(
-            f"{path.name} is not {encoding} text. Name its encoding with --encoding "
-            "(cp1252 for Excel's plain CSV, utf-16 for its Unicode text), or save it as UTF-8."
+            f"{path.name} is not {encoding} text. Say which encoding it has "
+            "(cp1252 for Excel's plain CSV, utf-16 for its Unicode text), or save it as UTF-8.",
+            by_command="Name the encoding with --encoding.",
+            details={"mend": "encoding"},
         ) from None
     except DAMAGE as error:
         raise InputError(f"{path.name} cannot be read: {str(error).splitlines()[0]}") from None
     except InputError as error:
-        raise InputError(f"{path.name}: {error}") from None
+        raise error.about(path.name) from None
 
 
 def _read(path: Path, layout: Layout, encoding: str) -> Table:

@@ -117,7 +117,7 @@ def test_it_reads_as_the_clean_file_does(tmp_path, name):
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
 def test_another_encoding_is_named_and_read_when_given(tmp_path, encoding):
-    with pytest.raises(InputError, match=r"not utf-8 text.*--encoding"):
+    with pytest.raises(InputError, match=r"not utf-8 text. Say which encoding"):
         read(tmp_path, "a.csv", text().encode(encoding))
     assert (
         read(tmp_path, "a.csv", text().encode(encoding), encoding=encoding).rows["painting"][3] == "sample_café-no.-2"
