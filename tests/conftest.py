@@ -195,6 +195,22 @@ def admin(signed_in):
 
 
 @pytest.fixture
+def token(signed_in):
+    """Makes a token of a scope, for the account of a role."""
+    from collector.releases.tokens import issue_token
+
+    return lambda scope="write", role="admin": issue_token(signed_in(role).user, "test", scope)
+
+
+@pytest.fixture
+def api(token):
+    """Makes a client of the API, with a new token: `api("read").get("jobs/1")`."""
+    from tests.support.api import ApiClient
+
+    return lambda scope="write", role="admin": ApiClient(token(scope, role))
+
+
+@pytest.fixture
 def tab(signed_in):
     """Opens a console page in a tab. Tabs of one role share a browser."""
     from tests.support.tabs import Tab

@@ -4,13 +4,15 @@ from django.conf import settings
 from django.http import HttpRequest
 
 from collector.models import Release
-from collector.releases.tokens import PERMISSION, token_owner
+from collector.releases.tokens import PERMISSION, find_token
 
 
 def has_permission(request: HttpRequest, permission: str) -> bool:
     scheme, _, token = request.headers.get("Authorization", "").partition(" ")
-    user = token_owner(token.strip()) if scheme.lower() == "bearer" else request.user
-    return bool(user and user.has_perm(permission))
+    if scheme.lower() != "bearer":
+        return request.user.has_perm(permission)
+    found = find_token(token.strip())
+    return bool(found and found.user.has_perm(permission))
 
 
 def may_read(request: HttpRequest, release: Release | None) -> bool:

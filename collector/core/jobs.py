@@ -30,11 +30,24 @@ MAX_ATTEMPTS = 4
 
 def request(kind: Kind, /, **arguments: Any) -> None:
     """Ask for work in the caller's transaction. An equal request that has not started absorbs it."""
-    merge_key = hashlib.sha256(json.dumps([kind, arguments], sort_keys=True).encode()).hexdigest()
+    merge_key = _merge_key(kind, arguments)
     with writing(Affects.NOTHING):
         Job.objects.bulk_create(
             [Job(kind=kind, lane=kind.lane, arguments=arguments, merge_key=merge_key)], ignore_conflicts=True
         )
+
+
+def request_job(kind: Kind, /, **arguments: Any) -> Job:
+    """As `request`, for a caller who will follow the work. Return the new job, or the one that absorbed it."""
+    with writing(Affects.NOTHING):
+        while True:  # a runner can claim the equal job between these two statements
+            request(kind, **arguments)
+            if job := Job.objects.filter(merge_key=_merge_key(kind, arguments)).first():
+                return job
+
+
+def _merge_key(kind: Kind, arguments: dict[str, Any]) -> str:
+    return hashlib.sha256(json.dumps([kind, arguments], sort_keys=True).encode()).hexdigest()
 
 
 def unfinished(kind: Kind) -> QuerySet[Job]:

@@ -1,5 +1,6 @@
 from django.conf import settings
 from django.db import models
+from django.utils import timezone
 
 from collector.models.annotations import Source
 
@@ -23,8 +24,21 @@ class Release(models.Model):
 
 
 class ApiToken(models.Model):
+    class Scope(models.TextChoices):
+        """Each allows what those before it do."""
+
+        RELEASES = "releases"
+        READ = "read"
+        WRITE = "write"
+
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     name = models.CharField(max_length=100)
     digest = models.CharField(max_length=64, unique=True, help_text="SHA-256. The token itself is not kept.")
     created_at = models.DateTimeField(auto_now_add=True)
     revoked_at = models.DateTimeField(null=True)
+    scope = models.CharField(max_length=10, choices=Scope, default=Scope.RELEASES)
+    expires_at = models.DateTimeField(null=True, help_text="Empty for a token that was made before tokens expired.")
+
+    @property
+    def has_expired(self) -> bool:
+        return self.expires_at is not None and self.expires_at <= timezone.now()

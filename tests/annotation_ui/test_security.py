@@ -1,5 +1,6 @@
 """Every route, as each kind of person."""
 
+import hashlib
 import io
 import logging
 import re
@@ -10,11 +11,16 @@ from django.contrib.auth.models import User
 from django.core.management import call_command
 from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
+from django.utils import timezone
 
+from annotation_ui.api.root import api
 from collector.core.logs import JsonLines
+from collector.core.roles import set_role
 from collector.crowd import review
-from collector.models import Assignment, BonusBatch, Job, Release
+from collector.models import ApiToken, Assignment, BonusBatch, Job, Release
 from collector.releases.freezing import freeze
+from collector.releases.tokens import issue_token
+from tests.support.api import ApiClient
 
 ANYONE = {"stranger", "participant", "researcher", "reviewer"}
 SIGNED_IN = {"researcher", "reviewer"}
@@ -35,9 +41,16 @@ ROUTES |= {f"admin:{name}": {"reviewer"} for name in "reviews review trail decid
 ROUTES |= {
     name: {"researcher"} for name in "release release-archive release-file admin:releases admin:revoke-token".split()
 }
-ROUTES |= dict.fromkeys(
-    "metrics api:releases api:release api:files api:statistics api:study".split(), ADMIN_ONLY
-)  # or a token
+ROUTES |= {"metrics": ADMIN_ONLY}
+# The narrowest scope that opens each route of the API. No sign-in opens any. One that is missing here fails the test.
+API = {
+    "GET releases": "releases",
+    "GET releases/{number}": "releases",
+    "GET releases/{number}/files": "releases",
+    "GET statistics": "releases",
+    "GET studies/{slug}": "read",
+    "GET jobs/{job_id}": "read",
+}
 ROUTES |= {
     f"admin:{name}": ADMIN_ONLY
     for name in """live download studies study study-state preview pay pay-act keys replies bonus-file blind-check
@@ -94,7 +107,8 @@ def test_every_route_admits_only_whom_it_should(gallery, make_study, person, sig
     other.join(study.link)
     cookies = {"participant": {cookie.name: cookie.value for cookie in other.client.cookies.jar}}
 
-    found = list(routes(get_resolver().url_patterns))
+    in_api = {f"api:{operation.view_func.__name__}" for operation in api.operations()}  # the next test has these
+    found = [(name, parameters) for name, parameters in routes(get_resolver().url_patterns) if name not in in_api]
     assert {name for name, _ in found} == ROUTES.keys()
     for name, parameters in found:
         values["object_id"] = study.pk if "study" in name else admin.user.pk
@@ -116,6 +130,69 @@ def test_every_route_admits_only_whom_it_should(gallery, make_study, person, sig
                 if role not in SIGNED_IN:
                     assert b"only staff may read" not in response.getvalue(), (name, role)
     assert not Release.objects.get().public
+
+
+@pytest.fixture
+def token_holders(token, signed_in):
+    """Clients with every kind of token, each with the scopes whose routes it should reach."""
+
+    def changed(scope, **fields):
+        made = token(scope)
+        ApiToken.objects.filter(pk=ApiToken.objects.latest("pk").pk).update(**fields)
+        return ApiClient(made)
+
+    def owner_became(name, role, *, active=True):
+        user = User.objects.create_superuser(name)
+        made = issue_token(user, "test", "write")
+        user.is_active = active
+        set_role(user, role)
+        return ApiClient(made)
+
+    # As the migration leaves a token from before there were scopes: with the columns' defaults.
+    ApiToken.objects.create(user=signed_in("admin").user, digest=hashlib.sha256(b"dpt_old").hexdigest())
+    with_session = ApiClient("")
+    with_session.defaults.clear()
+    with_session.cookies = signed_in("admin").cookies
+    return {
+        "an admin's session": (with_session, []),
+        "unknown": (ApiClient("dpt_unknown"), []),
+        "expired": (changed("write", expires_at=timezone.now()), []),
+        "revoked": (changed("write", revoked_at=timezone.now()), []),
+        "deactivated": (owner_became("left", "admin", active=False), []),
+        "now a reviewer's": (owner_became("reviews", "reviewer"), []),
+        "now a researcher's": (owner_became("researches", "researcher"), ["releases"]),
+        "a researcher's": (ApiClient(token("releases", "researcher")), ["releases"]),
+        "an admin's old one": (ApiClient("dpt_old"), ["releases"]),
+        "releases": (ApiClient(token("releases")), ["releases"]),
+        "read": (ApiClient(token("read")), ["releases", "read"]),
+        "write": (ApiClient(token("write")), ["releases", "read", "write"]),
+    }
+
+
+def test_every_route_of_the_api_admits_only_the_scopes_that_it_should(token_holders):
+    served = [f"{method} {each.path.lstrip('/')}" for each in api.operations() for method in each.methods]
+    assert sorted(served) == sorted(API)
+    for route, needed in API.items():
+        method, path = route.split()
+        assert method == "GET" or needed == "write", route
+        for holder, (client, scopes) in token_holders.items():
+            response = client.generic(method, "/api/v1/" + re.sub(r"{\w+}", "1", path))
+            if needed in scopes:
+                assert response.status_code not in (401, 403, 405), (route, holder)
+            elif scopes:
+                assert (response.status_code, needed in response.json()["detail"]) == (403, True), (route, holder)
+            else:
+                assert (response.status_code, response["WWW-Authenticate"]) == (401, "Bearer"), (route, holder)
+
+
+def test_a_token_of_any_scope_gets_release_files_and_an_admins_gets_metrics(gallery, token_holders):
+    freeze()
+    del token_holders["an admin's session"]
+    for holder, (client, scopes) in token_holders.items():
+        is_admins = scopes and "researcher" not in holder
+        assert client.head("/releases/1/all.zip").status_code == (200 if scopes else 401), holder
+        assert client.get("/metrics").status_code == (200 if is_admins else 401), holder
+        assert client.get(reverse("admin:index")).status_code == 302, holder
 
 
 def test_a_researcher_cannot_freeze_or_revoke_anothers_token(gallery, signed_in, admin):

@@ -20,7 +20,6 @@ from collector.labels.configuring import configure
 from collector.labels.presets import PRESETS
 from collector.management.commands.create_study import Command
 from collector.models import Study
-from collector.releases.tokens import issue_token
 from tests.support.site import ROOT
 
 EXAMPLE = re.search(r"```toml\n(.*?)```", (ROOT / "docs/studies.md").read_text(), re.S)[1]
@@ -125,7 +124,7 @@ def test_the_form_keeps_what_only_a_file_can_say(gallery, tab):
     )
 
 
-def test_a_copy_a_public_file_and_the_api_have_no_codes(create, tab, admin, signed_in, client):
+def test_a_copy_a_public_file_and_the_api_have_no_codes(create, tab, admin, api):
     study = create('completion_code = "SECRET"\ncompletion_url = "https://a.example/?k=SECRET"\n' + EXAMPLE)
     page, public = tab("study", study.pk), settings_of(study, private=False)
     assert "SECRET" not in str(public)
@@ -136,10 +135,7 @@ def test_a_copy_a_public_file_and_the_api_have_no_codes(create, tab, admin, sign
     assert copy.completion_code != "SECRET"
     assert admin.get(f"/console/studies/{study.pk}/study.toml").text == run("show_study", "filed")
     assert tomllib.loads(admin.get(f"/console/studies/{study.pk}/study.toml?public").text) == public
-    replies = [
-        client.get("/api/v1/studies/filed", headers={"Authorization": f"Bearer {issue_token(who.user, 'test')}"})
-        for who in (admin, signed_in("researcher"))
-    ]
+    replies = [script.get("studies/filed") for script in (api("read"), api("releases", "researcher"))]
     assert (replies[0].json(), replies[1].status_code) == (public, 403)
 
 

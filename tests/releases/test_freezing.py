@@ -133,8 +133,6 @@ def test_a_token_opens_the_api_until_it_is_revoked_and_is_stored_hashed(collecte
     file = script.get("/api/v1/releases/1/files").json()[0]
     assert hashlib.sha256(b"".join(script.get(file["url"]))).hexdigest() == file["sha256"]
     assert (script.post("/api/v1/releases").status_code, script.get("/api/v1/releases/2").status_code) == (405, 404)
-    paths = {"releases", "releases/{number}", "releases/{number}/files", "statistics", "studies/{slug}"}
-    assert {path.removeprefix("/api/v1/") for path in Client().get("/api/v1/openapi.json").json()["paths"]} == paths
 
     User.objects.update(is_active=False)
     assert script.get("/api/v1/releases").status_code == 401

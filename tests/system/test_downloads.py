@@ -6,6 +6,7 @@ import zipfile
 
 from playwright.sync_api import expect
 
+from annotation_ui.api.root import api
 from tests.support.browser import sign_in
 from tests.support.site import read_csv
 
@@ -42,7 +43,7 @@ def test_a_release_frozen_in_the_console_loads_with_the_lines_on_its_page(site, 
     zipfile.ZipFile(site.folder / "release-1.zip").extractall(site.folder)
     assert len(read_csv(site.folder / "release-1/combined_artemis.csv")) == 600
     page.goto(f"{site.url}/api/v1/docs")
-    expect(page.locator(".opblock")).to_have_count(5)
+    expect(page.locator(".opblock")).to_have_count(len(api.operations()))
 
 
 def test_both_databases_write_the_same_bytes(make_site, postgres):
