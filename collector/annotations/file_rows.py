@@ -3,14 +3,16 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from collector.core.errors import InputError
+from collector.annotations import kept_columns, surveys
+from collector.annotations.bare_names import with_styles
+from collector.annotations.raters import pseudonyms
 from collector.labels.label_set import LabelSet, plain_key
 from collector.languages.codes import language_code
 from collector.pictures.names import MAX_NAME_CHARACTERS, PICTURE_SUFFIXES
@@ -35,7 +37,9 @@ COLUMNS = {
     "language": ["language"],
     "split": ["split"],
     "synthetic": ["synthetic"],
+    "rater": ["rater", "participant"],
 }
+REQUIRED = ["painting", "emotion"]
 SPLITS = {
     "": "",
     "train": "train",
@@ -57,26 +61,41 @@ class AnnotationTable(Table):
     synthetic: bool = False
     unknown_labels: dict[str, int] = field(default_factory=dict)  # with their rows, the commonest first
     mapped_labels: dict[str, int] = field(default_factory=dict)  # those of the file that the user gave a number
+    kept_columns: list[str] = field(default_factory=list)  # their headings
 
 
 def read_annotations(
-    path: Path, labels: LabelSet, *, encoding: str = "utf-8", language: str = "", mapped: Mapping[str, int] = {}
+    path: Path,
+    labels: LabelSet,
+    *,
+    encoding: str = "utf-8",
+    language: str = "",
+    mapped: Mapping[str, int] = {},
+    columns: Sequence[Sequence[str]] = (),
+    keep: Sequence[str] = (),
 ) -> AnnotationTable:
     """Read the good rows, with painting keys and label numbers, and the cause of each bad one.
 
-    `mapped` gives numbers to labels of the file's own, by their `plain_key`.
+    `mapped` gives numbers to labels of the file's own, by their `plain_key`. `columns` has pairs of one of
+    COLUMNS and a heading of the file, and `keep` the headings of other columns to read.
     """
 
     def number_of(cell: str) -> int | None:
         label = labels.find(cell)
         return mapped.get(plain_key(cell), label.number if label else None)
 
-    layout = Layout(COLUMNS, ["painting", "emotion"], is_row=lambda cells: number_of(cells["emotion"]) is not None)
-    table = read_table(path, layout, encoding=encoding)
+    layout = Layout(COLUMNS, REQUIRED, is_row=lambda cells: number_of(cells["emotion"]) is not None).mapped(columns)
+    table = read_table(path, surveys.watching(kept_columns.picking(layout, keep)), encoding=encoding)
+    reads_more = not {"line", *COLUMNS} - {"rater"} >= set(table.rows.columns)
+    surveys.drop_extra_headers(table)
+    kept = kept_columns.picked(table, layout, path)
     present = set(table.rows.columns)
-    if "art_style" not in present and not table.rows["painting"].str.contains(r"[/\\]").any():
-        raise InputError(f"{path.name}: No column is called art_style. Add one, or write paintings as style/name.")
     rows = table.rows.with_columns(pl.lit("").alias(name) for name in COLUMNS if name not in present)
+    if reads_more:  # a survey has a row for somebody who left before the first question
+        rows = rows.filter(pl.any_horizontal(pl.col(COLUMNS.keys() - {"rater"}).str.strip_chars() != ""))
+    rows = (
+        rows.with_columns(style_problem=pl.lit(None, pl.String)) if "art_style" in present else with_styles(rows, path)
+    )
 
     def read(column: str, meaning: Callable[[str], Any], kind: Any = pl.String) -> pl.Expr:
         given = rows[column].unique()  # there are few, so each is read once
@@ -106,7 +125,7 @@ def read_annotations(
         language=read("language", language_of),
         emotion_number=read("emotion", number_of, pl.Int8),
     )
-    rows = rows.with_columns(problem=_problem(labels))
+    rows = rows.with_columns(problem=_problem(labels, ["utterance", *kept]))
     bad = rows.filter(pl.col("problem").is_not_null()).select("line", "problem").rows()
     has_anchor = pl.col("anchor_painting") != ""
     good = rows.filter(pl.col("problem").is_null()).select(
@@ -121,7 +140,11 @@ def read_annotations(
         emotion=pl.col("emotion_number").cast(pl.Int8),
         contrastive=has_anchor | (pl.col("version") == "new"),
         split=pl.col("split_given").replace(SPLITS),
+        rater=pl.when(~is_missing("rater")).then("rater") if "rater" in present else pl.lit(None, pl.String),
+        kept=kept_columns.packed(list(kept)),
     )
+    if "rater" in present:
+        good = good.with_columns(pseudonyms(good["rater"], [*table.unused_columns, *kept.values()]))
     used: Counter[str] = Counter()
     for cell, count in rows["emotion"].value_counts(sort=True).iter_rows():
         used[plain_key(cell)] += count
@@ -130,6 +153,8 @@ def read_annotations(
         sorted(table.problems + bad),
         [name for name in table.unused_columns if name.lower() != "repetition"],  # exports count it afresh
         table.unused_sheets,
+        headings={name: heading for name, heading in table.headings.items() if name in COLUMNS},
+        kept_columns=list(kept.values()),
         has_texts="utterance" in present,
         synthetic=rows.select(read("synthetic", _tidy).is_in(["true", "1"]).any()).item(),
         unknown_labels={key: count for key, count in used.most_common() if key and number_of(key) is None},
@@ -168,7 +193,7 @@ def _with_keys(rows: pl.DataFrame, prefix: str) -> pl.DataFrame:
     return joined.drop(style, name).rename({"clean_style": style, "clean_name": name})
 
 
-def _problem(labels: LabelSet) -> pl.Expr:
+def _problem(labels: LabelSet, texts: list[str]) -> pl.Expr:
     def quoted(message: str, column: str) -> pl.Expr:
         return pl.format(message, pl.col(column).str.slice(0, 40))
 
@@ -176,6 +201,7 @@ def _problem(labels: LabelSet) -> pl.Expr:
     has_anchor = pl.col("anchor_painting") != ""
     causes = [
         (pl.col("painting") == "", pl.lit("the painting is empty")),
+        (pl.col("style_problem").is_not_null(), pl.col("style_problem")),
         (pl.col("art_style") == "", pl.lit("the art_style is empty")),
         (pl.col("emotion").str.strip_chars() == "", pl.lit("the emotion is empty")),
         (
@@ -200,7 +226,7 @@ def _problem(labels: LabelSet) -> pl.Expr:
             quoted('"{}" is not a language code or a language\'s name', "language"),
         ),
         (
-            pl.any_horizontal(pl.col([*names, "utterance"]).str.contains("\0", literal=True)),
+            pl.any_horizontal(pl.col([*names, *texts]).str.contains("\0", literal=True)),
             pl.lit("a cell holds a NUL character"),
         ),
         (
@@ -210,6 +236,10 @@ def _problem(labels: LabelSet) -> pl.Expr:
         (
             pl.col("utterance").str.len_bytes() > MAX_UTTERANCE_BYTES,
             pl.lit(f"the utterance is longer than {MAX_UTTERANCE_BYTES:,} bytes"),
+        ),
+        (
+            pl.any_horizontal(pl.col(texts).str.len_bytes() > MAX_UTTERANCE_BYTES),
+            pl.lit(f"a kept cell is longer than {MAX_UTTERANCE_BYTES:,} bytes"),
         ),
     ]
     return pl.coalesce(pl.when(wrong).then(cause) for wrong, cause in causes)

@@ -11,6 +11,7 @@ from collector.annotations.erased_texts import erased_among
 from collector.annotations.file_rows import AnnotationTable
 from collector.annotations.former_names import with_present_names
 from collector.annotations.imported_rows import SCHEMA, stored_rows
+from collector.annotations.raters import known_among
 from collector.annotations.repeats import VOTE, mark_repeats, wrongly_marked
 from collector.core.frames import read_frame
 from collector.models import ErasedText, Join, Painting
@@ -32,6 +33,9 @@ class FileReport:
     languages: dict[str, int]
     unused_columns: list[str]
     unused_sheets: list[str]
+    kept_columns: list[str]
+    raters: int
+    known_raters: int  # those of them whom another file names too
     skipped: list[dict[str, Any]] = field(default_factory=list)
     source: int | None = None
 
@@ -65,6 +69,7 @@ def with_painting_ids(tables: list[AnnotationTable]) -> tuple[list[pl.DataFrame]
         .with_columns(
             pl.col("key", "anchor_key").replace(known_as),
             painting_join=pl.col("key").replace_strict(joins, default=None, return_dtype=pl.Int32),
+            breadth=pl.lit(len(table.kept_columns), pl.Int32),
             anchor_join=pl.col("anchor_key").replace_strict(joins, default=None, return_dtype=pl.Int32),
         )
         for table in tables
@@ -124,6 +129,7 @@ def report_on(path: Path, table: AnnotationTable, plan: Plan) -> FileReport:
         rows.select("utterance", "has_picture")
         for rows in (plan.rows.filter(~pl.col("repeat"), ~pl.col("fills")), back)
     )
+    raters = table.rows["rater"].drop_nulls().unique()
     return FileReport(
         file=path.name,
         rows=table.rows.height + len(table.problems),
@@ -138,6 +144,9 @@ def report_on(path: Path, table: AnnotationTable, plan: Plan) -> FileReport:
         languages=dict(table.rows["language"].value_counts().sort("language").rows()),
         unused_columns=table.unused_columns,
         unused_sheets=table.unused_sheets,
+        kept_columns=table.kept_columns,
+        raters=raters.len(),
+        known_raters=len(known_among(raters.to_list())),
         skipped=[{"line": line, "cause": cause} for line, cause in table.problems],
     )
 

@@ -24,6 +24,8 @@ SCHEMA = {
     "language": pl.String,
     "utterance": pl.String,
     "dropped": pl.Boolean,
+    "rater": pl.String,
+    "breadth": pl.Int32,  # how many other columns its import kept
 }
 MOST_READ_BY_INDEX = 20_000  # for more paintings, reading the whole table is quicker
 PAINTINGS_PER_STEP = 1000
@@ -36,8 +38,11 @@ def stored_rows(painting_ids: Collection[int]) -> pl.DataFrame:
     if len(painting_ids) <= MOST_READ_BY_INDEX:
         stored = stored.filter(painting__among=painting_ids)
     source = Coalesce("source", COLLECTED, output_field=IntegerField())
-    rows = read_frame(stored, **SCHEMA | {"source": (source, SCHEMA["source"])})
-    return rows.filter(pl.col("painting").is_in(list(painting_ids))).sort("id")
+    columns = SCHEMA | {"source": (source, SCHEMA["source"])}
+    del columns["breadth"]
+    rows = read_frame(stored, **columns).filter(pl.col("painting").is_in(list(painting_ids))).sort("id")
+    breadths = {pk: len(kept) for pk, kept in Source.objects.values_list("pk", "kept_columns")}
+    return rows.with_columns(breadth=pl.col("source").replace_strict(breadths, default=0, return_dtype=pl.Int32))
 
 
 def changes_for(painting_ids: Collection[int], *, without: Source | None = None) -> pl.DataFrame:

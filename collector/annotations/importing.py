@@ -12,17 +12,12 @@ from collector.annotations import tallies
 from collector.annotations.file_rows import AnnotationTable, read_annotations
 from collector.annotations.import_plan import Plan, known_paintings, plan_import, report_on, with_painting_ids
 from collector.annotations.imported_rows import apply_changes, changes_for, delete_rows, tallies_around
-from collector.annotations.label_mapping import (
-    BadRows,
-    describe_unknown,
-    numbered,
-    refuse_other_mapping,
-    unknown_in,
-)
+from collector.annotations.label_mapping import BadRows, numbered, unknown_in
 from collector.annotations.matching import mismatch_summary
+from collector.annotations.same_file import covering_imports, refuse_other_reading
 from collector.annotations.shown_votes import refuse_if_shown
 from collector.core.database import exclusive, execute_many, note_growth, writing
-from collector.core.errors import Conflict, InputError
+from collector.core.errors import Conflict
 from collector.core.frames import insert_frame
 from collector.core.progress import Progress, silent
 from collector.core.storage import sha256_of
@@ -37,6 +32,8 @@ def import_annotations(
     encoding: str = "utf-8",
     language: str = "",
     label_mapping: Sequence[Sequence[str]] = (),
+    columns: Sequence[Sequence[str]] = (),
+    keep: Sequence[str] = (),
     terms: str = "",
     shareable: bool = False,
     synthetic: bool = False,
@@ -46,19 +43,23 @@ def import_annotations(
 ) -> dict[str, Any]:
     """Add the rows that are not held yet. A bad row in any file refuses them all.
 
-    `label_mapping` has pairs of a label of the files' own and one of the dataset's.
+    `label_mapping` has pairs of a label of the files' own and one of the dataset's. `columns` has pairs of one of
+    `file_rows.COLUMNS` and a heading of the files, and `keep` the headings of the other columns to keep.
     """
     labels, tables = current_labels(), []
     mapped = numbered(label_mapping, labels)
     for path in paths:
-        tables.append(read_annotations(path, labels, encoding=encoding, language=language, mapped=mapped))
+        tables.append(
+            read_annotations(
+                path, labels, encoding=encoding, language=language, mapped=mapped, columns=columns, keep=keep
+            )
+        )
         progress("Reading files", len(tables), len(paths))
     refused = [
         describe_problems(path, table.problems) for path, table in zip(paths, tables, strict=True) if table.problems
     ]
     if refused and not skip_bad_rows:
-        unknown, advice = unknown_in(tables), "Nothing was imported. Mend these rows, or use --skip-bad-rows."
-        raise BadRows("\n".join([*refused, *describe_unknown(unknown, labels), advice]), unknown)
+        raise BadRows(refused, unknown_in(tables), labels)
 
     reports = []
     with exclusive("catalog"):
@@ -68,43 +69,32 @@ def import_annotations(
             finish_interrupted()
         checksums = [sha256_of(path) for path in paths]
         for table, sha256 in zip(tables, checksums, strict=True):
-            _refuse_other_language(table, sha256)
-            refuse_other_mapping(table, sha256, labels)
+            refuse_other_reading(table, sha256, labels)
         files, held = with_painting_ids(tables)
         for number, (path, sha256, table, rows) in enumerate(zip(paths, checksums, tables, files, strict=True), 1):
             plan = plan_import(rows.with_columns(source=pl.lit(-number, pl.Int32)), held)
             held, report = plan.held, report_on(path, table, plan)
             if plan.rows.height and not dry_run:
                 described = {name: value for name, value in (("terms", terms), ("shareable", shareable)) if value}
-                if earlier := _same_import(sha256, plan):
+                if earlier := _same_import(table, sha256, plan):
                     with writing():
                         Source.objects.filter(pk=earlier.pk).update(**described)
                     apply_changes(changes_for(plan.changes["painting"].unique().to_list()))
                 else:
                     source = Source(name=path.name, sha256=sha256, synthetic=synthetic or table.synthetic, **described)
-                    source.mapped_labels = table.mapped_labels
+                    source.mapped_labels, source.headings = table.mapped_labels, table.headings
+                    source.kept_columns = table.kept_columns
                     _write(source, plan, len(labels), progress)
                     report.source = source.pk
             reports.append(asdict(report))
     return {"files": reports, "dry_run": dry_run} | ({} if dry_run else mismatch_summary())
 
 
-def _refuse_other_language(table: AnnotationTable, sha256: str) -> None:
-    """Refuse a file that is held in another language. Its texts would count as held, and keep that language."""
-    for source in Source.objects.filter(sha256=sha256, state=Source.State.PUBLISHED):
-        earlier = Annotation.objects.filter(source=source).exclude(utterance="").first()
-        if earlier and earlier.language not in table.rows["language"]:
-            raise InputError(
-                f"{source.name} was imported with the language {earlier.language}. To change that, undo import "
-                f"{source.pk} first."
-            )
-
-
-def _same_import(sha256: str, plan: Plan) -> Source | None:
+def _same_import(table: AnnotationTable, sha256: str, plan: Plan) -> Source | None:
     """The import that stored all of this very file, so that one undo takes it out however often it came."""
     if not plan.rows["repeat"].all():
         return None
-    same = Source.objects.filter(sha256=sha256, state=Source.State.PUBLISHED)
+    same = covering_imports(table, sha256)
     return next((each for each in same if Annotation.objects.filter(source=each).count() >= plan.rows.height), None)
 
 
@@ -123,6 +113,7 @@ def _write(source: Source, plan: Plan, labels: int, progress: Progress) -> None:
     columns = ["painting_id", "emotion", "contrastive", "anchor_id", "language", "split", "utterance"]
     # These are nearly always empty, and each column takes time to write.
     columns += [name for name in ("dropped", "painting_join", "anchor_join") if rows[name].cast(pl.Boolean).any()]
+    columns += [name for name in ("rater", "kept") if rows[name].count()]
     done = 0
     for part in rows.select(*columns, source_id=source.pk).iter_slices(50_000):
         insert_frame("collector_annotation", part)

@@ -100,6 +100,14 @@ def pair(text: str) -> tuple[str, str]:
     return left, right
 
 
+def column_pair(text: str) -> tuple[str, str]:
+    """Like `pair`, but nothing after the = means that no column is read as this one."""
+    ours, equals, theirs = (part.strip() for part in text.partition("="))
+    if not (ours and equals):
+        raise ArgumentTypeError(f"{text!r} needs the form OURS=THEIRS")
+    return ours, theirs
+
+
 def migrate_if_needed() -> None:
     def pending() -> bool:
         """Whether a migration is due, by the files' names. Loading the migrations would slow down every command."""

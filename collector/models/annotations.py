@@ -22,6 +22,8 @@ class Source(models.Model):
     rows = models.PositiveIntegerField(default=0, help_text="Those in the dataset, without repeats.")
     counts = models.JSONField(default=list, help_text="First impressions by label, then contrastive rows by label.")
     mapped_labels = models.JSONField(default=dict, help_text="The file's own labels, each with the number it got.")
+    headings = models.JSONField(default=dict, help_text="The file's own heading for each column that was read.")
+    kept_columns = models.JSONField(default=list, help_text="The headings of the other columns that the user picked.")
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:
@@ -44,6 +46,9 @@ class Annotation(models.Model):
     language = models.CharField(max_length=35)
     split = models.CharField(max_length=5, db_default="", help_text="As the imported file gave it.")
     utterance = models.TextField()
+    # Null and not empty, so that the rows without them take no room and no time.
+    rater = models.CharField(max_length=16, null=True, help_text="The pseudonym of who answered.")  # noqa: DJ001
+    kept = models.TextField(null=True, help_text="JSON: its cells in the source's kept columns.")  # noqa: DJ001
     # Plain ids, since a foreign key would need an index over millions of empty cells.
     painting_join = models.IntegerField(null=True, help_text="The join by which it came to its painting.")
     anchor_join = models.IntegerField(null=True, help_text="The join by which it came to its anchor.")

@@ -24,15 +24,15 @@ def read_json(file: TextIO, layout: Layout) -> Table:
     file.seek(0)
     problems, names = Problems(), list(layout.columns)
     places_by_keys: dict[tuple[str, ...], dict[str, int]] = {}
-    extras = Extras(layout.columns)
+    extras, lists = Extras(layout.columns), set(filter(layout.takes_lists, names))
     extras_by_keys: dict[tuple[str, ...], dict[int, str]] = {}
 
     def cells_of(line: int, item: Any) -> list[str]:
         keys, values = tuple(item), list(item.values())
         places = places_by_keys.get(keys) or layout.locate(keys)
         found = {name: values[place] for name, place in places.items()}
-        if layout.keeps_extras:  # a catalogue may list several artists
-            found |= {name: as_text(value) for name, value in found.items() if name not in layout.required}
+        if lists:
+            found |= {name: as_text(value) for name, value in found.items() if name in lists}
         if not found or any(isinstance(value, dict | list) for value in found.values()):
             raise ValueError
         cells = ["" if found.get(name) is None else str(found[name]) for name in names]
@@ -61,6 +61,7 @@ def read_json(file: TextIO, layout: Layout) -> Table:
     best_header([list(dict.fromkeys(name for keys in places_by_keys for name in _located(keys, layout)))], layout)
     unused = dict.fromkeys(name for keys in places_by_keys for name in layout.unused(keys))
     table = Table(rows.select("line", *(name for name in names if name in seen)), problems, list(unused))
+    table.headings = {name: heading for keys in places_by_keys for name, heading in layout.headings(keys).items()}
     if layout.keeps_extras:
         table.keep(extras)
     return table

@@ -37,6 +37,7 @@ class Table:
     unused_sheets: list[str] = field(default_factory=list)
     extra_columns: list[str] = field(default_factory=list)  # only if the layout keeps them
     extra_cells: pl.DataFrame = field(default_factory=SCHEMA.to_frame)  # `line`, `column` and `value`
+    headings: dict[str, str] = field(default_factory=dict)  # the file's own, for each column of `rows`
 
     def keep(self, extras: Extras) -> None:
         self.extra_columns, self.unused_columns = list(extras.columns.values()), list(extras.left_out)
@@ -52,6 +53,7 @@ class Layout:
     is_row: Callable[[Mapping[str, str]], bool]  # tells a row from a line of prose with as many commas
     keeps_extras: bool = False  # whether to read the other columns too
     chosen: Mapping[str, str] = field(default_factory=dict)  # the user's own heading for a column, or "" for none
+    free_form: Sequence[str] = ()  # the columns in which a list or an object is read as text
 
     def mapped(self, pairs: Iterable[Sequence[str]]) -> "Layout":
         """Return the layout with the user's pairs of one of its columns and a heading of their file."""
@@ -82,6 +84,13 @@ class Layout:
         places = self.locate(header)
         wanted = dict.fromkeys([*self.required, *(column for column, heading in self.chosen.items() if heading)])
         return [self.chosen.get(column) or column for column in wanted if column not in places]
+
+    def headings(self, header: Sequence[Any]) -> dict[str, str]:
+        return {column: str(header[place]).strip() for column, place in self.locate(header).items()}
+
+    def takes_lists(self, column: str) -> bool:
+        """Whether a cell may hold several values, as a catalogue lists several artists."""
+        return column in self.free_form or (self.keeps_extras and column not in self.required)
 
     def unused(self, header: Sequence[Any]) -> list[str]:
         used = set(self.locate(header).values())
@@ -152,6 +161,7 @@ def collect(header: Sequence[Any], records: Iterable[Record], layout: Layout, pr
         columns = dict(zip(places, zip(*rows, strict=True), strict=False))
         parts.append(pl.DataFrame({"line": lines} | columns, parts[0].schema))
     table = Table(without_filler(pl.concat(parts), header, layout), problems, layout.unused(header))
+    table.headings = layout.headings(header)
     if layout.keeps_extras:
         table.keep(extras)
     return table

@@ -17,13 +17,13 @@ def read_parquet(path: Path, layout: Layout) -> Table:
     best_header([header], layout)
     check_rows(scan.select(pl.len()).collect().item())
     rows = scan.select(pl.nth(place).alias(name) for name, place in layout.locate(header).items())
-    if layout.keeps_extras:  # a catalogue may list several artists
-        nested = cs.nested() - cs.by_name(layout.required)
+    if lists := list(filter(layout.takes_lists, layout.locate(header))):
+        nested = cs.nested() & cs.by_name(lists)
         rows = rows.with_columns(nested.map_batches(_as_texts, pl.String, is_elementwise=True))
     rows = rows.with_columns(cs.float().fill_nan(None)).select(pl.all().cast(pl.String).fill_null(""))
     _check_text_size(rows)
     numbered = rows.with_row_index("line", 1).cast({"line": pl.Int32}).collect()
-    table = Table(without_filler(numbered, header, layout), [], layout.unused(header))
+    table = Table(without_filler(numbered, header, layout), [], layout.unused(header), headings=layout.headings(header))
     if layout.keeps_extras:
         table.keep(_read_extras(scan, layout))
     return table

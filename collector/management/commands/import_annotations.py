@@ -4,7 +4,7 @@ from typing import Any
 
 from collector.core.progress import Progress
 from collector.imports.reports import describe_annotations
-from collector.management.base import DiptychCommand, Result, pair
+from collector.management.base import DiptychCommand, Result, column_pair, pair
 
 
 class Command(DiptychCommand):
@@ -28,16 +28,33 @@ class Command(DiptychCommand):
             metavar="OURS=THEIRS",
             help="Read a label of the files' own as one of the dataset's.",
         )
+        parser.add_argument(
+            "--column",
+            type=column_pair,
+            action="append",
+            default=[],
+            metavar="OURS=THEIRS",
+            help="Read a column of the files' own as one of Diptych's, such as painting, emotion, utterance or rater.",
+        )
+        parser.add_argument(
+            "--keep",
+            action="append",
+            default=[],
+            metavar="COLUMN",
+            help="Keep another column, for exports and releases.",
+        )
         parser.add_argument("--terms", default="", help="The source's terms of use, quoted in datasheets.")
         parser.add_argument("--shareable", action="store_true", help="Its terms allow a public release to hold it.")
 
     def run(self, progress: Progress, **options: Any) -> Result:
         from collector.annotations.importing import import_annotations
 
-        names = ("skip_bad_rows", "dry_run", "encoding", "language", "terms", "shareable")
+        names = ("skip_bad_rows", "dry_run", "encoding", "language", "keep", "terms", "shareable")
         settings = {name: options[name] for name in names}
         mapping = [(theirs, ours) for ours, theirs in options["label"]]
-        return import_annotations(options["files"], label_mapping=mapping, progress=progress, **settings)
+        return import_annotations(
+            options["files"], label_mapping=mapping, columns=options["column"], progress=progress, **settings
+        )
 
     def describe(self, result: Result) -> list[str]:
         return describe_annotations(result)
