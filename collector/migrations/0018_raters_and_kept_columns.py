@@ -5,7 +5,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("collector", "0016_drop_moved_texts"),
+        ("collector", "0017_token_scopes_and_expiry"),
     ]
 
     operations = [
