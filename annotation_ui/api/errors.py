@@ -5,6 +5,7 @@ from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 
 from collector.core.errors import Conflict, InputError
+from collector.models import Study
 
 ERROR_SCHEMA = {"type": "object", "properties": {"detail": {"type": "string"}}, "required": ["detail"]}
 MEANINGS = {
@@ -21,6 +22,7 @@ def handle_errors(api: NinjaAPI) -> None:
     api.exception_handler(InputError)(_refused)
     api.exception_handler(ValidationError)(_invalid)
     api.exception_handler(HttpError)(_with_status)
+    api.exception_handler(Study.DoesNotExist)(_deleted)
 
 
 def _answer(message: str, status: int) -> HttpResponse:
@@ -29,6 +31,10 @@ def _answer(message: str, status: int) -> HttpResponse:
 
 def _refused(request: HttpRequest, error: InputError) -> HttpResponse:
     return _answer(str(error), 409 if isinstance(error, Conflict) else 422)
+
+
+def _deleted(request: HttpRequest, error: Exception) -> HttpResponse:
+    return _answer("The draft has been deleted meanwhile.", 404)
 
 
 def _invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:

@@ -5,11 +5,13 @@ from typing import Any
 
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
-from ninja import Field, Path, Router, Schema
+from ninja import Field, Path, Query, Router, Schema
 
-from annotation_ui.api.access import READ
+from annotation_ui.api.access import READ, WRITE
+from annotation_ui.api.paging import Page, Paging, page_of
 from annotation_ui.api.parsing import Id
 from collector.core.job_kinds import ROUTINE
+from collector.core.jobs import retry, worth_listing
 from collector.models import Job
 
 router = Router()
@@ -30,6 +32,11 @@ class JobOut(Schema):
     error: str
 
 
+class JobFilter(Paging):
+    state: Job.State | None = None
+    kind: str | None = None
+
+
 def job_out(job: Job) -> dict[str, Any]:
     """Describe a job. Routine ones handle participants, so whatever they say could hold a recruiter's id."""
     described = {name: getattr(job, name) for name in JobOut.model_fields}
@@ -39,7 +46,21 @@ def job_out(job: Job) -> dict[str, Any]:
     return described
 
 
+@router.get("/jobs", response=Page[JobOut], auth=READ)
+def jobs(request: HttpRequest, wanted: Query[JobFilter]) -> dict[str, Any]:
+    """Newest first. Routine jobs that went well are left out."""
+    listed = worth_listing().filter(**wanted.model_dump(include={"state", "kind"}, exclude_none=True))
+    return page_of(listed, wanted, lambda found: [job_out(each) for each in found])
+
+
 @router.get("/jobs/{job_id}", response=JobOut, auth=READ)
 def job(request: HttpRequest, job_id: Path[Id]) -> dict[str, Any]:
     """Ask again until `state` is `done` or `failed`."""
     return job_out(get_object_or_404(Job, pk=job_id))
+
+
+@router.post("/jobs/{job_id}/retry", response=JobOut, auth=WRITE)
+def retry_job(request: HttpRequest, job_id: Path[Id]) -> dict[str, Any]:
+    """Run a failed job again. Any other is left as it is."""
+    retry(job_id)
+    return job(request, job_id)

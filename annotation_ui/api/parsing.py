@@ -1,12 +1,13 @@
 """Reads requests, and refuses the values that a database or a file could not hold, whichever route they are for."""
 
 import re
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 from django.http import HttpRequest
 from django.utils.datastructures import MultiValueDict
 from ninja.parser import Parser
-from pydantic import Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from annotation_ui.console.forms import LARGEST_ID
 from collector.core.errors import InputError
@@ -16,6 +17,21 @@ DEEPEST = 20
 
 Id = Annotated[int, Field(ge=1, le=LARGEST_ID)]  # in an address, write `number: Path[Id]`
 Slug = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$", max_length=50)]
+
+
+class Asked(BaseModel):
+    """A request's body. A misspelt key is refused, since ignoring it could do what its sender ruled out."""
+
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
+
+
+def body_like(shape: type[BaseModel], *, needs: Sequence[str] = ()) -> dict[str, Any]:
+    """Describe a body that the domain checks itself, with the messages that a file would get.
+
+    The shape must be part of some route's answer, which puts it in the description.
+    """
+    schema = {"allOf": [{"$ref": f"#/components/schemas/{shape.__name__}"}], "required": list(needs)}
+    return {"requestBody": {"content": {"application/json": {"schema": schema}}}}
 
 
 class StorableOnly(Parser):

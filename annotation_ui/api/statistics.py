@@ -1,24 +1,32 @@
-"""The live dataset's figures."""
+"""Figures of the live dataset, and of each study."""
 
 from datetime import datetime
 from typing import Any
 
 from django.http import HttpRequest
-from ninja import Router, Schema
+from ninja import Field, Path, Router, Schema
 from ninja.errors import HttpError
 
-from annotation_ui.api.access import RELEASES
-from collector.balance.freshness import DATASET_REPORT
-from collector.models import Report
+from annotation_ui.api.access import READ, RELEASES
+from annotation_ui.api.parsing import Slug
+from annotation_ui.api.studies import find
+from collector.balance.freshness import DATASET_REPORT, figures_are_behind, language_report, study_report
+from collector.collecting.leases import people_active
+from collector.languages.codes import language_code
+from collector.models import Report, Study
 
 router = Router()
+NOT_YET = {"responses": {503: {"description": "The first figures have not been computed yet."}}}
 
 
-class Balance(Schema):
+class Labels(Schema):
     annotations: int
     emotions: dict[str, int]
     positive: float
     negative: float
+
+
+class Balance(Labels):
     biased_paintings: int
     neighbourhood_bias: float | None
     neighbourhood_entropy: float | None
@@ -30,10 +38,80 @@ class Statistics(Balance):
     languages: dict[str, Balance]
 
 
-@router.get("/statistics", response=Statistics, auth=RELEASES)
+class LanguageStatistics(Balance):
+    as_of: datetime
+    annotated_paintings: int
+    first_impressions: Balance
+    contrastive: Labels
+
+
+class StudyStatistics(Labels):
+    languages: dict[str, Labels]
+
+
+class Figures(Schema):
+    as_of: datetime
+    anchors: int
+    goal: int = Field(description="Tasks in all.")
+    done: int
+    progress: float = Field(description="From 0 to 1.")
+    people: int
+    cost: str = Field(description="Owed and paid, in the study's currency, without the recruiter's fee.")
+    answers: int
+    surplus: int
+    dropped: int = Field(description="Excluded, returned, repeated or from trials.")
+    skipped: int
+    no_image: int
+    median_seconds: float | None
+    by_position: list[int]
+    by_rank: list[int]
+    bias: float | None = Field(None, description="Of a contrastive study: the neighbourhood bias.")
+    contrast: dict[str, Any] | None = Field(None, description="Of a blind check: its result so far.")
+
+
+class Progress(Schema):
+    state: Study.State
+    people_active: int
+    up_to_date: bool = Field(description="False for a few seconds after a change, until the figures follow it.")
+    figures: Figures | None = Field(description="Null for a draft, and until they have first been counted.")
+
+
+def _stored(name: str) -> dict[str, Any] | None:
+    report = Report.objects.filter(name=name).first()
+    return report.data | {"as_of": report.as_of} if report else None
+
+
+@router.get("/statistics", response=Statistics, auth=RELEASES, openapi_extra=NOT_YET)
 def statistics(request: HttpRequest) -> dict[str, Any]:
     """The live dataset, as the statistics job last counted it."""
-    report = Report.objects.filter(name=DATASET_REPORT).first()
-    if report is None:
-        raise HttpError(503, "The first figures have not been computed yet.")
-    return report.data | {"as_of": report.as_of}
+    if figures := _stored(DATASET_REPORT):
+        return figures
+    raise HttpError(503, "The first figures have not been computed yet.")
+
+
+@router.get("/statistics/languages/{language}", response=LanguageStatistics, auth=READ, openapi_extra=NOT_YET)
+def language_statistics(request: HttpRequest, language: str) -> dict[str, Any]:
+    """The figures of the votes in one language: now, from first impressions alone, and from contrastive answers."""
+    tag, held = language_code(language.strip()), statistics(request)["languages"]
+    if tag in held and (figures := _stored(language_report(tag))):  # a report outlives an undo of its votes
+        return figures
+    raise HttpError(404, f"There are no votes in that language. Those that have votes: {', '.join(held) or 'none'}.")
+
+
+@router.get("/studies/{slug}/statistics", response=StudyStatistics, auth=READ)
+def study_statistics(request: HttpRequest, slug: Path[Slug]) -> dict[str, Any]:
+    """The labels of the study's answers that are in the dataset now, in all and by language."""
+    from collector.balance.study_labels import label_figures
+
+    return label_figures(find(slug))
+
+
+@router.get("/studies/{slug}/progress", response=Progress, auth=READ)
+def study_progress(request: HttpRequest, slug: Path[Slug]) -> dict[str, Any]:
+    up_to_date, study = not figures_are_behind(), find(slug)
+    return {
+        "state": study.state,
+        "people_active": people_active(study),
+        "up_to_date": up_to_date,
+        "figures": _stored(study_report(study.pk)),
+    }

@@ -7,7 +7,6 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_POST
@@ -20,28 +19,14 @@ from annotation_ui.console.site import ADMIN, needs, page
 from annotation_ui.console.study_settings import style_choices
 from collector.annotations.tallies import in_dataset
 from collector.balance.freshness import computed_at
-from collector.core.database import snapshot
-from collector.core.edits import own_changes
-from collector.labels.poles import is_biased, scores
+from collector.balance.painting_search import SHOWN, search
 from collector.labels.setup import current_labels, current_setup
-from collector.models import Annotation, Detail, Neighbourhood, Painting, Tag, Tally
-from collector.pictures.filters import find_column, having, metadata_columns
-from collector.pictures.hiding import set_hidden
-from collector.pictures.metadata import OWN_COLUMNS
-from collector.pictures.tags import tagged
+from collector.models import Annotation, Neighbourhood, Painting, Tag, Tally
+from collector.pictures import hiding
+from collector.pictures.filters import find_column, metadata_columns
 from collector.similarity.stored import nearest
-from collector.tables.extras import clean_text
 
-SHOWN = {
-    "": "With a picture",
-    "positive": "Biased, positive",
-    "negative": "Biased, negative",
-    "hidden": "Hidden from participants",
-    "duplicates": "Duplicates",
-    "missing": "Annotated, but with no picture",
-}
 PAINTINGS_PER_PAGE, PAIRS_PER_PAGE = 60, 24
-MOST_WORDS = 10
 LONGEST_LINKED = 300  # characters of a value, which must fit in an address
 
 
@@ -82,55 +67,6 @@ def with_votes(paintings: Iterable[Painting]) -> list[tuple[Painting, dict[str, 
     for pk, emotion, count in tallies.values_list("painting", "emotion", "count"):
         sums[pk].update({"votes": count, labels[emotion].get_pole_display(): count})
     return [(painting, sums[painting.pk]) for painting in paintings]
-
-
-def _leaning(pole: int) -> list[int]:
-    """Return the ids of the paintings that are biased toward this pole."""
-    from collector.annotations.votes import load_votes
-
-    with snapshot():
-        votes = load_votes()
-    score = scores(votes.combined, votes.labels.poles)
-    return (is_biased(score) & (score * pole > 0)).nonzero()[0].tolist()
-
-
-def search(query: dict[str, Any]) -> QuerySet[Painting]:
-    """Return the paintings that match the fields of a SearchForm."""
-    shown = query.get("show", "")
-    paintings = Painting.objects.exclude(digest="").order_by("pk")
-    if shown == "missing":
-        paintings = Painting.objects.filter(digest="", pk__in=Tally.objects.values("painting")).order_by("pk")
-    elif shown in ("positive", "negative"):
-        paintings = paintings.filter(pk__among=_leaning(1 if shown == "positive" else -1))
-    elif shown == "hidden":
-        paintings = paintings.filter(hidden=True)
-    elif shown == "duplicates":
-        paintings = paintings.filter(twin_group__isnull=False).order_by("twin_group", "pk")
-    if tag := query.get("tag"):
-        paintings = paintings.filter(pk__in=tagged(tag))
-    if without := query.get("without"):
-        paintings = paintings.exclude(pk__in=tagged(without))
-    if style := query.get("style"):
-        paintings = paintings.filter(art_style=style)
-    if (column := query.get("column")) and (value := query.get("value")):
-        paintings = paintings.filter(having(column, [value]))
-    elif column in OWN_COLUMNS:
-        paintings = paintings.exclude(**{column: ""})
-    elif column:
-        paintings = paintings.filter(Exists(Detail.objects.filter(painting=OuterRef("pk"), column=column)))
-    elif value := query.get("value"):
-        in_details = Q(pk__in=Detail.objects.filter(value=clean_text(value)).values("painting"))
-        paintings = paintings.filter(Q(in_details, *(having(own, [value]) for own in OWN_COLUMNS), _connector=Q.OR))
-    for word in clean_text(query.get("q", "")).split()[:MOST_WORDS]:
-        details = Detail.objects.filter(_containing(word, ["value"]), painting=OuterRef("pk"))
-        paintings = paintings.filter(_containing(word, ["key", *OWN_COLUMNS]) | Exists(details))
-    return paintings
-
-
-def _containing(word: str, fields: list[str]) -> Q:
-    # SQLite ignores the case of ASCII letters only, so "österreich" would miss "Österreich".
-    spellings = [word] if word.isascii() else sorted({word, word.lower(), word.title(), word.upper()})
-    return Q(*((f"{field}__icontains", each) for field in fields for each in spellings), _connector=Q.OR)
 
 
 @needs(ADMIN)
@@ -220,20 +156,16 @@ def pair_gallery(request: HttpRequest) -> HttpResponse:
 def hide(request: HttpRequest) -> HttpResponse:
     form = HideForm(request.POST)
     fields = cleaned(form)
-    ticked = Painting.objects.filter(pk__in=fields["painting"])
-    hidden = dict(ticked.values_list("pk", "hidden"))
     if fields["hidden"]:
-        set_hidden(hidden, hidden=True)  # also those that a tag hides, which then stay hidden without it
-        count = list(hidden.values()).count(False)
+        count = hiding.hide(fields["painting"])
         report(request, count, f"Hidden from participants, with any duplicates: {count}.", "They were hidden already.")
         return back(request)
-    ids, _ = own_changes(dict.fromkeys(hidden, False), form.seen(), hidden)
-    set_hidden(ids, hidden=False)
-    by_tag = ticked.filter(pk__in=ids, hidden=True).count()
-    count = len(ids) - by_tag
-    report(request, count, f"Shown to participants, with any duplicates: {count}.", "Nothing changed.")
-    if by_tag:
-        messages.warning(request, f"Still hidden by a tag: {by_tag}. Take the tag off them or, if new, see Teach.")
-    if meanwhile := ticked.filter(hidden=True).exclude(pk__in=ids).count():
-        messages.warning(request, f"Hidden since your page showed them, and left hidden: {meanwhile}.")
+    shown = hiding.show(fields["painting"], seen=form.seen())
+    report(request, shown.count, f"Shown to participants, with any duplicates: {shown.count}.", "Nothing changed.")
+    if shown.hidden_by_tag:
+        messages.warning(
+            request, f"Still hidden by a tag: {shown.hidden_by_tag}. Take the tag off them or, if new, see Teach."
+        )
+    if shown.hidden_meanwhile:
+        messages.warning(request, f"Hidden since your page showed them, and left hidden: {shown.hidden_meanwhile}.")
     return back(request)

@@ -77,11 +77,10 @@ def queue(request: HttpRequest, study_id: int) -> HttpResponse:
         theirs = Annotation.objects.filter(participant=answer.participant, assignment__visit__in=visits)
         # Sorted here: given an order and a limit, PostgreSQL would walk back through everybody's annotations.
         latest = sorted(theirs.exclude(assignment=answer).values_list("pk", flat=True))[-12:]
+        seen = review.as_seen(study, [answer])[answer.pk]  # before the decisions, so that it names none unshown
         decisions = list(review.decisions_on(answer))
         context |= {
-            "seen": review.Seen(
-                review.answer_version(answer), decisions[-1].pk if decisions else 0, review.their_answers(answer)
-            ),
+            "seen": seen,
             "decisions": [review.describe(each) for each in decisions],
             "annotation": theirs.filter(assignment=answer).first(),
             "dissent": Dissent.objects.filter(assignment=answer).first(),

@@ -8,7 +8,6 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
-from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from annotation_ui.console import live, study_charts
@@ -18,13 +17,14 @@ from annotation_ui.console.site import ADMIN, needs, page
 from annotation_ui.console.study_files import UploadForm
 from collector.balance.freshness import computed_at, forecast_report, study_report
 from collector.collecting.kinds import kind_of
-from collector.collecting.language_notes import language_warnings, votes_note
+from collector.collecting.language_notes import votes_note
+from collector.collecting.leases import people_active
 from collector.collecting.studies import settings_version
-from collector.core.errors import Conflict, InputError
-from collector.crowd.launch import launch_warnings
+from collector.core.errors import InputError
+from collector.crowd.launch import study_warnings
 from collector.crowd.recruiters import ids_that_came, participant_link
 from collector.crowd.study_state import set_state
-from collector.models import Assignment, Painting, Report, Study, Visit
+from collector.models import Painting, Report, Study, Visit
 
 
 class StateForm(forms.Form):
@@ -66,7 +66,6 @@ def study_page(request: HttpRequest, study_id: int) -> HttpResponse:
         context = _contrastive_context(study, figures)
     elif study.checks_study_id:
         context = {"checks": [(study, figures)]}
-    working = Assignment.objects.filter(status=Assignment.Status.LEASED, expires_at__gt=timezone.now())
     return page(
         request,
         "study",
@@ -75,11 +74,11 @@ def study_page(request: HttpRequest, study_id: int) -> HttpResponse:
         figures=figures,
         live=live.state(computed_at()),
         link=participant_link(study),
-        active=list(working.values_list("study", flat=True)).count(study.pk),
+        active=people_active(study),
         kind=kind_of(study),
         votes_note=votes_note(study),
         has_questions=any(texts.get("questions") for texts in study.texts.values()),
-        warnings=launch_warnings(study) + language_warnings(study),
+        warnings=study_warnings(study),
         settings_version=settings_version(study),
         trials=study.visits.filter(trial=Visit.Trial.HELD).count() if study.recruited else 0,
         came=ids_that_came(study) if study.recruited else [],
@@ -108,9 +107,7 @@ def _contrastive_context(study: Study, figures: dict[str, Any]) -> dict[str, Any
 def change_state(request: HttpRequest, study_id: int) -> HttpResponse:
     study = get_object_or_404(Study, pk=study_id)
     given = cleaned(StateForm(request.POST))
-    if study.state == Study.State.DRAFT and given["seen_settings"] not in (None, settings_version(study)):
-        raise Conflict("The settings have changed since your page showed them. Check them, and open the study again.")
-    changed = set_state(study, given["state"], seen=given["seen"])
+    changed = set_state(study, given["state"], seen=given["seen"], seen_settings=given["seen_settings"])
     report(request, changed, f"The study is {study.state}.", f"The study was {study.state} already.")
     return redirect("admin:study", study.pk)
 
@@ -133,9 +130,9 @@ def blind_check(request: HttpRequest, study_id: int) -> HttpResponse:
                 "settings_version": settings_version(study),
             }
             return page(request, "blind_check", f"A blind check of {study}", study=study, **context)
-        if given.get("seen_settings") not in (None, settings_version(study)):
-            raise Conflict("The study's settings have changed since the cost was shown, so no check was opened.")
-        check = open_blind_check(study, pairs=pairs, seen=given.get("seen_checks", 0))
+        check = open_blind_check(
+            study, pairs=pairs, seen=given.get("seen_checks", 0), seen_settings=given.get("seen_settings")
+        )
     except InputError as error:
         return send_back(
             request, str(error), to=reverse("admin:study", args=[study.pk]), typed={"pairs": [form.data["pairs"]]}

@@ -16,8 +16,9 @@ from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget, UnfoldAdminS
 from annotation_ui.console.merged_forms import MergedAdmin, MergedForm
 from annotation_ui.console.study_fields import TEXT_HELP, ScaleLines, WhereLines, WordList, text_field_name, text_fields
 from collector.collecting.kinds import kinds_to_choose_from
-from collector.collecting.studies import LOCKED_ONCE_OPEN, change_settings
+from collector.collecting.studies import LOCKED_ONCE_OPEN, change_settings, delete_draft
 from collector.collecting.study_schema import SECTIONS, settings_problems
+from collector.core.database import exclusive
 from collector.labels.setup import current_setup
 from collector.languages.codes import own_name
 from collector.models import Painting, Study
@@ -174,6 +175,13 @@ class StudyAdmin(MergedAdmin):
 
     def has_delete_permission(self, request: HttpRequest, obj: Study | None = None) -> bool:
         return bool(obj and obj.state == Study.State.DRAFT and super().has_delete_permission(request, obj))
+
+    def delete_view(self, request: HttpRequest, *args: Any, **options: Any) -> HttpResponse:
+        with exclusive("opening"):  # before Django's transaction, in the order in which an opening takes them
+            return super().delete_view(request, *args, **options)
+
+    def delete_model(self, request: HttpRequest, obj: Study) -> None:
+        delete_draft(obj)
 
     def save_model(self, request: HttpRequest, obj: Study, form: StudyForm, change: bool) -> None:
         if change:

@@ -11,7 +11,6 @@ from django.core.files.storage import default_storage
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
-from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
@@ -21,13 +20,17 @@ from annotation_ui.console.posting import report
 from annotation_ui.console.site import ADMIN, RELEASES, needs, page, staff
 from annotation_ui.downloads.access import may_read, site_address
 from collector.core.jobs import Kind
-from collector.models import ApiToken, Job, Release
-from collector.releases import publishing, retraction
+from collector.models import Job, Release
+from collector.releases import publishing, retraction, tokens
 from collector.releases.citation import bibtex
 from collector.releases.options import DEFAULT_TITLE, LICENCES, Options, default_title
-from collector.releases.tokens import issue_token
 
 CHART = "![The share of each emotion, before and after](balance.svg)"
+SCOPES = {
+    tokens.Scope.RELEASES: "download releases",
+    tokens.Scope.READ: "also read live data and studies",
+    tokens.Scope.WRITE: "also import, run studies and publish",
+}
 
 
 class ReleaseForm(forms.Form):
@@ -46,6 +49,8 @@ class ReleaseForm(forms.Form):
 class NewTokenForm(forms.Form):
     token = forms.BooleanField(required=False)  # the button, which tells this form from the release form
     name = Text()
+    scope = Text(empty_value=tokens.Scope.RELEASES)
+    days = forms.IntegerField(required=False)
 
 
 class RevokeForm(forms.Form):
@@ -68,7 +73,9 @@ def release_list(request: HttpRequest) -> HttpResponse:
     context: dict[str, Any] = {}
     asked = cleaned(NewTokenForm(request.POST))
     if asked["token"]:
-        context["new_token"] = issue_token(user, asked["name"])
+        context["new_token"] = tokens.issue_token(
+            user, asked["name"], asked["scope"], tokens.USUAL_DAYS if asked["days"] is None else asked["days"]
+        )
     elif request.method == "POST":
         if not user.is_superuser:
             raise PermissionDenied
@@ -77,7 +84,6 @@ def release_list(request: HttpRequest) -> HttpResponse:
             wish = form.cleaned_data.pop("request")
             publishing.request_release(Options(**form.cleaned_data), wish)
             return redirect("admin:releases")
-    tokens = ApiToken.objects.filter(revoked_at=None).select_related("user").order_by("-pk")
     if user.is_superuser:
         last = {name: releases[0].manifest[name] for name in ("title", "creator", "licence")} if releases else {}
         if last.get("title") == DEFAULT_TITLE:  # nobody chose it, and the subject may have changed since
@@ -97,7 +103,10 @@ def release_list(request: HttpRequest) -> HttpResponse:
         "Releases",
         status=201 if "new_token" in context else 200,  # so that a reload makes no second token
         releases=releases,
-        tokens=tokens if user.is_superuser else tokens.filter(user=user),
+        tokens=tokens.tokens_shown_to(user).filter(revoked_at=None).select_related("user").order_by("-pk"),
+        scopes={scope: SCOPES[scope] for scope in tokens.scopes_for(user)},
+        usual_days=tokens.USUAL_DAYS,
+        most_days=tokens.MOST_DAYS,
         **context,
     )
 
@@ -105,11 +114,9 @@ def release_list(request: HttpRequest) -> HttpResponse:
 @needs(RELEASES)
 @require_POST
 def revoke_token(request: HttpRequest) -> HttpResponse:
-    user = staff(request)
-    tokens = ApiToken.objects.all() if user.is_superuser else ApiToken.objects.filter(user=user)
-    token = get_object_or_404(tokens, pk=valid_fields(RevokeForm(request.POST)).get("token"))
-    revoked = tokens.filter(pk=token.pk, revoked_at=None).update(revoked_at=timezone.now())
-    report(request, revoked, "The token no longer works.", "That token had been revoked already.")
+    theirs = tokens.tokens_shown_to(staff(request))
+    token = get_object_or_404(theirs, pk=valid_fields(RevokeForm(request.POST)).get("token"))
+    report(request, tokens.revoke(token), "The token no longer works.", "That token had been revoked already.")
     return redirect("admin:releases")
 
 
@@ -123,7 +130,7 @@ def change(request: HttpRequest, number: int) -> HttpResponse:
         access = "public" if public else "private"
         report(request, publishing.set_public(release, public), f"{release} is {access}.", f"It was {access} already.")
     elif asked["collected_only"]:
-        publishing.request_collected_only(release, secrets.token_hex(16))
+        publishing.request_collected_only(release)
         return redirect("admin:releases")
     else:
         retraction.retract(release, asked["reason"])

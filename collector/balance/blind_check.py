@@ -6,7 +6,7 @@ from typing import Any
 
 from collector.collecting.contrast import FEWEST_PAIRS
 from collector.collecting.kinds.blind_check import BlindCheck
-from collector.collecting.studies import create_study
+from collector.collecting.studies import create_study, settings_version
 from collector.collecting.tasks import unpack
 from collector.core.database import exclusive
 from collector.core.errors import Conflict, InputError
@@ -35,6 +35,8 @@ INHERITED_TEXTS = ("consent", "content_notice")
 
 def draw_pairs(study: Study, pairs: int, rng: random.Random) -> list[list[int]]:
     """Draw pairs, each of a random answer's choice, and a random other candidate of the same grid."""
+    if not study.shows_neighbours:
+        raise InputError("Only a contrastive study that has opened can have a blind check.")
     if not FEWEST_PAIRS <= pairs <= MOST_PAIRS:
         raise InputError(f"A blind check takes from {FEWEST_PAIRS} to {MOST_PAIRS:,} pairs.")
     answers = study.assignments.filter(status=Assignment.Status.ANSWERED, dropped=False, choice__hidden=False)
@@ -68,8 +70,11 @@ def open_blind_check(
     per_anchor: int = PER_PAINTING,
     rng: random.Random | None = None,
     seen: int | None = None,
+    seen_settings: str | None = None,
 ) -> Study:
     """Open a check of the study's choices. `seen` is how many checks the study had when the user was asked."""
+    if seen_settings not in (None, settings_version(study)):
+        raise Conflict("The study's settings have changed since the cost was shown, so no check was opened.")
     drawn = draw_pairs(study, pairs, rng or random.Random())
     slugs = (f"{study.slug[:38]}-check-{number}" for number in range(1, 10_000))
     with exclusive("blind-check"):

@@ -32,9 +32,9 @@ def dataset_figures(balance: Balance) -> Figures:
         "paintings": int(paintings["has_picture"].sum()),
         "paintings_without_picture": now.filter(~pl.col("has_picture") & (pl.col("votes") > 0)).height,
         **now.select(_summary()).row(0, named=True),
-        **_distribution(votes.combined, labels),
-        "first_impressions": before.select(_summary()).row(0, named=True) | _distribution(votes.first, labels),
-        "contrastive": _distribution(votes.contrastive, labels),
+        **distribution(votes.combined, labels),
+        "first_impressions": before.select(_summary()).row(0, named=True) | distribution(votes.first, labels),
+        "contrastive": distribution(votes.contrastive, labels),
         "styles": _by_group(before, now, paintings.select("id", name="art_style")),
         "tags": _by_group(before, now, balance.snapshot.tags),
     }
@@ -65,7 +65,7 @@ def with_languages(figures: Figures, by_language: Mapping[str, Figures]) -> Figu
     return figures | {"languages": split}
 
 
-def _distribution(counts: np.ndarray, labels: LabelSet) -> Figures:
+def distribution(counts: np.ndarray, labels: LabelSet) -> Figures:
     totals = counts.sum(0)
     size = int(totals.sum())
     return {

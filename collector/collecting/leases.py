@@ -156,3 +156,10 @@ def overdue_leases() -> QuerySet[Assignment]:
 
 def _expiry(study: Study) -> datetime:
     return timezone.now() + timedelta(minutes=study.lease_minutes)
+
+
+def people_active(study: Study) -> int:
+    """Count those who hold one of the study's tasks now."""
+    # Of every study: given one, SQLite would walk through all its answers.
+    working = Assignment.objects.filter(status=Assignment.Status.LEASED, expires_at__gt=timezone.now())
+    return list(working.values_list("study", flat=True)).count(study.pk)

@@ -7,6 +7,7 @@ from typing import Any
 
 import polars as pl
 from django.core.exceptions import ValidationError
+from django.db import IntegrityError
 from django.db.models import F
 from django.forms.models import model_to_dict
 from django.utils import timezone
@@ -17,7 +18,7 @@ from collector.collecting.study_schema import settings_problems
 from collector.core import jobs
 from collector.core.database import exclusive, execute_many, writing
 from collector.core.edits import version_of
-from collector.core.errors import InputError
+from collector.core.errors import Conflict, InputError
 from collector.core.settings_files import WrongSettings
 from collector.labels.setup import current_setup
 from collector.models import Assignment, Study
@@ -55,33 +56,65 @@ def find_study(slug: str) -> Study:
 
 
 def settings_version(study: Study) -> str:
-    return version_of(str(model_to_dict(study)))
+    """The link's token is part of it, so that nobody can find a study's codes by trying them against its version."""
+    return version_of([study.token, str(model_to_dict(study))])
+
+
+def refuse_if_changed(study: Study, seen: str | None) -> None:
+    """`seen` is the `settings_version` that the user was shown."""
+    if seen not in (None, settings_version(study)):
+        raise Conflict("The settings have changed since your page showed them. Check them, and try again.")
 
 
 def create_study(*, draft: bool = False, **fields: Any) -> Study:
     """Save a study and, unless it is to stay a draft, open it. One that cannot open leaves nothing behind."""
     study = Study(**fields)
     with nullcontext() if draft else exclusive("opening"):
-        try:
-            study.full_clean()
-        except ValidationError as error:
-            raise WrongSettings({key: " ".join(found) for key, found in error.message_dict.items()}) from None
-        _check(study)
+        check_every_setting(study)
         anchors = None if draft else _checked_anchors(study)
-        with writing():
-            study.save()
+        try:
+            with writing():
+                study.save()
+        except IntegrityError:  # somebody took the name after it was checked
+            raise _name_is_taken(study) from None
         if anchors is not None:
             _open(study, anchors)
     return study
 
 
-def open_study(study: Study) -> None:
+def check_every_setting(study: Study) -> None:
+    """Tidy the settings, or refuse them."""
+    if Study.objects.filter(slug=study.slug).exclude(pk=study.pk).exists():
+        raise _name_is_taken(study)
+    try:
+        study.full_clean(validate_unique=False)
+    except ValidationError as error:
+        raise WrongSettings({key: " ".join(found) for key, found in error.message_dict.items()}) from None
+    _check(study)
+
+
+def _name_is_taken(study: Study) -> Conflict:
+    return Conflict(f"A study called {study.slug} already exists.")
+
+
+def delete_draft(study: Study) -> None:
+    """Call holding the lock on opening."""
+    with writing():
+        if Study.objects.filter(pk=study.pk).exclude(state=Study.State.DRAFT).exists():
+            raise Conflict("Only a draft can be deleted, and this study has opened.")
+        Study.objects.filter(pk=study.pk).delete()
+
+
+def open_study(study: Study, *, seen_settings: str | None = None) -> bool:
+    """Open a draft. Return False if it is a draft no longer."""
     with exclusive("opening"):
         study.refresh_from_db()
         if study.state != Study.State.DRAFT:
-            return
+            return False
+        refuse_if_changed(study, seen_settings)
         _check(study)
         _open(study, _checked_anchors(study))
+    return True
 
 
 def _check(study: Study) -> None:

@@ -19,16 +19,23 @@ TYPES = {"PositiveIntegerField": int, "FloatField": float, "BooleanField": bool,
 _SINGLE = {field.name: TYPES.get(field.get_internal_type(), Text) for field in Study._meta.fields}
 _FIELDS: dict[str, Any] = {key: ((_SINGLE | SHAPES)[key], None) for key in ["slug", *KEYS]}
 StudyFile = create_model("StudyFile", __base__=Table, **_FIELDS)
+_SHAPE = TypeAdapter(StudyFile)
 
 
 def create_from_settings(slug: str, settings: dict[str, Any], *, draft: bool = False) -> Study:
     """Create a study from a file's keys and values. A `slug` among them gives way to this one."""
-    fields = validated(TypeAdapter(StudyFile), settings, keys=[*KEYS, *INNER_KEYS]) | {"slug": slug}
-    if name := fields.pop("tag", ""):
+    return create_study(draft=draft, **fields_from(settings) | {"slug": slug})
+
+
+def fields_from(settings: dict[str, Any]) -> dict[str, Any]:
+    """Check a file's keys and values, and return them as a study's fields."""
+    fields = validated(_SHAPE, settings, keys=[*KEYS, *INNER_KEYS])
+    if "tag" in fields:
+        name = fields["tag"]
         fields["tag"] = Tag.objects.filter(name=name).first()
-        if fields["tag"] is None:
+        if name and fields["tag"] is None:
             raise WrongSettings({"tag": f"There is no tag called {name}."})
-    return create_study(draft=draft, **fields)
+    return fields
 
 
 def create_from_file(

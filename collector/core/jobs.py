@@ -54,6 +54,11 @@ def unfinished(kind: Kind) -> QuerySet[Job]:
     return Job.objects.filter(kind=kind, state__in=[Job.State.QUEUED, Job.State.RUNNING])
 
 
+def worth_listing() -> QuerySet[Job]:
+    """Every job but the routine ones that went well, newest first."""
+    return Job.objects.exclude(kind__in=ROUTINE, state=Job.State.DONE).order_by("-pk")
+
+
 def run(job_id: int, work: Callable[..., Any], *, on_runner: bool = True) -> None:
     """Call `work(progress=..., **arguments)` for the job, unless another process has claimed it."""
     if job := _claim(job_id, on_runner):

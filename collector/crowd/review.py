@@ -1,5 +1,6 @@
 """Reviewers' decisions about answers. They change the dataset, and never what anybody is paid."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.contrib.auth.models import User
@@ -10,7 +11,7 @@ from collector.core.database import Affects, writing
 from collector.core.edits import version_of
 from collector.core.errors import Conflict, InputError
 from collector.crowd import inclusion
-from collector.models import Assignment, Decision, Study
+from collector.models import Assignment, Decision, Study, Visit
 
 Review = Assignment.Review
 MAX_REASON_CHARACTERS = 500
@@ -61,7 +62,34 @@ def by_same_author(answer: Assignment) -> QuerySet[Assignment]:
 
 def their_answers(answer: Assignment) -> str:
     """Return a version of all its author's answers in the study, which changes when they give or replace one."""
-    return version_of(str(by_same_author(answer).aggregate(Count("pk"), Max("ended_at"))))
+    return _authors_versions(answer.study, [answer.participant_id])[answer.participant_id]
+
+
+def _authors_versions(study: Study, people: list[int]) -> dict[int, str]:
+    # By their visits: given the study, SQLite would walk through all its answers.
+    visits = list(Visit.objects.filter(participant__in=people, study=study).values_list("pk", flat=True))
+    answers = Assignment.objects.filter(visit__in=visits, status__in=Assignment.ANSWERS)
+    totals = answers.values_list("participant").annotate(Count("pk"), Max("ended_at"))
+    return {person: version_of([count, str(latest)]) for person, count, latest in totals}
+
+
+def as_seen(study: Study, answers: Sequence[Assignment]) -> dict[int, Seen]:
+    """Describe each of the study's answers as it is now, for `decide` to tell whether it has changed since."""
+    people = [answer.participant_id for answer in answers]
+    versions = _authors_versions(study, people)
+    standing = Decision.objects.filter(study=study, participant__in=people, undone_at=None)
+    latest = {
+        (person, answer_id): pk
+        for person, answer_id, pk in standing.values_list("participant", "assignment").annotate(Max("pk"))
+    }
+    return {
+        answer.pk: Seen(
+            answer_version(answer),
+            max(latest.get((answer.participant_id, subject), 0) for subject in (answer.pk, None)),
+            versions.get(answer.participant_id),
+        )
+        for answer in answers
+    }
 
 
 def decide(
@@ -88,8 +116,14 @@ def decide(
             raise Conflict("There is no such answer to review. Its author may have withdrawn it.")
         if seen:
             _check_unchanged(current, verdict, seen, whole_participant)
-        last = inclusion.decisions_about(answer.study, answer.participant_id).last()
-        # A key pressed twice must not take two undos. Accepting a person again takes in their newer answers.
+        earlier = (
+            inclusion.decisions_about(answer.study, answer.participant_id)
+            if whole_participant
+            else decisions_on(answer)
+        )
+        last = earlier.last()
+        # A key pressed twice, or a script run twice, must not take two undos.
+        # Accepting a person again takes in their newer answers.
         asked = (subject, verdict, reason, reviewer)
         if last and (last.assignment, last.verdict, last.reason, last.reviewer) == asked and current.review == verdict:
             return last

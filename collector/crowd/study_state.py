@@ -32,15 +32,17 @@ def under_way(study: Study) -> QuerySet[Visit]:
     return active if study.recruited else active.filter(pay__gt=0)
 
 
-def set_state(study: Study, state: State, *, because: str = "", seen: str | None = None) -> bool:
+def set_state(
+    study: Study, state: State, *, because: str = "", seen: str | None = None, seen_settings: str | None = None
+) -> bool:
     """Open, pause or close a study.
 
     Pausing turns newcomers away. Closing also ends the visits under way, which are owed in full at once.
 
-    `seen` is the state that the user's page showed. Returns false if the study was in the wanted state already.
+    `seen` is the state that the user's page showed, and `seen_settings` the version of a draft's settings.
+    Returns false if the study was in the wanted state already.
     """
-    if study.state == State.DRAFT and state == State.OPEN:
-        open_study(study)
+    if study.state == State.DRAFT and state == State.OPEN and open_study(study, seen_settings=seen_settings):
         return True
     # An undo or a change of model may go ahead while the study is closed.
     with exclusive("opening") if state == State.OPEN else nullcontext(), writing():

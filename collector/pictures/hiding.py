@@ -1,10 +1,12 @@
 """Hides paintings from participants, in every study."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from collector.core.database import batched, bulk_step, writing
+from collector.core.database import batched, bulk_step, exclusive, writing
+from collector.core.edits import own_changes
 from collector.models import Anchor, Painting, Tag, Tagging
 
 
@@ -21,6 +23,36 @@ def covered_by_tags() -> QuerySet[Painting]:
 def with_twins(painting_ids: list[int]) -> list[int]:
     groups = Painting.objects.filter(pk__in=painting_ids, twin_group__isnull=False).values("twin_group")
     return list(Painting.objects.filter(Q(pk__in=painting_ids) | Q(twin_group__in=groups)).values_list("pk", flat=True))
+
+
+def hide(painting_ids: list[int]) -> int:
+    """Hide paintings for staff, and count those that were not hidden yet."""
+    with exclusive("hiding"):
+        hidden = _states(painting_ids)
+        set_hidden(hidden, hidden=True)  # also those that a tag hides, which then stay hidden without it
+    return list(hidden.values()).count(False)
+
+
+@dataclass
+class Shown:
+    count: int
+    hidden_by_tag: int
+    hidden_meanwhile: int
+
+
+def show(painting_ids: list[int], *, seen: Mapping[int, bool] = {}) -> Shown:
+    """Show paintings again. `seen` says which the user saw as hidden: one that was hidden since then stays so."""
+    with exclusive("hiding"):
+        before = _states(painting_ids)
+        ids, _ = own_changes(dict.fromkeys(before, False), seen, before)
+        set_hidden(ids, hidden=False)
+        still_hidden = {pk for pk, hidden in _states(painting_ids).items() if hidden}
+    by_tag = len(still_hidden.intersection(ids))
+    return Shown(len(ids) - by_tag, by_tag, len(still_hidden) - by_tag)
+
+
+def _states(painting_ids: list[int]) -> dict[int, bool]:
+    return dict(Painting.objects.filter(pk__among=painting_ids).values_list("pk", "hidden"))
 
 
 def set_hidden(painting_ids: Iterable[int], *, hidden: bool, by_tag: bool = False) -> None:

@@ -1,5 +1,6 @@
 """Asking for a release, and making one public. A public one holds no withdrawn text, and only shareable imports."""
 
+import secrets
 from dataclasses import asdict, fields, replace
 
 from django.db.models import QuerySet
@@ -7,7 +8,7 @@ from django.db.models import QuerySet
 from collector.core import jobs
 from collector.core.database import Affects, exclusive, writing
 from collector.core.errors import Conflict, InputError
-from collector.models import Release, Source
+from collector.models import Job, Release, Source
 from collector.releases.options import Options
 from collector.releases.retraction import withdrawn_in
 
@@ -50,11 +51,20 @@ def set_shareable(source: Source, shareable: bool) -> list[Release] | None:
     return closed
 
 
-def request_release(options: Options, request: str) -> None:
-    jobs.request(jobs.Kind.RELEASE, request=request, **asdict(options))
+def request_release(options: Options, request: str = "") -> Job:
+    """Ask for a release. The same `request` gives the same job; with none, an equal job that still waits does."""
+    chosen = asdict(options)
+    with exclusive("asking-for-release"):
+        earlier = Job.objects.filter(kind=jobs.Kind.RELEASE).exclude(state=Job.State.FAILED).order_by("pk")
+        for job in earlier.filter(arguments__request=request) if request else earlier.filter(state=Job.State.QUEUED):
+            if chosen.items() <= job.arguments.items():
+                return job
+            if request:
+                raise Conflict("This request was sent before, with other choices. No second release was made.")
+        return jobs.request_job(jobs.Kind.RELEASE, request=request or secrets.token_hex(16), **chosen)
 
 
-def request_collected_only(release: Release, request: str) -> None:
+def request_collected_only(release: Release) -> None:
     """Ask for a new release like this one, with nothing that was imported."""
     options = Options(**{field.name: release.manifest[field.name] for field in fields(Options)})
-    request_release(replace(options, collected_only=True, pictures=False), request)
+    request_release(replace(options, collected_only=True, pictures=False))

@@ -27,6 +27,8 @@ def scopes_for(user: User) -> list[Scope]:
 def issue_token(user: User, name: str, scope: str = Scope.RELEASES, days: int = USUAL_DAYS) -> str:
     if not scopes_for(user):
         raise InputError(f"{user} cannot have a token. Only an active admin or researcher can.")
+    if scope not in Scope.values:
+        raise InputError(f"A token's scope is one of {', '.join(Scope.values)}.")
     if scope not in scopes_for(user):
         raise InputError(f"Only an admin can have a {scope} token, and {user} is not one.")
     if not 1 <= days <= MOST_DAYS:

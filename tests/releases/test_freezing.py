@@ -132,7 +132,7 @@ def test_a_token_opens_the_api_until_it_is_revoked_and_is_stored_hashed(collecte
     assert script.get("/api/v1/statistics").json()["annotations"] == 633
     file = script.get("/api/v1/releases/1/files").json()[0]
     assert hashlib.sha256(b"".join(script.get(file["url"]))).hexdigest() == file["sha256"]
-    assert (script.post("/api/v1/releases").status_code, script.get("/api/v1/releases/2").status_code) == (405, 404)
+    assert (script.post("/api/v1/releases").status_code, script.get("/api/v1/releases/2").status_code) == (403, 404)
 
     User.objects.update(is_active=False)
     assert script.get("/api/v1/releases").status_code == 401

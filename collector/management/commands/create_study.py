@@ -71,9 +71,9 @@ class Command(DiptychCommand):
 
     def run(self, progress: Progress, **options: Any) -> Result:
         from collector.balance.statistics import refresh_statistics
-        from collector.collecting.language_notes import language_warnings, votes_note
+        from collector.collecting.language_notes import votes_note
         from collector.collecting.study_file import create_from_file, create_from_settings
-        from collector.crowd.launch import launch_warnings
+        from collector.crowd.launch import study_warnings
         from collector.crowd.recruiters import participant_link
 
         given, path = {key: options[key] for key in self.keys if options[key] is not None}, options["file"]
@@ -104,7 +104,7 @@ class Command(DiptychCommand):
             result["codes"] = codes
         if study.recruiter == Study.Recruiter.GENERIC:
             result["id_parameter"] = study.id_parameter
-        result["warnings"] = launch_warnings(study) + language_warnings(study)
+        result["warnings"] = study_warnings(study)
         return result
 
     def describe(self, result: Result) -> list[str]:
