@@ -6,14 +6,12 @@ from urllib.parse import urlencode
 
 import httpx
 import pytest
-from django.core import signals
-from django.db import close_old_connections
 from django.urls import reverse
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
 from tests.support import services
-from tests.support.people import Person
+from tests.support.people import Person, keeping_the_connection
 from tests.support.prolific import STUDY, TOKEN, MockProlific
 from tests.support.site import Site
 
@@ -159,14 +157,6 @@ def make_study(db):
 @pytest.fixture
 def person(db):
     """Makes participants who reach the whole stack in this process, CSRF checks included."""
-    from annotation_ui.wsgi import application
-
-    def keeping_the_connection(environ, start_response):
-        # As Django's own test client does, or the test's transaction would be closed.
-        signals.request_started.disconnect(close_old_connections)
-        signals.request_finished.disconnect(close_old_connections)
-        return application(environ, start_response)
-
     return lambda address="127.0.0.1", **headers: Person(
         transport=httpx.WSGITransport(keeping_the_connection, remote_addr=address), **headers
     )

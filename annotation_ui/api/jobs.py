@@ -1,7 +1,7 @@
 """Background jobs. A route that starts one answers 202 with `job_out(job)`."""
 
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
@@ -15,12 +15,13 @@ from collector.core.jobs import retry, worth_listing
 from collector.models import Job
 
 router = Router()
+JobState = Literal["queued", "running", "done", "failed"]  # as `Job.State`, it would take the name of a study's state
 
 
 class JobOut(Schema):
     id: int
     kind: str
-    state: Job.State
+    state: JobState
     step: str = Field(description="What a running job is doing. `done` and `total` say how far it is.")
     done: int
     total: int
@@ -33,7 +34,7 @@ class JobOut(Schema):
 
 
 class JobFilter(Paging):
-    state: Job.State | None = None
+    state: JobState | None = None
     kind: str | None = None
 
 

@@ -158,8 +158,8 @@ def _of_languages(study: Study) -> dict[str, str]:
     for language in study.languages:
         if language not in offered_already and (missing := setup.phrasebook(language).missing):
             problems["languages"] = (
-                f"{language} lacks {len(missing)} of the pages' strings. Download them with `diptych strings "
-                f"{language} --download FILE` or on the console's Setup page, translate them, and load the file."
+                f"{language} lacks {len(missing)} of the pages' strings. Download them on the console's Setup page, "
+                "translate them, and load the file."
             )
         if has_own_consent and "consent" not in study.texts.get(language, {}):
             problems[f"texts.{language}.consent"] = (

@@ -63,8 +63,11 @@ def check_filters(study: Study) -> None:
     columns = metadata_columns() if study.where else []
     for column, values in conditions_of(study).items():
         if column not in columns:
-            listed = _listed(columns, COLUMNS_LISTED) or "none. Add some with import_paintings --metadata"
-            raise InputError(f"No metadata column is called {column}. The columns: {listed}.")
+            listed = _listed(columns, COLUMNS_LISTED) or "none. Import a metadata sheet with the pictures"
+            raise InputError(
+                f"No metadata column is called {column}. The columns: {listed}.",
+                by_command="" if columns else "Name it with import_paintings --metadata.",
+            )
         if unknown := [value for value in values if not pictured.filter(having(column, [value])).exists()]:
             raise InputError(
                 f"No painting has the {column} {_listed(_quoted(unknown), VALUES_LISTED)}. A value must match "

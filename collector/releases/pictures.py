@@ -26,7 +26,10 @@ def write_pictures(dataset: Dataset, folder: Path, progress: Progress) -> None:
             with default_storage.open(LARGE.path(digest)) as picture:
                 data = picture.read()
             if not is_whole(data):
-                raise InputError(f"The stored picture {name} is damaged. Mend it with import_paintings --mend.")
+                raise InputError(
+                    f"The stored picture {name} is damaged. Mend it from its original, or hide it.",
+                    by_command="Mend it with import_paintings --mend.",
+                )
             archive.writestr(_entry(name), data)
             progress("Packing pictures", done, table.height)
 

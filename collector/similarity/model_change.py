@@ -21,7 +21,10 @@ def refuse_opening_with_other_model(study: Study) -> None:
         return
     in_use = encoder_in_use()
     if Embedding.objects.exclude(encoder=in_use).exists():
-        raise InputError("The paintings' neighbours are still being found. Run import_paintings to its end.")
+        raise InputError(
+            "The paintings' neighbours are still being found. Let their import finish.",
+            by_command="Run import_paintings to its end.",
+        )
     if study.encoder not in ("", in_use):
         raise InputError(
             f"This study drew its grids with {study.encoder}, and the neighbours now come from {in_use}. "

@@ -42,8 +42,9 @@ def test_anchors_do_not_drift_and_contrastive_answers_make_none(gallery, make_st
 
 def test_with_no_biased_painting_the_refusal_points_to_a_first_round(db, make_study):
     make_gallery(6, annotated=False)
-    with pytest.raises(InputError, match="--kind first-impression"):
+    with pytest.raises(InputError, match="in a first-impression study") as refused:
         make_study()
+    assert "--kind first-impression" in refused.value.by_command
     assert not Study.objects.exists()
 
 

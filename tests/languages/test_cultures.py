@@ -120,8 +120,9 @@ def test_the_furthest_apart_come_first_and_few_votes_count_for_less(opposed, gal
 
 def test_a_region_with_no_votes_goes_by_its_language_and_not_by_all(opposed, make_study):
     assert make_study(languages=["zh-CN"]).vote_languages == ["zh"]
-    with pytest.raises(InputError, match="try --votes-from en"):
+    with pytest.raises(InputError, match="try the votes from en alone") as refused:
         make_study(languages=["fr"])
+    assert "--votes-from en" in refused.value.by_command
 
 
 def test_the_file_of_a_study_that_gained_a_language_makes_the_same_anchors(opposed, make_study):

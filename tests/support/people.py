@@ -7,6 +7,8 @@ import random
 import re
 
 import httpx
+from django.core import signals
+from django.db import close_old_connections
 
 NOUNS = "river tower garden window harbour meadow candle mirror bridge valley curtain orchard lantern statue".split()
 VERBS = "hides frames swallows guards mocks warms dwarfs follows crowds softens divides haunts".split()
@@ -125,3 +127,12 @@ def half_a_form(host):
     }
     lines = ["POST /console/login/ HTTP/1.1", *(f"{name}: {value}" for name, value in headers.items()), "", "a=b"]
     return "\r\n".join(lines).encode()
+
+
+def keeping_the_connection(environ, start_response):
+    """The whole stack in this process. As with Django's own test client, the test's transaction stays open."""
+    from annotation_ui.wsgi import application
+
+    signals.request_started.disconnect(close_old_connections)
+    signals.request_finished.disconnect(close_old_connections)
+    return application(environ, start_response)

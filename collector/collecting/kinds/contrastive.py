@@ -35,12 +35,15 @@ class Contrastive(TaskKind):
         ids, score = pool.paintings["painting_id"].to_numpy(), scores(pool.first, pool.labels.poles)
         one_sided = is_biased(score[ids]) & (pool.counts.sum(1) >= study.min_first_impressions)
         if not one_sided.any():
-            raise InputError(_nothing_to_contrast(study, pool.languages))
+            raise _nothing_to_contrast(study, pool.languages)
         by_paper_rule = study.candidates == Study.Candidates.PAPER
         neighbours = load_neighbours(len(pool.first), 100 if by_paper_rule else 1)
         anchors = pool.paintings.filter(one_sided & (neighbours[ids, 0] > 0))
         if anchors.is_empty():
-            raise InputError("The biased paintings have no neighbours yet. Run import_paintings to its end.")
+            raise InputError(
+                "The biased paintings have no neighbours yet. Let the import of their pictures finish.",
+                by_command="Run import_paintings to its end.",
+            )
         ids = anchors["painting_id"].to_numpy()
         signs, fixed = np.sign(score[ids]).astype(int), None
         if by_paper_rule:
@@ -104,16 +107,17 @@ class Contrastive(TaskKind):
         return Question("task", text, choices, ("opposite",))
 
 
-def _nothing_to_contrast(study: Study, languages: list[str]) -> str:
+def _nothing_to_contrast(study: Study, languages: list[str]) -> InputError:
     voters = f" in {', '.join(languages)}" if languages else ""
-    advice = (
-        "Import annotations, or collect a first round in a first-impression study: "
-        "create_study SLUG --kind first-impression."
-    )
+    advice = "Import annotations, or collect a first round in a first-impression study."
+    by_command = "For that, run create_study SLUG --kind first-impression."
     if len(languages) > 1:
-        advice = f"Pooled languages can cancel out: try --votes-from {languages[0]}. {advice}"
+        advice = f"Pooled languages can cancel out: try the votes from {languages[0]} alone. {advice}"
+        by_command += f" For one language, add --votes-from {languages[0]}."
     needed = f"at least {study.min_first_impressions} first impressions{voters}"
-    return f"No painting is biased with {needed}, so there is nothing to contrast. {advice}"
+    return InputError(
+        f"No painting is biased with {needed}, so there is nothing to contrast. {advice}", by_command=by_command
+    )
 
 
 def paper_preference(neighbours: np.ndarray, signs: np.ndarray, score: np.ndarray) -> np.ndarray:

@@ -43,7 +43,7 @@ def paintings_of(speaker: Speaker, name: str) -> list[Painting]:
 
 def _check_trained(speaker: Speaker) -> None:
     if not speaker.trained_at:
-        raise InputError(f"{speaker} has not finished training. Run: diptych speaker train {speaker}")
+        raise InputError(f"{speaker} has not finished training.", by_command=f"Run: diptych speaker train {speaker}")
 
 
 def check_has_seen(speaker: Speaker, label: Label) -> None:
