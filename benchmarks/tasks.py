@@ -97,12 +97,13 @@ def reopen_study(site: Site, variant: str, scale: float) -> str:
     return f"{site.url}/s/{token}/"
 
 
-def run_diptych(site: Site, variant: str, scale: float, options: argparse.Namespace) -> Iterator[Run]:
+def start_study(site: Site, variant: str, scale: float, participants: int) -> tuple[str, list[Person]]:
+    """Serve the site, and return the study's link and the people who have joined."""
     link = reopen_study(site, variant, scale)
     site.serve()
     if "DATABASE_URL" in site.environment:
         site.celery()
-    people = [Person(site.url) for _ in range(options.participants)]
+    people = [Person(site.url) for _ in range(participants)]
     for someone in people:
         someone.join(link)
     # Steady state: the runners have started, and have read the data and then followed it.
@@ -112,18 +113,23 @@ def run_diptych(site: Site, variant: str, scale: float, options: argparse.Namesp
         assert time.monotonic() < deadline, site.log
         people[0].answer(choice="none")
         time.sleep(1)
+    return link, people
 
-    def saved() -> int:
-        return site.query("SELECT MAX(id) FROM collector_annotation")[0][0]
 
+def run_once(load: Load, people: list[Person], seconds: float) -> Run:
+    [(before,)] = load.site.query("SELECT MAX(id) FROM collector_annotation")
+    cpu_before = time.process_time()
+    took = asyncio.run(load.run([dict(someone.client.cookies) for someone in people], seconds))
+    driver_ms = 1000 * (time.process_time() - cpu_before) / len(load.times)
+    [(added,)] = load.site.query(f"SELECT COUNT(*) FROM collector_annotation WHERE id > {before}")
+    errors = load.errors.total() or abs(added - len(load.times))
+    return Run(len(load.times) / took, *np.percentile(load.times, [50, 95]) * 1000, driver_ms, errors)
+
+
+def run_diptych(site: Site, variant: str, scale: float, options: argparse.Namespace) -> Iterator[Run]:
+    link, people = start_study(site, variant, scale, options.participants)
     for _ in range(options.runs):
-        load, before = Load(site, link, pictures=variant == "with pictures"), saved()
-        cpu_before = time.process_time()
-        took = asyncio.run(load.run([dict(someone.client.cookies) for someone in people], options.seconds))
-        driver_ms = 1000 * (time.process_time() - cpu_before) / len(load.times)
-        [(added,)] = site.query(f"SELECT COUNT(*) FROM collector_annotation WHERE id > {before}")
-        errors = load.errors.total() or abs(added - len(load.times))
-        yield Run(len(load.times) / took, *np.percentile(load.times, [50, 95]) * 1000, driver_ms, errors)
+        yield run_once(Load(site, link, pictures=variant == "with pictures"), people, options.seconds)
 
 
 def run_peer(command: str) -> Run:

@@ -6,6 +6,7 @@ from collector.core import jobs, receipts
 from collector.core.progress import Progress
 from collector.crowd.admission import forget_addresses
 from collector.imports import uploads
+from collector.releases.live.state import forget_outdated
 
 
 def tidy(*, progress: Progress) -> None:
@@ -13,4 +14,5 @@ def tidy(*, progress: Progress) -> None:
     forget_addresses()
     receipts.forget_old()
     uploads.forget_old()
+    forget_outdated()
     SessionStore.clear_expired()

@@ -9,7 +9,7 @@ from ninja.openapi.docs import DocsBase
 from ninja.openapi.schema import OpenAPISchema
 from ninja.operation import Operation
 
-from annotation_ui.api import dataset, jobs, paintings, releases, review, statistics, studies
+from annotation_ui.api import dataset, jobs, paintings, releases, review, rows, statistics, studies
 from annotation_ui.api.access import WRITE
 from annotation_ui.api.errors import ERROR_SCHEMA, MEANINGS, handle_errors
 from annotation_ui.api.parsing import StorableOnly
@@ -20,6 +20,7 @@ ROUTERS = {
     "Studies": studies.router,
     "Review": review.router,
     "Statistics": statistics.router,
+    "Live data": rows.router,
     "Releases": releases.router,
     "Jobs": jobs.router,
 }

@@ -3,8 +3,10 @@
 import unicodedata
 from collections.abc import Iterable
 
+from django.db import transaction
 from django.db.models import Case, Q, QuerySet, When
 
+from collector.annotations import live_cache
 from collector.annotations.tallies import subtract_from_sources
 from collector.core import write_ahead_log
 from collector.models import Annotation, ErasedText, Installation
@@ -46,6 +48,7 @@ def erase(annotations: QuerySet[Annotation]) -> list[int]:
     copies.delete()
     annotations.delete()
     write_ahead_log.request_emptying()
+    transaction.on_commit(live_cache.empty, robust=True)
     return list(paintings)
 
 

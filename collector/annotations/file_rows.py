@@ -144,7 +144,7 @@ def read_annotations(
         kept=kept_columns.packed(list(kept)),
     )
     if "rater" in present:
-        good = good.with_columns(pseudonyms(good["rater"], [*table.unused_columns, *kept.values()]))
+        good = good.with_columns(pseudonyms(good["rater"], table))
     used: Counter[str] = Counter()
     for cell, count in rows["emotion"].value_counts(sort=True).iter_rows():
         used[plain_key(cell)] += count

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from collector.annotations import tallies
+from collector.annotations import live_cache, tallies
 from collector.annotations.file_rows import AnnotationTable, read_annotations
 from collector.annotations.import_plan import Plan, known_paintings, plan_import, report_on, with_painting_ids
 from collector.annotations.imported_rows import apply_changes, changes_for, delete_rows, tallies_around
@@ -16,7 +16,8 @@ from collector.annotations.label_mapping import BadRows, numbered, unknown_in
 from collector.annotations.matching import mismatch_summary
 from collector.annotations.same_file import covering_imports, refuse_other_reading
 from collector.annotations.shown_votes import refuse_if_shown
-from collector.core.database import exclusive, execute_many, note_growth, writing
+from collector.core import results
+from collector.core.database import Affects, exclusive, execute_many, note_growth, writing
 from collector.core.errors import Conflict
 from collector.core.frames import insert_frame
 from collector.core.progress import Progress, silent
@@ -160,6 +161,10 @@ def undo_annotations(source: Source) -> int:
         apply_changes(changes.filter(shared))
         _switch(source, Source.State.UNDONE)
         _settle(source, to_recount=changes.filter(~shared)["painting"].unique().to_list(), to_mark=[])
+        live_cache.empty()
+        if "rater" in source.headings:
+            with writing(Affects.NOTHING):
+                results.redo_those_that_list_people()
     return changes.height - 2 * int(changes["dropped"].sum())
 
 

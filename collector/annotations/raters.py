@@ -2,29 +2,34 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 
 import polars as pl
 
 from collector.annotations.tallies import stored
 from collector.models import Installation, Participant
+from collector.tables.layout import Table
 
 PSEUDONYM = re.compile(r"[0-9a-f]{16}")
 UNFILLED = re.compile(r"\{\{.*\}\}|\$\{.*\}")  # a link's placeholder, as a preview of Prolific or Qualtrics leaves it
-# With these beside it, the column holds the pseudonyms of a Diptych export.
-EXPORT_HEADINGS = {"anchor_sign", "surplus"}
+# With all of these beside it, `participant` holds the pseudonyms of a Diptych export.
+EXPORT_HEADINGS = {"anchor_painting", "version", "repetition", "language", "split"}
 
 
-def pseudonyms(ids: pl.Series, other_headings: Iterable[str]) -> pl.Series:
+def pseudonyms(ids: pl.Series, table: Table) -> pl.Series:
     """Replace each id by a keyed hash, so that one id is one person in every file, and after a restore.
 
     A pseudonym stays as it is, or an export's answers would come back as other people's. One of this installation's
     participants is left empty: their answers are held already, and once withdrawn must not return under their name.
     """
     cells = ids.drop_nulls().unique()
+    if cells.is_empty():
+        return ids
     tidy = [_tidy(cell) for cell in cells]
     alike = {each for each in tidy if PSEUDONYM.fullmatch(each)}
-    unchanged = alike if set(other_headings) >= EXPORT_HEADINGS else known_among(alike)
+    headings = {*table.headings.values(), *table.unused_columns}
+    is_export = table.headings["rater"] == "participant" and headings >= EXPORT_HEADINGS
+    unchanged = alike if is_export else known_among(alike)
     own = set(Participant.objects.values_list("pseudonym", flat=True)) if alike else set()
     installation = Installation.get()
 
@@ -33,8 +38,6 @@ def pseudonyms(ids: pl.Series, other_headings: Iterable[str]) -> pl.Series:
             return None
         return given if given in unchanged else installation.keyed_hash("rater", given)[:16]
 
-    if cells.is_empty():
-        return ids
     return ids.replace_strict(cells, pl.Series(list(map(pseudonym, tidy)), dtype=pl.String), default=None)
 
 

@@ -47,6 +47,7 @@ def write_versions(dataset: Dataset, folder: Path) -> None:
 
 
 def write_spreadsheet(dataset: Dataset, folder: Path) -> None:
-    """Write every language, with the ratings, in one file. The BOM tells Excel that it is UTF-8."""
-    rows = defused_columns(dataset.rows.select(*V2_COLUMNS, "version", "language", "split", *dataset.scale_columns))
+    """Write every language, with ratings and kept columns, in one file. The BOM tells Excel that it is UTF-8."""
+    columns = [*V2_COLUMNS, "version", "language", "split", *dataset.scale_columns, "date", "participant"]
+    rows = defused_columns(dataset.rows.select(*columns, *dataset.kept_cells))
     rows.write_csv(folder / "combined_for_spreadsheets.csv", include_bom=True, quote_style="non_numeric")

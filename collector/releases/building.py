@@ -18,12 +18,20 @@ PARTS = {"combined": [artemis.write_combined], "artemis": [artemis.write_combine
 
 
 def build(
-    folder: Path, options: Options, progress: Progress, *, number: int | None = None, only: str | None = None
+    folder: Path,
+    options: Options,
+    progress: Progress,
+    *,
+    number: int | None = None,
+    only: str | None = None,
+    embeddings: bool = False,
 ) -> tuple[dict[str, Any], Dataset]:
     """Write the files into an empty folder. The manifest lists all of them but itself and the checksums."""
-    dataset = Dataset(collected_only=options.collected_only)
+    dataset = Dataset(collected_only=options.collected_only, with_origins=not only)
     manifest: dict[str, Any]
     with snapshot():
+        if embeddings:
+            _write_embeddings(dataset, folder)
         if only:
             for write in PARTS[only]:
                 write(dataset, folder)
@@ -34,6 +42,13 @@ def build(
     listed = [*manifest["files"], describe_file(folder, folder / MANIFEST)]
     (folder / CHECKSUMS).write_text("".join(f"{file['sha256']}  {file['path']}\n" for file in listed))
     return manifest, dataset
+
+
+def _write_embeddings(dataset: Dataset, folder: Path) -> None:
+    from collector.releases.embeddings import embedding_table
+    from collector.releases.tables import parquet_bytes
+
+    (folder / "embeddings.parquet").write_bytes(parquet_bytes(embedding_table(dataset)))
 
 
 def _write_everything(

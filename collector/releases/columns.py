@@ -1,18 +1,20 @@
 """The names of the tables' columns, and what the datasheet and the Croissant file say of each."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from itertools import count
 from typing import Any
 
 import regex
 
+from collector.annotations.file_rows import COLUMNS
 from collector.collecting.scales import column_of
+from collector.tables.layout import plain
 
 Manifest = dict[str, Any]
 Say = Callable[[str], str]  # Setup.say, for our own words and never for a user's
 
-# In the table's order. The scales follow them.
+# In the table's order. The scales follow them, and then the columns that imports kept.
 ANNOTATION_COLUMNS = {
     "id": "The row's number in this release",
     "art_style": "The painting's style or group",
@@ -36,11 +38,12 @@ ANNOTATION_COLUMNS = {
     "choice_position": "The choice's place in the grid, from 1",
     "choice_rank": "The choice's rank among the neighbours, from 1",
     "study": "The study that collected the row",
-    "participant": "A random pseudonym, the same in every release",
+    "participant": "A pseudonym, the same in every release; empty for an imported row that named no rater",
     "seconds": "The time that the task took; empty if the server's clock was set back meanwhile",
     "device": "desktop, tablet or phone",
     "surplus": "Whether it came after its place had gone, beyond the anchor's limit",
     "review": "accepted or unreviewed",
+    "date": "The day (UTC) on which the answer was given; for an imported row, the day of its import",
 }
 TASK_COLUMNS = list(ANNOTATION_COLUMNS)[list(ANNOTATION_COLUMNS).index("anchor_sign") :]
 CAPTION_COLUMNS = ["id", "art_style", "painting", "emotion", "utterance", "language", "version"]
@@ -71,7 +74,7 @@ def annotation_meanings(manifest: Manifest, say: Say) -> dict[str, str]:
             describe_scale(scale) for study in manifest["studies"] for scale in study["scales"] if scale["key"] == key
         )
         meanings[column_of(key)] = "; or ".join(dict.fromkeys(wordings))
-    return meanings
+    return meanings | {name: f"The imported column “{given}”" for given, name in manifest["kept_columns"].items()}
 
 
 def painting_meanings(manifest: Manifest, say: Say) -> dict[str, str]:
@@ -89,8 +92,23 @@ def describe_scale(scale: dict[str, Any]) -> str:
 
 
 def metadata_names(columns: Iterable[str]) -> dict[str, str]:
-    """Give each metadata column a name that every reader takes, and that no other column has in any case."""
-    wanted = {column: _safe_name(column) for column in sorted(columns)}
+    return _distinct({column: _safe_name(column, "metadata", PAINTING_COLUMNS) for column in sorted(columns)})
+
+
+def kept_names(headings: Iterable[str]) -> dict[str, str]:
+    """Name the annotations' kept columns. None takes a name that importing the file again would read as its own."""
+    read_on_import = {plain(heading) for headings in COLUMNS.values() for heading in headings}
+    wanted = {heading: _safe_name(heading, "imported", ANNOTATION_COLUMNS) for heading in sorted(headings)}
+    for heading, name in wanted.items():
+        if name.casefold().startswith(column_of("")):
+            wanted[heading] = f"imported_{name}"
+        elif plain(name) in read_on_import:
+            wanted[heading] = f"{name}_imported"
+    return _distinct(wanted)
+
+
+def _distinct(wanted: dict[str, str]) -> dict[str, str]:
+    """Number the names that another column has, in any case."""
     names, taken = {}, set()
     # A column whose name is fine keeps it, whatever the others turn into.
     for column in sorted(wanted, key=lambda column: wanted[column] != column):
@@ -102,7 +120,8 @@ def metadata_names(columns: Iterable[str]) -> dict[str, str]:
     return {column: names[column] for column in wanted}
 
 
-def _safe_name(column: str) -> str:
-    name = regex.sub(r"[^\p{L}\p{M}\p{N}_]+", "_", column).strip("_") or "metadata"
-    is_taken = name.casefold() in PAINTING_COLUMNS or TAKEN_BY_DATASETS.fullmatch(name.casefold())
-    return f"{name}_metadata" if is_taken else name
+def _safe_name(column: str, suffix: str, taken: Container[str]) -> str:
+    """A name that every reader takes."""
+    name = regex.sub(r"[^\p{L}\p{M}\p{N}_]+", "_", column).strip("_") or suffix
+    is_taken = name.casefold() in taken or TAKEN_BY_DATASETS.fullmatch(name.casefold())
+    return f"{name}_{suffix}" if is_taken else name

@@ -89,12 +89,12 @@ def croissant(manifest: Manifest, files: list[dict[str, Any]], folder: Path, say
             f"{study['slug']}: {study['per_anchor']} people per anchor" for study in studies
         )
         or "See the repetition column.",
-        "rai:annotatorDemographics": "Not included.",
+        "rai:annotatorDemographics": statements.demographics(manifest),
         "rai:machineAnnotationTools": f"Candidates were found with the open_clip model {models}.",
         "rai:dataBiases": say(statements.BIASES),
         "rai:dataLimitations": list(statements.LIMITS),
         "rai:dataUseCases": "Training and evaluating affective image captioning.",
-        "rai:personalSensitiveInformation": statements.PRIVACY,
+        "rai:personalSensitiveInformation": statements.privacy(manifest),
         "distribution": [_file_object(file) for file in files],
         "recordSet": [_record_set(name, folder, of_columns) for name, of_columns in meanings.items()],
     }
@@ -155,4 +155,6 @@ def _data_type(kind: Any) -> str:
         return "sc:Integer"
     if kind.is_float():
         return "sc:Float"
+    if kind == pl.Date:
+        return "sc:Date"
     return "sc:Boolean" if kind == pl.Boolean else "sc:Text"

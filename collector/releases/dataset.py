@@ -3,25 +3,37 @@
 from functools import cached_property
 
 import polars as pl
-from django.db.models import Count, IntegerField, Max, Q, QuerySet
+from django.db.models import IntegerField, Max, Q, QuerySet
 from django.db.models.functions import Coalesce
 
+from collector.annotations.kept_columns import unpacked
 from collector.annotations.tallies import in_dataset, stored
 from collector.collecting.scales import column_of
+from collector.core.database import SecondsSinceEpoch
 from collector.core.frames import read_frame
 from collector.labels.setup import Setup, current_setup
-from collector.models import Annotation, Assignment, Detail, Join, Painting, Study
-from collector.releases.columns import metadata_names
-from collector.releases.splits import assign_splits, named_sets
+from collector.models import Annotation, Assignment, Detail, Join, Painting, Source, Study
+from collector.releases.columns import kept_names, metadata_names
+from collector.releases.frames import looked_up
+from collector.releases.splits import assign_splits, named_sets, with_lots
 
 IDS_PER_READ = 30_000
 NO_IMAGE = (Assignment.Status.NO_IMAGE.value, Assignment.Status.NOT_FELT.value)
 VERSION = pl.when("contrastive").then(pl.lit("new")).otherwise(pl.lit("old")).alias("version")
+ORIGINS = {
+    "annotation_id": ("id", pl.Int32),
+    "source_id": pl.Int32,
+    "assignment_id": pl.Int32,
+    "rater": pl.String,
+    "kept": pl.String,
+}
+SECONDS_A_DAY = 86_400
 
 
 class Dataset:
-    def __init__(self, *, collected_only: bool = False) -> None:
-        self.collected_only = collected_only
+    def __init__(self, *, collected_only: bool = False, with_origins: bool = True) -> None:
+        """Without origins it is quicker to read, and gives only `annotations` and `named`."""
+        self.collected_only, self.with_origins = collected_only, with_origins
 
     @property
     def _included(self) -> QuerySet[Annotation]:
@@ -41,13 +53,26 @@ class Dataset:
         ids = pl.select(painting_id=pl.int_range(pl.lit(names["painting_id"]).max().fill_null(0) + 1, dtype=pl.Int32))
         return ids.join(names, on="painting_id", how="left", maintain_order="left").rechunk()
 
+    @property
+    def full_names(self) -> pl.Series:
+        """The same as style/name."""
+        return self.names["art_style"] + "/" + self.names["painting"]
+
     @cached_property
     def annotations(self) -> pl.DataFrame:
         """The annotations, in the order of their arrival."""
-        last_id = Annotation.objects.aggregate(last=Max("pk", default=0))["last"]
-        rows = pl.concat(map(self._annotations_from, range(0, last_id + 1, IDS_PER_READ)), rechunk=False)
+        rows = self.stored_annotations
         version = pl.col("painting_id").cast(pl.Int64) * 2 + pl.col("contrastive")
         return rows.with_columns(repetition=pl.len().over(version, pl.col("language").cast(pl.Categorical)))
+
+    @cached_property
+    def stored_annotations(self) -> pl.DataFrame:
+        return self._annotations_after(0)
+
+    def _annotations_after(self, known_id: int) -> pl.DataFrame:
+        last_id = Annotation.objects.aggregate(last=Max("pk", default=0))["last"]
+        starts = range(known_id + 1, max(last_id, known_id) + 2, IDS_PER_READ)
+        return pl.concat(map(self._annotations_from, starts), rechunk=False)
 
     def _annotations_from(self, first_id: int) -> pl.DataFrame:
         rows = read_frame(
@@ -58,6 +83,7 @@ class Dataset:
             anchor_id=pl.Int32,
             language=pl.String,
             utterance=pl.String,
+            **(ORIGINS if self.with_origins else {}),
         )
         keys = pl.Series(self.setup.labels.keys, dtype=pl.Enum(self.setup.labels.keys))
         return rows.with_columns(emotion=keys.gather(rows["emotion"]))
@@ -65,7 +91,32 @@ class Dataset:
     @cached_property
     def origins(self) -> pl.DataFrame:
         """Where each of the annotations came from, row for row."""
-        return read_frame(self._included, source_id=pl.Int32, assignment_id=pl.Int32)
+        return self.annotations.select("source_id", "assignment_id")
+
+    @cached_property
+    def sources(self) -> list[Source]:
+        """The imports that have a row in the dataset."""
+        held = self.origins["source_id"].unique().drop_nulls().to_list()
+        return list(Source.objects.filter(pk__among=held).order_by("pk"))
+
+    @cached_property
+    def kept_names(self) -> dict[str, str]:
+        """The heading of each column that an import kept, with its name in the files."""
+        return kept_names(heading for source in self.sources for heading in source.kept_columns)
+
+    @cached_property
+    def kept_cells(self) -> list[pl.Series]:
+        """The kept columns, row for row with the annotations."""
+        if not self.kept_names:
+            return []
+        cells = unpacked(self.annotations["kept"], max(len(source.kept_columns) for source in self.sources))
+        by_name: dict[str, list[pl.Expr]] = {name: [] for name in self.kept_names.values()}
+        for source in self.sources:
+            for place, heading in enumerate(source.kept_columns):
+                by_name[self.kept_names[heading]].append(pl.when(pl.col("source_id") == source.pk).then(str(place)))
+        return (
+            cells.hstack(self.origins).select(**{name: pl.coalesce(of) for name, of in by_name.items()}).get_columns()
+        )
 
     @cached_property
     def answers(self) -> pl.DataFrame:
@@ -89,9 +140,9 @@ class Dataset:
     def scale_columns(self) -> list[str]:
         return [points.name for points in self.ratings.values()]
 
-    def answers_ending(self, *statuses: str) -> pl.DataFrame:
+    def answers_ending(self, *statuses: str, only: Q = Q()) -> pl.DataFrame:  # noqa: B008
         rows = read_frame(
-            Assignment.objects.filter(status__in=statuses, dropped=False).order_by("pk"),
+            Assignment.objects.filter(only, status__in=statuses, dropped=False).order_by("pk"),
             assignment_id=("id", pl.Int32),
             visit_id=pl.Int32,
             study=pl.Int32,
@@ -112,13 +163,31 @@ class Dataset:
             review=pl.String,
             candidates=pl.Binary,
             candidate_ranks=("ranks", pl.Binary),
+            date=(SecondsSinceEpoch("ended_at"), pl.Int64),
         )
         slugs = dict(Study.objects.values_list("pk", "slug"))
-        return rows.with_columns(pl.col("study").replace_strict(slugs, return_dtype=pl.String).cast(pl.String))
+        return rows.with_columns(
+            pl.col("study").replace_strict(slugs, return_dtype=pl.String).cast(pl.String),
+            # Only the day: a time could be matched with the recruiter's record of who took part when.
+            (pl.col("date") // SECONDS_A_DAY).cast(pl.Date),
+        )
 
     @cached_property
     def paintings(self) -> pl.DataFrame:
         """Every painting, with its split. Splits come from all the data, whatever a release leaves out."""
+        rows = (Dataset(with_origins=False) if self.collected_only else self).stored_annotations
+        counts = rows.select("painting_id", "language", "contrastive").filter(contrastive=False)
+        most = (
+            counts.group_by("painting_id", "language")
+            .len()
+            .group_by("painting_id")
+            .agg(first_impressions=pl.max("len"))
+        )
+        return assign_splits(self.stored_paintings.join(most, on="painting_id", how="left", maintain_order="left"))
+
+    @cached_property
+    def stored_paintings(self) -> pl.DataFrame:
+        """Every painting, with all that decides its split but for its votes."""
         paintings = read_frame(
             Painting.objects.all(),
             painting_id=("id", pl.Int32),
@@ -136,24 +205,12 @@ class Dataset:
             own_split=("split", pl.String),
         ).with_columns(pl.col("own_split").replace("", None))
         # A row that repeats an earlier file's still brings its split.
-        first_impressions = Count("pk", filter=Q(contrastive=False, dropped=False))
-        counts = read_frame(
-            stored().values("painting_id", "language", "split").annotate(count=first_impressions),
-            painting_id=pl.Int32,
-            language=pl.String,
-            split=pl.String,
-            count=pl.Int32,
+        given = read_frame(
+            stored().exclude(split="").values("painting_id", "split").distinct(), painting_id=pl.Int32, split=pl.String
         )
         # ArtEmis calls the paintings that it sets aside "rest".
-        given = pl.col("split").filter(pl.col("split") != "").replace("rest", "test_40").unique()
-        imported = counts.group_by("painting_id").agg(imported=given)
-        most = (
-            counts.group_by("painting_id", "language")
-            .agg(pl.sum("count"))
-            .group_by("painting_id")
-            .agg(first_impressions=pl.max("count"))
-        )
-        paintings = paintings.join(imported, on="painting_id", how="left").join(most, on="painting_id", how="left")
+        imported = given.group_by("painting_id").agg(imported=pl.col("split").replace("rest", "test_40").unique())
+        paintings = paintings.join(imported, on="painting_id", how="left")
         joined = pl.DataFrame(
             list(Join.objects.exclude(split="").values_list("painting", "split")),
             {"painting_id": pl.Int32, "joined": pl.String},
@@ -162,8 +219,8 @@ class Dataset:
         # A painting has been released under its own name, and under each that has been joined to it.
         released = pl.concat_list("own_split", pl.col("joined").fill_null([])).list.drop_nulls()
         paintings = paintings.join(joined.group_by("painting_id").agg("joined"), on="painting_id", how="left")
-        paintings = paintings.with_columns(released=released).drop("joined")
-        return assign_splits(paintings.with_columns(group=pl.col("key").min().over("twins")).sort("key"))
+        paintings = paintings.with_columns(released=released, group=pl.col("key").min().over("twins"))
+        return with_lots(paintings.drop("joined").sort("key"))
 
     @cached_property
     def metadata_names(self) -> dict[str, str]:
@@ -183,12 +240,19 @@ class Dataset:
     @cached_property
     def rows(self) -> pl.DataFrame:
         """The annotations, numbered from 1, with their names, origins, ratings, splits and sets."""
-        rows = self.named(self.annotations.hstack(self.origins), painting_id="", anchor_id="anchor_")
-        rows = rows.join(
-            self.paintings.select("painting_id", "key", "group", "split"), on="painting_id", maintain_order="left"
+        rows = self.named(self.annotations, painting_id="", anchor_id="anchor_")
+        paintings = self.paintings.select("painting_id", "key", "group", "split", "painting_lot", "group_lot")
+        rows = rows.hstack(looked_up(paintings, rows["painting_id"]))
+        answers = self.answers.select("assignment_id", "page_language", "participant", "date", *self.ratings.values())
+        sources = pl.DataFrame(
+            [(each.pk, each.name, each.synthetic, each.created_at.date()) for each in self.sources],
+            {"source_id": pl.Int32, "source": pl.String, "synthetic": pl.Boolean, "imported_on": pl.Date},
+            orient="row",
         )
-        collected = self.answers.select("assignment_id", "page_language", *self.ratings.values())
-        rows = rows.join(collected, on="assignment_id", how="left", maintain_order="left").with_columns(
+        rows = rows.hstack(looked_up(answers, rows["assignment_id"])).hstack(looked_up(sources, rows["source_id"]))
+        rows = rows.with_columns(
+            participant=pl.coalesce("participant", "rater"),
+            date=pl.coalesce("date", "imported_on"),
             id=pl.int_range(1, pl.len() + 1, dtype=pl.Int32),
             has_text=pl.col("utterance").str.strip_chars() != "",
             version=VERSION,

@@ -9,7 +9,7 @@ from collector.releases.datasheet_collection import collection_section
 from collector.releases.markdown import plain, table
 from collector.releases.sets import SET_MEANINGS
 from collector.releases.splits import SET_ASIDE_FROM
-from collector.releases.statements import BIASES, LIMITS, PRIVACY, SYNTHETIC
+from collector.releases.statements import BIASES, LIMITS, SYNTHETIC, privacy
 
 FIGURE_FORMATS = {
     "annotations": ",",
@@ -34,7 +34,7 @@ def datasheet(manifest: Manifest, say: Say) -> str:
         *_splits(manifest, say),
         *_terms(manifest),
         "## Limits",
-        "\n".join(f"- {say(limit)}" for limit in (*LIMITS, BIASES, PRIVACY)),
+        "\n".join(f"- {say(limit)}" for limit in (*LIMITS, BIASES, privacy(manifest))),
         "## Columns of annotations.parquet",
         table(["Column", "Meaning"], annotation_meanings(manifest, say).items()),
         "In the CSV files, an apostrophe stands before any text that a spreadsheet could run as a formula. The Parquet "

@@ -12,10 +12,12 @@ from collector.releases.building import CHECKSUMS, MANIFEST, build, describe_fil
 from collector.releases.options import Options
 
 
-def export(folder: Path, options: Options, *, only: str | None = None, progress: Progress = silent) -> dict[str, Any]:
+def export(
+    folder: Path, options: Options, *, only: str | None = None, embeddings: bool = False, progress: Progress = silent
+) -> dict[str, Any]:
     folder.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".diptych-", dir=folder) as scratch:
-        manifest, _ = build(Path(scratch), options, progress, only=only)
+        manifest, _ = build(Path(scratch), options, progress, only=only, embeddings=embeddings)
         names = [*(file["path"] for file in manifest["files"]), MANIFEST, CHECKSUMS]
         earlier = _earlier_export(folder)
         if foreign := [name for name in names if (folder / name).exists() and name not in earlier]:

@@ -58,6 +58,7 @@ def describe(dataset: Dataset, options: Options, number: int | None) -> dict[str
         "labels": [_label(label) for label in dataset.setup.labels],
         "scales": list(dataset.ratings),
         "metadata_columns": dataset.metadata_names,
+        "kept_columns": dataset.kept_names,
         "counts": {
             "annotations": rows.height,
             "paintings": rows["painting_id"].n_unique(),
@@ -68,6 +69,7 @@ def describe(dataset: Dataset, options: Options, number: int | None) -> dict[str
             "without_text": rows.filter(has_text=False).height,
             "no_image": answers.filter(pl.col("status").is_in(NO_IMAGE)).height,
             "participants": answers["participant"].n_unique(),
+            "imported_raters": rows["rater"].drop_nulls().n_unique(),
             "unreviewed": answers.filter(~pl.col("status").is_in(NO_IMAGE), review="unreviewed").height,
             "surplus": int(answers["surplus"].sum()),
         },

@@ -18,10 +18,19 @@ def lots(names: pl.Series, purpose: str) -> pl.Series:
     return pl.Series(np.frombuffer(b"".join(digests), "<u8"))
 
 
+def with_lots(paintings: pl.DataFrame) -> pl.DataFrame:
+    """Add the lots by which the splits and sets are drawn, from `key` and `group`."""
+    return paintings.with_columns(
+        split_lot=lots(paintings["group"], "split"),
+        painting_lot=lots(paintings["key"], "sample"),
+        group_lot=lots(paintings["group"], "half"),
+    )
+
+
 def assign_splits(paintings: pl.DataFrame) -> pl.DataFrame:
-    """Add `split`, from `group`, `first_impressions`, and the lists `released` (earlier) and `imported`."""
+    """Add `split`, from `group`, its lot, `first_impressions`, and the lists `released` (earlier) and `imported`."""
     order = pl.Enum(SPLITS)
-    lot = pl.lit(lots(paintings["group"], "split")) / 2.0**64
+    lot = pl.col("split_lot") / 2.0**64
     drawn = pl.when(lot < 0.85).then(pl.lit("train")).when(lot < 0.9).then(pl.lit("val")).otherwise(pl.lit("test"))
     in_order = [
         *(pl.col(name).cast(pl.List(order)).list.sort().list.last() for name in ("released", "imported")),
@@ -35,10 +44,12 @@ def assign_splits(paintings: pl.DataFrame) -> pl.DataFrame:
 
 def named_sets(rows: pl.DataFrame) -> pl.DataFrame:
     """One true-or-false column for each set. Samples are drawn within each language."""
-    names = rows.select("key", "group").unique("key")
-    names = names.with_columns(painting_lot=lots(names["key"], "sample"), group_lot=lots(names["group"], "half"))
-    rows = rows.join(names.drop("group"), on="key", maintain_order="left")
-    ordinal = rows.select(pl.int_range(pl.len(), dtype=pl.UInt64).over("key", "contrastive", "language")).to_series()
+    rows = rows.select(
+        "painting_lot", "group_lot", "contrastive", "split", "has_text", pl.col("language").cast(pl.Categorical)
+    )
+    ordinal = rows.select(
+        pl.int_range(pl.len(), dtype=pl.UInt64).over("painting_lot", "contrastive", "language")
+    ).to_series()
     rows = rows.with_columns(lot=pl.Series(_scramble(rows["painting_lot"].to_numpy() + ordinal.to_numpy())))
 
     def of(split: str) -> tuple[pl.Expr, pl.Expr]:

@@ -12,11 +12,25 @@ LIMITS = (
     "Contrastive answers were steered, so combined votes do not estimate what viewers feel.",
     "Emotion labels are subjective, and nobody was excluded for disagreeing with others.",
 )
-PRIVACY = (
-    "Participants appear under random pseudonyms that cannot be traced to a recruiter's id. No demographics are "
-    "included. Explanations are free text: participants were asked to write nothing that identifies them."
-)
 SYNTHETIC = "This release holds synthetic demonstration data. Do not use it as evidence about people or paintings."
+
+
+def privacy(manifest: Manifest) -> str:
+    sentences = [
+        "Participants appear under random pseudonyms that cannot be traced to a recruiter's id, and their answers "
+        "have a day but no time.",
+        demographics(manifest),
+        "Explanations are free text: participants were asked to write nothing that identifies them.",
+    ]
+    if manifest["counts"]["imported_raters"]:
+        sentences.insert(1, "The ids of imported raters were replaced by pseudonyms, made with a secret key.")
+    return " ".join(sentences)
+
+
+def demographics(manifest: Manifest) -> str:
+    if not manifest["kept_columns"]:
+        return "No demographics are included."
+    return "The columns that were kept from imported files are as their sources gave them, and may describe people."
 
 
 def protocol(manifest: Manifest, say: Say) -> str:

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from collector.models import Source
 from collector.releases.columns import ANNOTATION_COLUMNS, CAPTION_COLUMNS, PAINTING_COLUMNS, TASK_COLUMNS
 from collector.releases.dataset import NO_IMAGE, Dataset
+from collector.releases.frames import as_lists, looked_up
 from collector.releases.sets import SETS
 from collector.releases.splits import SPLITS
 
@@ -17,24 +17,7 @@ ROWS_PER_GROUP = 50_000
 
 def write_tables(dataset: Dataset, folder: Path, *, demo: bool) -> None:
     answers = _with_grids(dataset)
-    sources = Source.objects.filter(of_pictures=False)
-    origin = pl.DataFrame(
-        list(sources.values_list("pk", "name", "synthetic")),
-        {"source_id": pl.Int32, "source": pl.String, "synthetic": pl.Boolean},
-        orient="row",
-    )
-    annotations = (
-        dataset.rows.join(
-            answers.select("assignment_id", *TASK_COLUMNS), on="assignment_id", how="left", maintain_order="left"
-        )
-        .join(origin, on="source_id", how="left", maintain_order="left")
-        .with_columns(
-            synthetic=pl.col("synthetic").fill_null(False) | demo,
-            repetition=pl.col("repetition").cast(pl.Int32),
-            sets=pl.concat_list(pl.when(name).then(pl.lit(name)) for name in SETS).list.drop_nulls(),
-        )
-        .select(*ANNOTATION_COLUMNS, *dataset.scale_columns)
-    )
+    annotations = _annotation_table(dataset, answers, demo=demo)
     no_image = dataset.named(
         answers.filter(pl.col("status").is_in(NO_IMAGE)), anchor_id="anchor_", choice_id="considered_"
     ).select(
@@ -56,37 +39,57 @@ def write_tables(dataset: Dataset, folder: Path, *, demo: bool) -> None:
         _write_parquet(dataset.rows.select(pl.col(CAPTION_COLUMNS).filter(name)), folder / "sets" / f"{name}.parquet")
 
 
-def _write_parquet(table: pl.DataFrame, path: Path) -> None:
-    path.parent.mkdir(exist_ok=True)
+def annotation_table(dataset: Dataset, *, demo: bool) -> pl.DataFrame:
+    """Every annotation with its task, as a release's annotations.parquet has them."""
+    return _annotation_table(dataset, _with_grids(dataset), demo=demo)
+
+
+def _annotation_table(dataset: Dataset, answers: pl.DataFrame, *, demo: bool) -> pl.DataFrame:
+    rows = dataset.rows
+    tasks = answers.select("assignment_id", *(name for name in TASK_COLUMNS if name not in rows.columns))
+    return (
+        rows.hstack(looked_up(tasks, rows["assignment_id"]))
+        .with_columns(
+            synthetic=pl.col("synthetic").fill_null(False) | demo,
+            repetition=pl.col("repetition").cast(pl.Int32),
+            sets=_set_names(rows),
+        )
+        .select(*ANNOTATION_COLUMNS, *dataset.scale_columns, *dataset.kept_cells)
+    )
+
+
+def _set_names(rows: pl.DataFrame) -> pl.Series:
+    """The sets that hold each row. Rows share a few combinations, so each list is made once."""
+    marks = rows.select(*SETS, combination=pl.sum_horizontal(pl.col(name) * 2**bit for bit, name in enumerate(SETS)))
+    names = pl.concat_list(pl.when(name).then(pl.lit(name)) for name in SETS).list.drop_nulls()
+    return looked_up(marks.unique("combination").select("combination", sets=names), marks["combination"])["sets"]
+
+
+def parquet_bytes(table: pl.DataFrame, rows_per_group: int = ROWS_PER_GROUP) -> memoryview:
     # In one piece, or the bytes would depend on how the database happened to deliver the rows.
     data = io.BytesIO()
-    table.rechunk().write_parquet(data, row_group_size=ROWS_PER_GROUP, compression_level=1)
-    path.write_bytes(data.getbuffer())  # polars would report a full disk as "transport error"
+    table.rechunk().write_parquet(data, row_group_size=rows_per_group, compression_level=1)
+    return data.getbuffer()
+
+
+def _write_parquet(table: pl.DataFrame, path: Path) -> None:
+    path.parent.mkdir(exist_ok=True)
+    path.write_bytes(parquet_bytes(table))  # polars would report a full disk as "transport error"
 
 
 def _with_grids(dataset: Dataset) -> pl.DataFrame:
-    answers, names = dataset.answers, dataset.names
-    full_names = names["art_style"] + "/" + names["painting"]
-    flat = pl.DataFrame(
-        {
-            "assignment_id": np.repeat(
-                answers["assignment_id"].to_numpy(), answers["candidate_ranks"].bin.size().to_numpy()
-            ),
-            "candidates": full_names.gather(np.frombuffer(b"".join(answers["candidates"]), "<i4")),
-            "candidate_ranks": np.frombuffer(b"".join(answers["candidate_ranks"]), np.uint8).astype(np.int16),
-        }
-    )
+    answers, sizes = dataset.answers, dataset.answers["candidate_ranks"].bin.size()
+    ids = np.frombuffer(b"".join(answers["candidates"].to_list()), "<i4")
+    ranks = np.frombuffer(b"".join(answers["candidate_ranks"].to_list()), np.uint8).astype(np.int16)
     shown = pl.col("anchor_sign") != 0  # a first-impression study has no anchor
     votes = pl.col("anchor_votes").str.split(",").cast(pl.List(pl.Int32))
     # An anchor has no count for a label that was added after its study opened.
     counts = [votes.list.get(label.number, null_on_oob=True).alias(label.column) for label in dataset.setup.labels]
-    return (
-        answers.drop("candidates", "candidate_ranks")
-        .join(flat.group_by("assignment_id").agg(pl.all()), on="assignment_id", how="left", maintain_order="left")
-        .with_columns(
-            anchor_sign=pl.when(shown).then("anchor_sign"),
-            anchor_emotions=pl.when(shown).then(pl.struct(counts)),
-        )
+    return answers.with_columns(
+        candidates=as_lists(dataset.full_names.gather(ids), sizes),
+        candidate_ranks=as_lists(pl.Series(ranks), sizes),
+        anchor_sign=pl.when(shown).then("anchor_sign"),
+        anchor_emotions=pl.when(shown).then(pl.struct(counts)),
     )
 
 

@@ -113,7 +113,8 @@ def test_rows_have_their_labels_ratings_and_languages(folder, labels):
     ]
     assert rows["scale_warmth"].dtype.is_integer()
     assert pl.read_parquet(folder / "splits/*.parquet").sort("id").equals(rows)
-    assert json.loads((folder / "annotations.jsonl").read_text().splitlines()[-1]) == rows.row(-1, named=True)
+    last = rows.cast({"date": pl.String}).row(-1, named=True)  # JSON has no dates
+    assert json.loads((folder / "annotations.jsonl").read_text().splitlines()[-1]) == last
     assert list(pd.read_parquet(folder / "annotations.parquet").scale_arousal[-3:]) == [1, 2, 3]
     assert [row["scale_warmth"] for row in read_csv(folder / "combined_for_spreadsheets.csv")[-4:]] == [
         "",

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from collector.core import results
 from collector.core.errors import InputError
 from collector.crowd.erasure import withdraw
-from collector.models import Assignment, Dissent, Job
+from collector.imports.paintings import undo_import
+from collector.models import Annotation, Assignment, Dissent, Job
 from collector.research.disagreement import heads
 from collector.research.disagreement.agreement import alpha, correlation
 from collector.research.disagreement.analysis import analyse
@@ -131,3 +132,19 @@ def test_contrastive_answers_are_kept_apart_and_dissent_is_only_context(db, make
     withdraw(leaver)
     assert admin.get(reverse("admin:analysis-table", args=["disagreement"])).status_code == 404
     assert Job.objects.filter(kind="analyse", state="queued").count() == 1
+
+
+@pytest.mark.slow
+def test_disco_works_on_imported_raters_and_an_undo_takes_them_out_of_the_result(db, admin):
+    paintings = make_gallery(60, annotated=False)
+    rows = [[each.name, "awe" if n else "fear", f"{n}@example.org"] for each in paintings for n in range(6)]
+    report = import_rows(rows, ["painting", "emotion", "Email"], columns=[("rater", "Email")])
+    people = analyse()["people"]
+    assert (people["people"], people["answers"]) == (6, 360)
+    assert people["consistent"]["count"] == people["consistent"]["imported"] > 30
+    assert admin.get(reverse("admin:analysis", args=["disagreement"])).status_code == 200
+    table = pl.read_csv(admin.get(reverse("admin:analysis-table", args=["disagreement"])).getvalue())
+    dissenter = Annotation.objects.earliest("pk").rater
+    assert set(table.filter(dissent="consistent")["participant"]) == {dissenter}
+    undo_import(report["source"])
+    assert results.latest("disagreement") is None

@@ -17,11 +17,13 @@ class Command(DiptychCommand):
         parser.add_argument(
             "--only", choices=["artemis", "combined"], help="Just the ArtEmis CSVs, or just the combined one."
         )
+        parser.add_argument("--embeddings", action="store_true", help="Add each picture's embedding and neighbours.")
 
     def run(self, progress: Progress, **options: Any) -> Result:
         from collector.releases.export import export
 
-        return export(options["folder"], Options(**chosen(options)), only=options["only"], progress=progress)
+        parts = {name: options[name] for name in ("only", "embeddings")}
+        return export(options["folder"], Options(**chosen(options)), progress=progress, **parts)
 
     def describe(self, result: Result) -> list[str]:
         languages = sorted({name.split("/")[1] for name in result["files"] if name.startswith("languages/")})

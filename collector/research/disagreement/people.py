@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from django.db.models import Q
+from django.db.models.functions import Coalesce
 from torch import Tensor
 
 from collector.annotations.tallies import in_dataset
@@ -19,12 +21,12 @@ ANSWERS_LISTED = 30
 
 
 def load_answers() -> pl.DataFrame:
-    """Read the first impressions that were collected here. Imported rows name nobody."""
+    """Read the first impressions whose author is known: those collected here, and those imported with a rater."""
     return read_frame(
-        in_dataset().filter(contrastive=False, participant__isnull=False).order_by("pk"),
+        in_dataset().filter(Q(participant__isnull=False) | Q(rater__isnull=False), contrastive=False).order_by("pk"),
         assignment_id=pl.Int32,
         painting_id=pl.Int32,
-        participant=("participant__pseudonym", pl.String),
+        participant=(Coalesce("participant__pseudonym", "rater"), pl.String),
         emotion=pl.Int64,
     )
 
@@ -47,7 +49,7 @@ def analyse_people(
     if people < FEWEST_PEOPLE:
         needs = (
             f"DisCo needs {FEWEST_PEOPLE} people with at least {FEWEST_ANSWERS} first impressions each, collected here "
-            f"(imported rows name nobody); there are {people}."
+            f"or imported with a column for the rater; there are {people}."
         )
         return {"needs": needs}, pl.DataFrame()
     given = heads.Labels(
@@ -75,7 +77,11 @@ def analyse_people(
         "answers": table.height,
         "points": sample_points(table, seed),
         **{
-            kind: {"count": rows.height, "first": rows["assignment_id"][:ANSWERS_LISTED].to_list()}
+            kind: {
+                "count": rows.height,
+                "imported": rows["assignment_id"].null_count(),
+                "first": rows["assignment_id"].drop_nulls()[:ANSWERS_LISTED].to_list(),
+            }
             for kind, rows in lists.items()
         },
     }, table
@@ -86,7 +92,7 @@ def mark_for_review(table: pl.DataFrame) -> None:
     with bulk_step():
         Dissent.objects.all().delete()
     if "dissent" in table.columns:
-        rows = table.filter(pl.col("dissent") != "").select(
+        rows = table.filter(pl.col("dissent") != "", pl.col("assignment_id").is_not_null()).select(
             "assignment_id", "dissent", "majority_probability", "held_out_probability"
         )
         for batch in batched(rows.iter_rows(), 1000):

@@ -1,0 +1,50 @@
+"""The table of the pictures' CLIP embeddings and nearest neighbours."""
+
+import numpy as np
+import polars as pl
+from django.db.models import BinaryField
+from django.db.models.functions import Substr
+
+from collector.core.frames import read_frame
+from collector.models import Neighbourhood, Painting
+from collector.releases.dataset import Dataset
+from collector.releases.frames import as_lists, looked_up
+from collector.releases.studies import citable
+from collector.similarity.stored import GRID, encoder_name, load_vectors
+
+
+def embedding_table(dataset: Dataset) -> pl.DataFrame:
+    """A row for each picture. What has not been computed yet is null. Call inside a snapshot."""
+    pictures = read_frame(
+        Painting.objects.exclude(digest="").order_by("pk"), painting_id=("id", pl.Int32), hidden=pl.Boolean
+    )
+    ids, vectors = load_vectors()
+    embedded = pl.DataFrame(
+        {
+            "painting_id": ids,
+            "encoder": pl.repeat(citable(encoder_name()), len(ids), eager=True),
+            "embedding": as_lists(pl.Series(vectors.ravel()), pl.repeat(vectors.shape[1], len(ids), eager=True)),
+        }
+    )
+    rows = dataset.named(pictures, painting_id="").select("art_style", "painting", "hidden")
+    for table in (embedded, _neighbours(dataset)):
+        rows = rows.hstack(looked_up(table, pictures["painting_id"]))
+    return rows
+
+
+def _neighbours(dataset: Dataset) -> pl.DataFrame:
+    nearest = {
+        name: (Substr(name, 1, 4 * GRID, output_field=BinaryField()), pl.Binary) for name in ("ids", "similarities")
+    }
+    stored = read_frame(Neighbourhood.objects.all(), painting_id=pl.Int32, **nearest)
+    stored = stored.drop_nulls()  # SQLite cuts an empty list to null
+    sizes = stored["ids"].bin.size() // 4
+
+    def values(column: str, kind: str) -> np.ndarray:
+        return np.frombuffer(b"".join(stored[column].to_list()), kind)
+
+    return stored.select(
+        "painting_id",
+        neighbours=as_lists(dataset.full_names.gather(values("ids", "<i4")), sizes),
+        similarities=as_lists(pl.Series(values("similarities", "<f4")), sizes),
+    )

@@ -1,0 +1,39 @@
+"""Writes a live file in a process of low priority, which leaves the cores to participants and frees its memory."""
+
+import json
+import os
+import subprocess
+import sys
+from typing import Any, BinaryIO
+
+from collector.core.isolation import exit_with_parent
+
+NICENESS = 12  # at 19, a busy server would hardly let it finish
+
+
+def write_apart(name: str, target: BinaryIO, options: dict[str, Any]) -> None:
+    command = [sys.executable, "-m", __name__, name]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=target) as child:
+        assert child.stdin
+        os.write(child.stdin.fileno(), json.dumps(options).encode() + b"\n")
+        child.wait()
+    if child.returncode:
+        raise ChildProcessError(f"Writing the live {name} ended with status {child.returncode}.")
+
+
+def _child() -> None:
+    os.nice(NICENESS)  # before any thread starts, since each has a priority of its own
+    options = json.loads(sys.stdin.readline())
+    exit_with_parent()
+    import django
+
+    django.setup()
+    from collector.releases.live.writing import WRITERS
+
+    WRITERS[sys.argv[1]](sys.stdout.buffer, **options)
+    sys.stdout.flush()
+    os._exit(0)  # somebody is waiting, and the system frees the frames faster than Python does
+
+
+if __name__ == "__main__":
+    _child()
