@@ -4,6 +4,7 @@ import hashlib
 import json
 import tarfile
 
+import httpx
 import pytest
 
 from tests.support.people import Person
@@ -50,6 +51,20 @@ def test_a_stored_backup_is_restored_on_postgresql(make_site, postgres, tmp_path
     site.run("stats")  # so that the schema is ahead of the backup's
     site.run("restore", stored / "backup")
     check_whole(site, stored)
+
+
+def test_an_admins_earlier_token_keeps_working_and_gains_nothing(make_site):
+    site, digest = make_site(), hashlib.sha256(b"dpt_old").hexdigest()
+    unpack("format-1", site.folder)
+    site.query(
+        f"""INSERT INTO collector_apitoken (user_id, name, digest, created_at)
+        SELECT id, 'old', '{digest}', '2020-01-01 00:00:00' FROM auth_user"""
+    )
+    site.serve()
+    with httpx.Client(base_url=site.url, headers={"Authorization": "Bearer dpt_old"}) as script:
+        as_before = [script.get(path) for path in ("/api/v1/releases", "/releases/1/all.zip", "/metrics")]
+        new = [script.get("/api/v1/studies/pilot"), script.post("/api/v1/releases", json={})]
+    assert [each.status_code for each in as_before + new] == [200, 200, 200, 403, 403]
 
 
 def test_an_earlier_skip_still_keeps_its_paintings_away_and_a_negative_time_is_forgotten(make_site):
