@@ -82,20 +82,24 @@ def _stored(name: str) -> dict[str, Any] | None:
 
 
 @router.get("/statistics", response=Statistics, auth=RELEASES, openapi_extra=NOT_YET)
-def statistics(request: HttpRequest) -> dict[str, Any]:
-    """The live dataset, as the statistics job last counted it."""
-    if figures := _stored(DATASET_REPORT):
+def statistics(request: HttpRequest, language: str = "") -> dict[str, Any]:
+    """The live dataset, as the statistics job last counted it. With `language`, only the votes in that language."""
+    figures = _stored(DATASET_REPORT)
+    if figures is None:
+        raise HttpError(503, "The first figures have not been computed yet.")
+    if not language:
         return figures
-    raise HttpError(503, "The first figures have not been computed yet.")
+    tag, held = language_code(language.strip()), figures["languages"]
+    if tag not in held:
+        raise HttpError(404, f"There are no votes in that language. Those with votes: {', '.join(held) or 'none'}.")
+    return figures | held[tag] | {"languages": {tag: held[tag]}}
 
 
 @router.get("/statistics/languages/{language}", response=LanguageStatistics, auth=READ, openapi_extra=NOT_YET)
-def language_statistics(request: HttpRequest, language: str) -> dict[str, Any]:
+def language_statistics(request: HttpRequest, language: str) -> dict[str, Any] | None:
     """The figures of the votes in one language: now, from first impressions alone, and from contrastive answers."""
-    tag, held = language_code(language.strip()), statistics(request)["languages"]
-    if tag in held and (figures := _stored(language_report(tag))):  # a report outlives an undo of its votes
-        return figures
-    raise HttpError(404, f"There are no votes in that language. Those that have votes: {', '.join(held) or 'none'}.")
+    [tag] = statistics(request, language)["languages"]  # asked first, since a report outlives an undo of its votes
+    return _stored(language_report(tag))
 
 
 @router.get("/studies/{slug}/statistics", response=StudyStatistics, auth=READ)

@@ -1,6 +1,7 @@
 """The form for a study's settings."""
 
 import re
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from django import forms
@@ -125,6 +126,11 @@ class StudyForm(MergedForm):
                 self.add_error(None, f"{place}: {problem}")
 
 
+def _unless_opening(request: HttpRequest) -> AbstractContextManager[None]:
+    """Keep a draft as it is while its anchors are being worked out. This lock comes before any transaction."""
+    return exclusive("opening") if request.method == "POST" else nullcontext()
+
+
 class StudyAdmin(MergedAdmin):
     warn_unsaved_form = True
 
@@ -176,8 +182,12 @@ class StudyAdmin(MergedAdmin):
     def has_delete_permission(self, request: HttpRequest, obj: Study | None = None) -> bool:
         return bool(obj and obj.state == Study.State.DRAFT and super().has_delete_permission(request, obj))
 
+    def changeform_view(self, request: HttpRequest, *args: Any, **options: Any) -> HttpResponse:
+        with _unless_opening(request):
+            return super().changeform_view(request, *args, **options)
+
     def delete_view(self, request: HttpRequest, *args: Any, **options: Any) -> HttpResponse:
-        with exclusive("opening"):  # before Django's transaction, in the order in which an opening takes them
+        with _unless_opening(request):
             return super().delete_view(request, *args, **options)
 
     def delete_model(self, request: HttpRequest, obj: Study) -> None:

@@ -24,11 +24,12 @@ from collector.collecting.study_schema import PRIVATE
 from collector.core.jobs import Kind
 from collector.crowd import review
 from collector.crowd.anonymity import ID_COLUMNS
-from collector.models import Assignment, Decision, Job, Painting, Source, Study, Visit
+from collector.models import Assignment, Decision, Job, Source, Study, Visit
 from collector.releases.freezing import freeze
 from tests.support.people import keeping_the_connection
 
 EXAMPLES, SEED = int(os.environ.get("DIPTYCH_TEST_EXAMPLES", 25)), int(os.environ.get("DIPTYCH_TEST_SEED", 0))
+QUERIES = {"neighbours": {"painting": "Baroque/p0"}}  # for the routes that need one
 PLACES = re.compile("address|folder|template|url|path")  # fields that could name another host, or the server's files
 
 
@@ -62,7 +63,6 @@ def existing(finished, paid_study, make_study, admin, run_jobs):
         "decision_id": [Decision.objects.get().pk],
         "job_id": list(Job.objects.order_by("pk").values_list("pk", flat=True)),
         "source_id": [Source.objects.get().pk],
-        "painting_id": [Painting.objects.earliest("pk").pk],
     }
 
 
@@ -72,7 +72,7 @@ def everything_read_by(script, existing):
     for route in (each.path.lstrip("/") for each in served.operations() if "GET" in each.methods):
         names, statuses = re.findall(r"{(\w+)}", route), set()
         for values in itertools.product(*(existing[name] for name in names)):
-            response = script.get(path := route.format(**dict(zip(names, values, strict=True))))
+            response = script.get(path := route.format(**dict(zip(names, values, strict=True))), QUERIES.get(route))
             content = response.getvalue()
             is_parquet = content.startswith(b"PAR1")
             texts[path] = pl.read_parquet(io.BytesIO(content)).write_json() if is_parquet else content.decode()

@@ -133,8 +133,9 @@ def test_statistics_come_by_language(gallery, script, run_jobs):
     run_jobs()
     french = script.get("statistics/languages/French").json()
     assert (french["annotations"], french["negative"], french["first_impressions"]["emotions"]["fear"]) == (3, 1, 3)
+    assert [script.get(f"statistics{query}").json()["annotations"] for query in ("", "?language=fr")] == [203, 3]
     assert script.get("statistics/languages/en").json()["annotations"] == 200
-    assert refusal(script.get("statistics/languages/de"))[1].endswith("Those that have votes: en, fr.")
+    assert refusal(script.get("statistics/languages/de"))[1].endswith("Those with votes: en, fr.")
 
 
 def test_paintings_are_found_paged_hidden_and_shown(gallery, make_study, script):
