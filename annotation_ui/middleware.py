@@ -10,12 +10,14 @@ from django.http.request import split_domain_port
 from django.middleware.gzip import GZipMiddleware
 from django.shortcuts import render
 
+from collector.imports import drops
+
 log = logging.getLogger("diptych.requests")
 
 TEXT_TYPES = ("text/html", "text/css", "text/javascript", "application/json", "image/svg+xml")
 MAX_FORM_BYTES = 256 * 2**10
 MAX_UPLOAD_BYTES = 512 * 2**20
-CONSOLE_PATH, UPLOAD_PATH = "/console/", "/console/data/"
+CONSOLE_PATH, IMPORT_PATH, API_UPLOAD_PATH = "/console/", "/console/data/", "/api/v1/uploads"
 
 
 class LogRequests:
@@ -90,9 +92,14 @@ class RefuseEarly:
             return HttpResponse("Send a Content-Length.\n", status=411, content_type="text/plain")
         length = request.META.get("CONTENT_LENGTH") or ""
         if length.isdecimal() and int(length) > MAX_FORM_BYTES:
-            may_upload = request.path == UPLOAD_PATH and request.user.is_superuser
-            limit = MAX_UPLOAD_BYTES if may_upload else MAX_FORM_BYTES
+            limit = _largest_body(request)
             if int(length) > limit:
                 message = f"This request is larger than the limit of {limit // 2**10:,} KB. Go back and shorten it.\n"
                 return HttpResponse(message, status=413, content_type="text/plain")
         return self.get_response(request)
+
+
+def _largest_body(request: HttpRequest) -> int:
+    if request.path == API_UPLOAD_PATH:
+        return drops.MOST_BYTES  # the API checks the token before it reads a byte
+    return MAX_UPLOAD_BYTES if request.path.startswith(IMPORT_PATH) and request.user.is_superuser else MAX_FORM_BYTES

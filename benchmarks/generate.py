@@ -56,15 +56,12 @@ def _insert(table: str, **columns: Any) -> None:
 
 def _add_paintings(count: int, scratch: Path, rng: np.random.Generator) -> tuple[pl.DataFrame, np.ndarray]:
     """They share 60 real picture files. Neighbours are drawn within a district, which spares a search."""
-    from collector.core.progress import silent
     from collector.demo.collection import write_collection
-    from collector.imports.change_log import ChangeLog
-    from collector.imports.picture_files import PictureReport, find_pictures, store_pictures
     from collector.models import Painting, Source
     from collector.similarity.stored import encoder_name
+    from tests.support.importing import store
 
-    report = PictureReport()
-    store_pictures(find_pictures(write_collection(scratch, 60)[0], report), report, ChangeLog("pictures"), silent)
+    store(write_collection(scratch, 60)[0])
     digests = list(Painting.objects.values_list("digest", flat=True))
     Source.objects.all().delete()
     Painting.objects.all().delete()

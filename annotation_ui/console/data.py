@@ -1,61 +1,24 @@
-"""Importing from the console. The work itself is done by jobs."""
+"""The Import page, and the page on which a table's columns are mapped. The work itself is done by jobs."""
 
-from pathlib import Path
 from typing import Any
 
 from django import forms
-from django.http import HttpRequest, HttpResponse, QueryDict
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
 from annotation_ui.console.forms import Id, cleaned, valid_fields
+from annotation_ui.console.import_forms import AnnotationsForm, ColumnsForm, LabelsForm, MendForm, PaintingsForm
 from annotation_ui.console.job_list import described, is_busy
 from annotation_ui.console.posting import back, report
 from annotation_ui.console.site import ADMIN, needs, page
-from collector.core import jobs
-from collector.core.errors import InputError
+from collector.core.errors import Conflict, InputError
 from collector.core.jobs import Kind
-from collector.imports import uploads
-from collector.labels.setup import current_labels
+from collector.imports import requests, uploads
+from collector.imports.previews import first_rows_of
 from collector.models import Job, Source
 from collector.releases import publishing
-
-ENCODINGS = [
-    ("utf-8", "UTF-8"),
-    ("cp1252", "Windows Western (cp1252)"),
-    ("utf-16", "UTF-16"),
-    ("mac-roman", "Mac Roman"),
-]
-
-
-class ImportForm(forms.Form):
-    field_order = ["folder", "file", "terms", "language", "encoding", "shareable", "skip_bad_rows"]
-    encoding = forms.ChoiceField(label="The file's encoding", choices=ENCODINGS)
-    dry_run = forms.BooleanField(label="Only preview", required=False)
-
-
-class AnnotationsForm(ImportForm):
-    file = forms.FileField(label="An ArtEmis-family table: CSV, TSV, JSON, Excel or Parquet, which may be zipped")
-    terms = forms.CharField(label="Its terms of use, for datasheets (optional)", required=False, max_length=2000)
-    language = forms.CharField(label="The language of rows that name none", initial="en", required=False, max_length=35)
-    shareable = forms.BooleanField(
-        label="Its terms allow a public release to hold it (ArtEmis's do not)", required=False
-    )
-    skip_bad_rows = forms.BooleanField(label="Skip bad rows, and take the rest", required=False)
-
-
-class PaintingsForm(ImportForm):
-    folder = forms.CharField(label="A folder on the server that holds style/name.jpg files", max_length=1000)
-    file = forms.FileField(
-        label="A table of file names with title, artist, style, rights, hidden or other columns (optional)",
-        required=False,
-    )
-
-    def clean_folder(self) -> str:
-        folder = Path(self.cleaned_data["folder"])
-        if not folder.is_absolute():
-            raise forms.ValidationError("Give the full path, starting with /.")
-        return str(folder)
 
 
 @needs(ADMIN)
@@ -67,49 +30,59 @@ def data_page(request: HttpRequest) -> HttpResponse:
     if (posted := request.POST.get("form", "")) in shown:
         shown[posted] = form = type(shown[posted])(request.POST, request.FILES, auto_id=False)
         if form.is_valid():
-            _request_import(form.cleaned_data)
+            _request_import(posted, {name: value for name, value in form.cleaned_data.items() if value is not None})
             return redirect("admin:data")
-    kinds = [Kind.IMPORT_ANNOTATIONS, Kind.IMPORT_PAINTINGS, Kind.UNDO_IMPORT]
-    recent = list(Job.objects.filter(kind__in=kinds).order_by("-pk")[:5])
+    recent = list(Job.objects.filter(kind__in=[*requests.IMPORTS, Kind.UNDO_IMPORT]).order_by("-pk")[:5])
     return page(
         request,
         "data",
         "Import",
         status=422 if posted else 200,
         forms=shown,
-        labels=current_labels(),
         jobs=described(recent),
         busy=is_busy(recent),
         sources=Source.objects.filter(state=Source.State.PUBLISHED).order_by("-pk"),
     )
 
 
-def _request_import(options: dict[str, Any]) -> None:
-    if file := options.pop("file"):
-        options["upload"] = uploads.keep(file)
-    jobs.request(Kind.IMPORT_PAINTINGS if "folder" in options else Kind.IMPORT_ANNOTATIONS, **options)
+def _request_import(what: str, options: dict[str, Any]) -> None:
+    table = uploads.keep(options.pop("file")) if "file" in options else ""
+    if what == "annotations":
+        requests.request_annotations(upload=table, **options)
+        return
+    if "packed" in options:
+        options["pictures"] = uploads.keep(options.pop("packed"))
+    requests.request_paintings(metadata=table, **options)
+
+
+@needs(ADMIN)
+def columns_page(request: HttpRequest, job_id: int) -> HttpResponse:
+    job = get_object_or_404(Job, pk=job_id, kind__in=requests.IMPORTS)
+    if "table" not in (job.result or {}):
+        if job.state in (Job.State.QUEUED, Job.State.RUNNING):
+            messages.info(request, "That import is running again.")
+            return redirect("admin:data")
+        raise Http404
+    form = ColumnsForm(job, request.POST or None)
+    if form.is_valid():
+        requests.request_again(job, **form.changes())
+        return redirect("admin:data")
+    return page(
+        request,
+        "columns",
+        "Choose columns",
+        status=422 if form.is_bound else 200,
+        form=form,
+        row=described([job])[0],
+        first_rows=first_rows_of(job),
+    )
 
 
 class ActForm(forms.Form):
     undo = Id(required=False)
     confirm = Id(required=False)
     map = Id(required=False)
-
-
-class MappingForm(forms.Form):
-    """A choice for each label of a file that the dataset lacks."""
-
-    def __init__(self, data: QueryDict, unknown: list[str]) -> None:
-        super().__init__(data)
-        choices, wrong = (
-            [(key, key) for key in current_labels().keys],
-            "Choose one of your labels for each of the file's.",
-        )
-        messages = dict.fromkeys(["required", "invalid_choice"], wrong)
-        self.fields = {
-            f"label-{place}": forms.ChoiceField(choices=choices, error_messages=messages)
-            for place in range(len(unknown))
-        }
+    mend = Id(required=False)
 
 
 class ShareableForm(forms.Form):
@@ -120,21 +93,25 @@ class ShareableForm(forms.Form):
 @require_POST
 def act(request: HttpRequest) -> HttpResponse:
     given = valid_fields(ActForm(request.POST))
+    imports = Job.objects.filter(kind__in=requests.IMPORTS)
     if source_id := given.get("undo"):
-        stands = Source.objects.filter(pk=source_id, state=Source.State.PUBLISHED).exists()
-        is_new = stands and not jobs.unfinished(Kind.UNDO_IMPORT).filter(arguments__source_id=source_id).exists()
-        if is_new:
-            jobs.request(Kind.UNDO_IMPORT, source_id=source_id)
-        report(request, is_new, "The import is being undone.", "That import is being undone, or has been, already.")
+        try:
+            requests.request_undo(source_id)
+            messages.success(request, "The import is being undone.")
+        except Conflict:
+            messages.info(request, "That import is being undone, or has been, already.")
     elif job_id := given.get("confirm"):
-        preview = get_object_or_404(Job, pk=job_id, kind__in=[Kind.IMPORT_ANNOTATIONS, Kind.IMPORT_PAINTINGS])
-        jobs.request(Kind(preview.kind), **preview.arguments | {"dry_run": False})
+        requests.request_again(get_object_or_404(imports, pk=job_id), dry_run=False)
     elif job_id := given.get("map"):
-        refused = get_object_or_404(Job, pk=job_id, kind=Kind.IMPORT_ANNOTATIONS)
+        refused = get_object_or_404(imports, pk=job_id, kind=Kind.IMPORT_ANNOTATIONS)
         unknown = [key for key, _ in (refused.result or {}).get("unknown_labels", [])]
-        chosen = zip(unknown, cleaned(MappingForm(request.POST, unknown)).values(), strict=True)
-        mapping = [*refused.arguments.get("label_mapping", []), *chosen]
-        jobs.request(Kind.IMPORT_ANNOTATIONS, **refused.arguments | {"label_mapping": mapping})
+        chosen = zip(unknown, cleaned(LabelsForm(request.POST, unknown)).values(), strict=True)
+        requests.request_again(refused, label_mapping=[*refused.arguments.get("label_mapping", []), *chosen])
+    elif job_id := given.get("mend"):
+        refused = get_object_or_404(imports, pk=job_id)
+        if not (changes := cleaned(MendForm(refused, request.POST))):
+            raise Conflict("That import has been tried again since.")
+        requests.request_again(refused, **changes)
     else:
         raise InputError("Nothing was chosen.")
     return redirect("admin:data")

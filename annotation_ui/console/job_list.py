@@ -12,7 +12,9 @@ from annotation_ui.console.posting import back, report
 from annotation_ui.console.site import ADMIN, needs, page
 from collector.core import jobs
 from collector.core.jobs import Kind
-from collector.imports import reports, uploads
+from collector.imports import reports, requests, uploads
+from collector.labels.setup import current_labels
+from annotation_ui.console.import_forms import MendForm
 from collector.models import Job
 
 DESCRIBERS = {
@@ -30,7 +32,10 @@ def described(listed: Iterable[Job]) -> list[dict[str, Any]]:
         subject = (
             job.arguments.get("folder") or job.arguments.get("name") or uploads.name_of(job.arguments.get("upload", ""))
         )
-        rows.append({"job": job, "name": job.kind.replace("_", " "), "subject": subject, "lines": lines})
+        name = job.kind.replace("_", " ").replace("import", "preview" if job.arguments.get("dry_run") else "import")
+        rows.append({"job": job, "name": name, "subject": subject, "lines": lines})
+        if job.kind in requests.IMPORTS and job.state == Job.State.FAILED:
+            rows[-1] |= {"mend": MendForm(job), "labels": current_labels()}
     return rows
 
 

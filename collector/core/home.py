@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-PRIVATE = ("diptych.sqlite3", "diptych.sqlite3-wal", "diptych.sqlite3-shm", "files", "building", "live")
+PRIVATE = ("diptych.sqlite3", "diptych.sqlite3-wal", "diptych.sqlite3-shm", "files", "building", "live", "unpacked")
 
 
 @contextmanager

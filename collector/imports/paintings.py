@@ -1,6 +1,8 @@
-"""Imports a folder of pictures, and undoes any import."""
+"""Imports the pictures of any source, and undoes any import."""
 
+from collections.abc import Callable
 from dataclasses import asdict
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -12,51 +14,86 @@ from collector.core.errors import InputError
 from collector.core.isolation import run_isolated
 from collector.core.progress import Progress, silent
 from collector.imports.change_log import ChangeLog, revert
-from collector.imports.metadata_sheet import apply_sheet, read_sheet
-from collector.imports.picture_files import PictureReport, find_pictures, store_pictures
+from collector.imports.metadata_sheet import apply_sheet
+from collector.imports.picture_files import follow_stamps, store_pictures
+from collector.imports.sheet_reading import Sheet, read_metadata
 from collector.models import Embedding, Painting, Source
+from collector.pictures.sources.base import Workspace
+from collector.pictures.sources.listing import shown
+from collector.pictures.sources.options import SourceOptions
+from collector.pictures.sources.registry import source_at
 from collector.pictures.tags import await_tags
 from collector.similarity.embedding import embed_all, try_new_model
 from collector.similarity.model_change import refuse_model_change_under_study
+from collector.tables.layout import Layout
 
 
 def import_paintings(
-    folder: Path,
+    place: Path | str,
+    options: SourceOptions = SourceOptions(),  # noqa: B008 (it is frozen)
     *,
+    name: str = "",
     metadata: Path | None = None,
-    encoding: str = "utf-8",
     dry_run: bool = False,
     mend: bool = False,
+    show_table: Callable[[Path, Layout, str], None] | None = None,
     progress: Progress = silent,
 ) -> dict[str, Any]:
-    """Store the pictures and their metadata, and find their neighbours. A run resumes an interrupted one."""
-    report = PictureReport()
-    name = f"{folder} with {metadata.name}" if metadata else str(folder)
-    log = None if dry_run else ChangeLog(name.encode(errors="replace").decode())
+    """Store a source's pictures and metadata, and find their neighbours. A run resumes an interrupted one.
+
+    `name` stands for the source in reports. `show_table` gets the table whose columns can be mapped, if any.
+    """
     with exclusive("pictures"):
-        pictures = find_pictures(folder, report)
-        sheet = read_sheet(metadata, pictures, encoding=encoding) if metadata else None
-        refuse_model_change_under_study()
-        if not dry_run:
-            try_new_model()
-        store_pictures(pictures, report, log, progress, mend=mend)
+        with Workspace(options) as workspace:
+            try:
+                source = source_at(place, workspace, name=name)
+                listing = source.list_pictures(progress)
+                follow_stamps(listing)
+                sheet = read_metadata(source, listing, metadata)
+            finally:
+                if show_table and workspace.table:
+                    show_table(*workspace.table)
+            refuse_model_change_under_study()
+            if not dry_run:
+                try_new_model()
+            log = (
+                None
+                if dry_run
+                else ChangeLog(shown(f"{source.name} with {metadata.name}" if metadata else source.name))
+            )
+            counts = store_pictures(source, listing, log, progress, mend=mend)
         if sheet:
-            sheet.leave_out_skipped(pictures)
-        if not report.added + report.changed + report.unchanged:
-            causes = [f"  {item['file']}: {item['reason']}" for item in report.skipped[:20]]
-            raise InputError("\n".join([f"None of the pictures in {folder} can be used:", *causes]))
-        outcome = {}
-        if log:
-            # Before the neighbours, by which a picture that should be hidden could reach a grid.
-            if sheet:
-                apply_sheet(sheet, log)
-            outcome = mismatch_summary() | {
-                "source": log.source.pk,
-                "embedded": _catch_up(progress),
-                "paintings": Painting.objects.exclude(digest="").count(),
-                "duplicate_groups": Painting.objects.exclude(twin_group=None).values("twin_group").distinct().count(),
-            }
-    return asdict(report) | {"metadata": sheet and sheet.report(), "dry_run": dry_run} | outcome
+            sheet.leave_out_skipped(listing.pictures)
+        if not counts.added + counts.changed + counts.unchanged:
+            causes = [f"  {item['file']}: {item['reason']}" for item in listing.skipped[:20]]
+            tried = "that were tried " if counts.untried else ""
+            message = "\n".join([f"None of the pictures {tried}in {shown(source.name)} can be used:", *causes])
+            raise InputError(message, details={"mend": "columns"} if source.is_remote else None)
+        outcome = _finish(sheet, log, progress) if log else {}
+    return (
+        asdict(counts)
+        | outcome
+        | {
+            "skipped": listing.skipped,
+            "ignored": listing.ignored,
+            "rows_without_picture": listing.rows_without_picture,
+            "examples": list(islice(listing.by_key, 3)),
+            "metadata": sheet and sheet.report(listing.pictures),
+            "dry_run": dry_run,
+        }
+    )
+
+
+def _finish(sheet: Sheet | None, log: ChangeLog, progress: Progress) -> dict[str, Any]:
+    # Before the neighbours, by which a picture that should be hidden could reach a grid.
+    if sheet:
+        apply_sheet(sheet, log)
+    return mismatch_summary() | {
+        "source": log.source.pk,
+        "embedded": _catch_up(progress),
+        "paintings": Painting.objects.exclude(digest="").count(),
+        "duplicate_groups": Painting.objects.exclude(twin_group=None).values("twin_group").distinct().count(),
+    }
 
 
 def _catch_up(progress: Progress) -> int:

@@ -26,7 +26,7 @@ def _unused(table: dict[str, Any]) -> list[str]:
     return lines
 
 
-def describe_paintings(report: dict[str, Any]) -> list[str]:
+def describe_paintings(report: dict[str, Any], *, for_command: bool = False) -> list[str]:
     lines = first_lines([f"Skipped {item['file']}: {item['reason']}" for item in report["skipped"]], SKIPPED_LISTED)
     if ignored := report["ignored"]:
         types = Counter(PurePath(path).suffix.lower() or "with no suffix" for path in ignored).most_common()
@@ -36,6 +36,12 @@ def describe_paintings(report: dict[str, Any]) -> list[str]:
         f"Pictures: {report['added']:,} added, {report['changed']:,} changed, {report['unchanged']:,} unchanged, "
         f"{len(report['skipped']):,} skipped."
     )
+    if untried := report.get("untried"):
+        lines.append(f"  A preview downloads only a few. Still to try: {untried:,}.")
+    if without := report.get("rows_without_picture"):
+        lines.append(f"  Rows that have no picture: {without:,}.")
+    if report["dry_run"] and (examples := report.get("examples")):
+        lines.append(f"  They are called, by style and name: {', '.join(examples)}…")
     if sheet := report["metadata"]:
         lines.append(f"Metadata: {sheet['matched']:,} rows matched, {len(sheet['mismatches']):,} mismatched.")
         lines += first_lines([f"  Line {row['line']}: {row['cause']}" for row in sheet["mismatches"]], UNMATCHED_LISTED)
@@ -49,20 +55,20 @@ def describe_paintings(report: dict[str, Any]) -> list[str]:
         lines += _unused(sheet)
     if report["dry_run"]:
         return [*lines, PREVIEW]
-    if report["source"]:
+    if report["source"] and for_command:
         lines.append(f"  To take this back: diptych undo_import {report['source']}")
     lines.append(f"Paintings in all: {report['paintings']:,}. Groups of duplicates: {report['duplicate_groups']:,}.")
-    return lines + _mismatches(report)
+    return lines + _mismatches(report, for_command)
 
 
-def describe_annotations(report: dict[str, Any]) -> list[str]:
+def describe_annotations(report: dict[str, Any], *, for_command: bool = False) -> list[str]:
     lines = []
     for file in report["files"]:
-        lines += _describe_file(file, preview=report["dry_run"])
-    return [*lines, PREVIEW] if report["dry_run"] else lines + _mismatches(report)
+        lines += _describe_file(file, preview=report["dry_run"], for_command=for_command)
+    return [*lines, PREVIEW] if report["dry_run"] else lines + _mismatches(report, for_command)
 
 
-def _describe_file(file: dict[str, Any], *, preview: bool) -> list[str]:
+def _describe_file(file: dict[str, Any], *, preview: bool, for_command: bool) -> list[str]:
     skipped = [f"Skipped {file['file']} line {row['line']}: {row['cause']}" for row in file["skipped"]]
     lines = first_lines(skipped, SKIPPED_LISTED)
     lines.append(
@@ -86,8 +92,14 @@ def _describe_file(file: dict[str, Any], *, preview: bool) -> list[str]:
         lines.append(f"  Rows by language: {_first_names(counted, COLUMNS_LISTED)}")
     if file.get("splits_overruled"):
         lines.append(f"  Paintings that keep an earlier release's split: {file['splits_overruled']:,}.")
+    if raters := file.get("raters"):
+        lines.append(f"  Raters, each under a pseudonym: {raters:,}.")
+    if kept := file.get("kept_columns"):
+        lines.append(
+            f"  Other columns that {'will be' if preview else 'were'} kept: {_first_names(kept, COLUMNS_LISTED)}"
+        )
     lines += _unused(file)
-    if file["source"]:
+    if file["source"] and for_command:
         lines.append(f"  To take this back: diptych undo_import {file['source']}")
     return lines
 
@@ -99,10 +111,10 @@ def describe_undo(report: dict[str, Any]) -> list[str]:
     return lines
 
 
-def _mismatches(report: dict[str, Any]) -> list[str]:
+def _mismatches(report: dict[str, Any], for_command: bool) -> list[str]:
     if not report["names_without_picture"]:
         return []
     line = f"Annotated names that match no picture: {report['names_without_picture']:,}."
     if report["likely_pairs"]:
         line += f" {report['likely_pairs']:,} look like a picture's name, garbled."
-    return [f"{line} See them with: diptych match_names"]
+    return [f"{line} See them with: diptych match_names" if for_command else line]

@@ -5,8 +5,8 @@ import unicodedata
 from collections import defaultdict
 from typing import NamedTuple
 
-from collector.imports.picture_files import PictureFile
 from collector.pictures.names import without_suffix
+from collector.pictures.sources.listing import PictureFile
 
 FULL_PATH = re.compile(r"/|~|[A-Za-z]+:")  # or an address
 
@@ -27,7 +27,7 @@ def match_rows(rows: list[tuple[str, str]], pictures: list[PictureFile]) -> list
     """Return the matching pictures for each pair of a file name and a style."""
     by_name = defaultdict(list)
     for picture in pictures:
-        by_name[_folded(picture.name)].append(picture)
+        by_name[_folded(without_suffix(picture.path.name))].append(picture)
     references = [_parsed(*row) for row in rows]
     namesakes = [by_name.get(_folded(without_suffix(each.file_name)), []) for each in references]
     matches = list(map(_candidates, references, namesakes))

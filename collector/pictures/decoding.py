@@ -4,7 +4,6 @@ import io
 import math
 import struct
 from contextlib import suppress
-from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
@@ -35,13 +34,18 @@ Image.MAX_IMAGE_PIXELS = None
 pillow_heif.register_heif_opener(thumbnails=False)
 
 
-def render(path: Path) -> tuple[tuple[int, int], dict[Rendition, bytes]]:
+def check_file_size(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise InputError(f"larger than the limit of {MAX_FILE_BYTES // 2**20} MB")
+
+
+def render(file: IO[bytes]) -> tuple[tuple[int, int], dict[Rendition, bytes]]:
     """Return the size of the large rendition, and the bytes of all three."""
     try:
         try:
-            return _render(*_load(path))
+            return _render(*_load(file))
         except OSError:
-            if whole := _with_jpeg_end(path):
+            if whole := _with_jpeg_end(file):
                 return _render(*whole)
             raise
     except InputError:
@@ -52,7 +56,7 @@ def render(path: Path) -> tuple[tuple[int, int], dict[Rendition, bytes]]:
         raise InputError(f"cannot be read ({' '.join(str(error).split()) or type(error).__name__})") from None
 
 
-def _load(file: Path | IO[bytes]) -> tuple[Image.Image, tuple[int, int]]:
+def _load(file: IO[bytes]) -> tuple[Image.Image, tuple[int, int]]:
     """Decode a picture, perhaps at a reduced size, and return it with its full size."""
     with Image.open(file, formats=FORMATS) as image:
         full_size = image.size
@@ -67,9 +71,10 @@ def _load(file: Path | IO[bytes]) -> tuple[Image.Image, tuple[int, int]]:
     return image, full_size
 
 
-def _with_jpeg_end(path: Path) -> tuple[Image.Image, tuple[int, int]] | None:
+def _with_jpeg_end(file: IO[bytes]) -> tuple[Image.Image, tuple[int, int]] | None:
     """Load a JPEG that lacks only its end marker, or return None if it lacks pixels too."""
-    data = path.read_bytes().removesuffix(JPEG_END[:1])
+    file.seek(0)
+    data = file.read().removesuffix(JPEG_END[:1])
     if not data.startswith(b"\xff\xd8"):
         return None
     # If pixels are missing, junk in their place changes the picture.

@@ -6,8 +6,23 @@ from typing import Any
 
 from collector.core.database import execute_many
 from collector.models import Detail
+from collector.pictures.names import PICTURE_SUFFIXES
+from collector.tables.layout import Layout
 
 OWN_COLUMNS = ("title", "artist", "rights")  # the metadata that a painting has fields for
+SHEET_LAYOUT = Layout(
+    columns={
+        "file_name": ["file_name", "file", "image_file", "image_name", "image", "path", "painting"],
+        "title": ["title"],
+        "artist": ["artist", "creator", "painter"],
+        "style": ["style", "art_style"],
+        "rights": ["rights", "licence", "license"],
+        "hidden": ["hidden", "hide"],
+    },
+    required=["file_name"],
+    is_row=lambda cells: cells["file_name"].strip().lower().endswith(PICTURE_SUFFIXES),
+    keeps_extras=True,
+)
 
 
 def detail_columns() -> list[str]:

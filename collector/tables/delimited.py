@@ -29,7 +29,7 @@ class Header:
 
 
 def read_delimited(file: TextIO, layout: Layout) -> Table:
-    header = _find_header(list(islice(_lines(file), HEADER_WITHIN)), layout)
+    header = _find_header(top_lines(file, HEADER_WITHIN), layout)
     problems = Problems()
     table = collect(header.cells, _quoted_records(file, header, layout, problems), layout, problems)
     if problems and header.delimiter == "\t":
@@ -40,6 +40,13 @@ def read_delimited(file: TextIO, layout: Layout) -> Table:
         if set(unquoted.problems) < set(problems) and not unquoted.rows.select(escaped).item():
             return unquoted
     return table
+
+
+def top_lines(file: TextIO, count: int) -> list[str]:
+    top = list(islice(_lines(file), count))
+    if top and "\0" in top[0]:
+        raise UnicodeError
+    return top
 
 
 def _lines(file: TextIO) -> Iterator[str]:
@@ -53,9 +60,6 @@ def _lines(file: TextIO) -> Iterator[str]:
 
 
 def _find_header(top: list[str], layout: Layout) -> Header:
-    if top and "\0" in top[0]:
-        raise UnicodeError
-
     def cells_of(line: str, delimiter: str) -> list[str]:
         return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
 

@@ -20,8 +20,6 @@ NOT_ROWS = (
 
 
 def read_json(file: TextIO, layout: Layout) -> Table:
-    is_array = file.read(1000).lstrip("\ufeff \t\r\n").startswith("[")
-    file.seek(0)
     problems, names = Problems(), list(layout.columns)
     places_by_keys: dict[tuple[str, ...], dict[str, int]] = {}
     extras, lists = Extras(layout.columns), set(filter(layout.takes_lists, names))
@@ -45,7 +43,7 @@ def read_json(file: TextIO, layout: Layout) -> Table:
         return cells
 
     def records() -> Iterator[Record]:
-        for line, item in _array_items(file) if is_array else _line_items(file):
+        for line, item in items_of(file):
             try:
                 yield line, cells_of(line, item)
             except (ValueError, TypeError, AttributeError):
@@ -70,6 +68,12 @@ def read_json(file: TextIO, layout: Layout) -> Table:
 def _located(keys: tuple[str, ...], layout: Layout) -> list[str]:
     """Return the keys that the layout reads, under one spelling for each column."""
     return [layout.chosen.get(column) or layout.columns[column][0] for column in layout.locate(keys)]
+
+
+def items_of(file: TextIO) -> Iterator[tuple[int, Any]]:
+    is_array = file.read(1000).lstrip("\ufeff \t\r\n").startswith("[")
+    file.seek(0)
+    return _array_items(file) if is_array else _line_items(file)
 
 
 def _line_items(file: TextIO) -> Iterator[tuple[int, Any]]:

@@ -52,6 +52,7 @@ class Layout:
     required: Sequence[str]
     is_row: Callable[[Mapping[str, str]], bool]  # tells a row from a line of prose with as many commas
     keeps_extras: bool = False  # whether to read the other columns too
+    keeps_blank_rows: bool = False  # where a row stands for a picture, even with no cell filled
     chosen: Mapping[str, str] = field(default_factory=dict)  # the user's own heading for a column, or "" for none
     free_form: Sequence[str] = ()  # the columns in which a list or an object is read as text
 
@@ -169,6 +170,8 @@ def collect(header: Sequence[Any], records: Iterable[Record], layout: Layout, pr
 
 def without_filler(rows: pl.DataFrame, header: Sequence[Any], layout: Layout) -> pl.DataFrame:
     """Drop blank rows, and the repeated headers of files that were joined end to end."""
+    if layout.keeps_blank_rows:
+        return rows
     places = layout.locate(header)
     blank = pl.all_horizontal(pl.col(name).str.strip_chars() == "" for name in places)
     repeated = pl.all_horizontal(

@@ -43,7 +43,7 @@ def _read_extras(scan: pl.LazyFrame, layout: Layout) -> Extras:
     schema, extras = scan.collect_schema(), Extras(layout.columns)
     names = extras.name_columns(schema.names(), layout.locate(schema.names()).values())
     # Binary columns often hold whole pictures.
-    binary = {place for place, kind in enumerate(schema.dtypes()) if _is_binary(kind)}
+    binary = {place for place, kind in enumerate(schema.dtypes()) if is_binary(kind)}
     names = {place: name for place, name in names.items() if place not in binary}
     if not names:
         return extras
@@ -60,7 +60,7 @@ def _read_extras(scan: pl.LazyFrame, layout: Layout) -> Extras:
     return extras
 
 
-def _is_binary(kind: Any) -> bool:
+def is_binary(kind: Any) -> bool:
     if isinstance(kind, pl.Struct):
-        return any(_is_binary(field.dtype) for field in kind.fields)
-    return _is_binary(kind.inner) if isinstance(kind, pl.List | pl.Array) else kind == pl.Binary
+        return any(is_binary(field.dtype) for field in kind.fields)
+    return is_binary(kind.inner) if isinstance(kind, pl.List | pl.Array) else kind == pl.Binary

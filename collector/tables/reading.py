@@ -3,8 +3,12 @@
 import lzma
 import re
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
+from enum import Enum
 from pathlib import Path
+from typing import TextIO
 from zipfile import BadZipFile
 
 import polars as pl
@@ -30,14 +34,23 @@ NOT_READ = {
 DAMAGE = (OSError, EOFError, NotImplementedError, zlib.error, lzma.LZMAError, BadZipFile, pl.exceptions.PolarsError)
 
 
+class Form(Enum):
+    PARQUET, XLS, XLSX, JSON, DELIMITED = range(5)
+
+
 def read_table(path: Path, layout: Layout, *, encoding: str = "utf-8") -> Table:
     """Read a CSV, JSON, Excel or Parquet file, which may be compressed."""
+    with with_clear_errors(path, encoding), unpacked(path) as plain, without_collections():
+        return _read(plain, layout, encoding)
+
+
+@contextmanager
+def with_clear_errors(path: Path, encoding: str) -> Iterator[None]:
     if not path.is_file():
         raise InputError(f"{path} is not a file.")
     try:
         check_size(path.stat().st_size)
-        with unpacked(path) as plain, without_collections():
-            return _read(plain, layout, encoding)
+        yield
     except UnicodeError:
         raise InputError(
             f"{path.name} is not {encoding} text. Say which encoding it has "
@@ -51,24 +64,36 @@ def read_table(path: Path, layout: Layout, *, encoding: str = "utf-8") -> Table:
         raise error.about(path.name) from None
 
 
-def _read(path: Path, layout: Layout, encoding: str) -> Table:
+def form_of(path: Path) -> Form:
     start, suffix = first_bytes(path), path.suffix.lower()
     for magic, what in NOT_READ.items():
         if re.match(magic, start, re.DOTALL):
             raise InputError(f"It is {what}.")
     if start.startswith(PARQUET) or suffix in (".parquet", ".pq"):
-        return read_parquet(path, layout)
+        return Form.PARQUET
     if start.startswith(OLD_WORKBOOK):
-        table = read_xls(path, layout)
-    elif start.startswith(ZIP) or suffix in (".xlsx", ".xlsm"):
-        table = read_xlsx(path, layout)
+        return Form.XLS
+    if start.startswith(ZIP) or suffix in (".xlsx", ".xlsm"):
+        return Form.XLSX
+    return Form.JSON if suffix in (".json", ".jsonl", ".ndjson") or JSON_START.match(start) else Form.DELIMITED
+
+
+def opened_text(path: Path, encoding: str) -> TextIO:
+    try:
+        return path.open(encoding=encoding, newline="")
+    except LookupError:
+        raise InputError(f"{encoding} is not a known text encoding.", details={"mend": "encoding"}) from None
+
+
+def _read(path: Path, layout: Layout, encoding: str) -> Table:
+    form = form_of(path)
+    if form == Form.PARQUET:
+        return read_parquet(path, layout)
+    if form in (Form.XLS, Form.XLSX):
+        table = read_xls(path, layout) if form == Form.XLS else read_xlsx(path, layout)
     else:
-        try:
-            file = path.open(encoding=encoding, newline="")
-        except LookupError:
-            raise InputError(f"{encoding} is not a known text encoding.") from None
-        with file:
-            if suffix in (".json", ".jsonl", ".ndjson") or JSON_START.match(start):
+        with opened_text(path, encoding) as file:
+            if form == Form.JSON:
                 return read_json(file, layout)
             table = read_delimited(file, layout)
     return replace(table, rows=restored_columns(table.rows), extra_cells=_restored(table.extra_cells))

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import IO, Any
-from zipfile import ZipFile, ZipInfo
+from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from collector.core.errors import InputError
 from collector.tables import limits
@@ -49,6 +49,17 @@ def unpacked(path: Path) -> Iterator[Path]:
                 yield copy
     else:
         yield path
+
+
+def holds_one_table(path: Path, *, unless_beside: tuple[str, ...]) -> bool:
+    """Whether a zip file is a workbook, or packs a table and no file with one of these suffixes."""
+    try:
+        with ZipFile(path) as archive:
+            names = [name.lower() for name in archive.namelist()]
+        is_packed = any(name.endswith(TABLE_SUFFIXES) and not name.endswith((".parquet", ".pq")) for name in names)
+        return _is_document(path) or (is_packed and not any(name.endswith(unless_beside) for name in names))
+    except (BadZipFile, ValueError, NotImplementedError):
+        return False
 
 
 def _is_document(path: Path) -> bool:

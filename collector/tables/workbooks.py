@@ -19,14 +19,14 @@ BEFORE_1900 = r"^(0\d|1[0-8])\d\d-\d\d-\d\d \d\d:\d\d:\d\d$"
 
 
 def read_xlsx(path: Path, layout: Layout) -> Table:
-    return _only_table(_xlsx_sheets(path), layout)
+    return _only_table(xlsx_sheets(path), layout)
 
 
 def read_xls(path: Path, layout: Layout) -> Table:
-    return _only_table(_xls_sheets(path), layout)
+    return _only_table(xls_sheets(path), layout)
 
 
-def _xlsx_sheets(path: Path) -> Iterator[Sheet]:
+def xlsx_sheets(path: Path) -> Iterator[Sheet]:
     import fastexcel
 
     with ZipFile(path) as archive:
@@ -58,7 +58,7 @@ def _with_early_dates(cells: pl.DataFrame, workbook: Any, name: str) -> pl.DataF
     return cells
 
 
-def _xls_sheets(path: Path) -> Iterator[Sheet]:
+def xls_sheets(path: Path) -> Iterator[Sheet]:
     """Yield each sheet of an .xls file, using xlrd because fastexcel would allocate every cell up to the farthest."""
     import xlrd
 

@@ -112,7 +112,7 @@ def test_an_upload_is_previewed_imported_and_undone(admin, run_jobs):
 
 
 def test_a_failed_job_shows_its_error_and_can_be_retried(admin, run_jobs, tmp_path):
-    admin.post(reverse("admin:data"), {"form": "paintings", "folder": str(tmp_path / "later"), "encoding": "utf-8"})
+    admin.post(reverse("admin:data"), {"form": "paintings", "place": str(tmp_path / "later"), "encoding": "utf-8"})
     run_jobs()
     assert "later is not a folder" in admin.get(reverse("admin:jobs")).text
     (tmp_path / "later").mkdir()

@@ -13,7 +13,8 @@ from collector.pictures.names import aliases
 from collector.releases.export import export
 from collector.releases.freezing import freeze
 from collector.releases.options import Options
-from tests.imports.test_pictures import save, store
+from tests.imports.test_pictures import save
+from tests.support.importing import store
 from tests.support.audit import assert_consistent
 from tests.support.gallery import V1, import_rows
 

@@ -9,15 +9,17 @@ from collector.annotations.merging import apply_pairs
 from collector.annotations.tallies import in_dataset
 from collector.core.errors import InputError
 from collector.imports.change_log import ChangeLog, revert
-from collector.imports.metadata_sheet import apply_sheet, read_sheet
-from collector.imports.picture_files import PictureReport, find_pictures
+from collector.imports.metadata_sheet import apply_sheet
+from collector.imports.paintings import import_paintings
 from collector.imports.reports import describe_paintings
+from collector.imports.sheet_reading import read_sheet
 from collector.models import Annotation, Painting, Source, Tag
 from collector.pictures import tags
 from collector.pictures.hiding import set_hidden
-from tests.imports.test_pictures import save, store
+from tests.imports.test_pictures import save
 from tests.support.audit import assert_consistent
 from tests.support.gallery import import_rows, write_csv
+from tests.support.importing import pictures_in, store
 
 CLEAN = "joaquín-example_boats-1"
 GARBLED = [
@@ -103,9 +105,9 @@ def museum(db, tmp_path):
         path = write_csv(
             tmp_path / "sheet.csv", rows, ["File Name", "Title", "Artist", "Style", "Rights", "Hidden"], delimiter=";"
         )
-        sheet, log = read_sheet(path, find_pictures(folder, PictureReport()), encoding="utf-8"), ChangeLog("sheet")
+        sheet, log = read_sheet(path, pictures_in(folder), encoding="utf-8"), ChangeLog("sheet")
         apply_sheet(sheet, log)
-        return sheet.report(), log
+        return sheet.report(pictures_in(folder)), log
 
     apply.folder = folder
     return apply
@@ -190,7 +192,7 @@ def test_a_style_from_the_sheet_links_the_annotations_that_use_it(museum):
 def test_a_row_that_names_another_folder_is_another_picture(db, tmp_path, given, matches):
     save(tmp_path / "corot/rivers/01.jpg")
     path = write_csv(tmp_path / "sheet.csv", [[given, "Ford"]], ["file_name", "title"])
-    sheet = read_sheet(path, find_pictures(tmp_path / "corot", PictureReport()), encoding="utf-8")
+    sheet = read_sheet(path, pictures_in(tmp_path / "corot"), encoding="utf-8")
     assert (list(sheet.rows), len(sheet.mismatches)) == ((["rivers/01"], 0) if matches else ([], 1))
 
 
@@ -206,7 +208,7 @@ def test_of_two_rows_for_namesakes_only_the_pictures_own_is_taken(db, tmp_path, 
     for name in ("01.jpg", "01.png"):
         save(tmp_path / "corot/rivers" / name)
     path = write_csv(tmp_path / "sheet.csv", rows, ["file_name", "style"])
-    sheet = read_sheet(path, find_pictures(tmp_path / "corot", PictureReport()), encoding="utf-8")
+    sheet = read_sheet(path, pictures_in(tmp_path / "corot"), encoding="utf-8")
     assert ([row["line"] for row in sheet.rows.values()], len(sheet.mismatches)) == ([matched_line], 1)
 
 
@@ -214,7 +216,7 @@ def test_a_style_that_names_another_folder_means_a_picture_there(db, tmp_path):
     for name in ("rivers/01.jpg", "bridges/02.jpg"):
         save(tmp_path / name)
     path = write_csv(tmp_path / "sheet.csv", [["01.jpg", "bridges"]], ["file_name", "style"])
-    sheet = read_sheet(path, find_pictures(tmp_path, PictureReport()), encoding="utf-8")
+    sheet = read_sheet(path, pictures_in(tmp_path), encoding="utf-8")
     assert sheet.mismatches == [(2, "no picture is called 01.jpg; if the row means rivers/01.jpg, write that")]
 
 
@@ -237,9 +239,7 @@ def test_a_new_style_is_reported_and_stays_while_later_annotations_use_it(museum
 def test_a_whole_catalogue_gives_a_short_report_that_names_its_unused_columns(museum, tmp_path):
     rows = [["inv-1.jpg", "no", "Oil"], *([f"lent-{n}.jpg", "perhaps", "Ink"] for n in range(500)), ["", "", "Ink"]]
     path = write_csv(tmp_path / "all.csv", rows, ["file_name", "hidden", "Medium"])
-    report = PictureReport()
-    sheet = read_sheet(path, find_pictures(museum.folder, report), encoding="utf-8")
-    lines = describe_paintings(vars(report) | {"metadata": sheet.report(), "dry_run": True})
+    lines = describe_paintings(import_paintings(museum.folder, metadata=path, dry_run=True))
     assert len(lines) < 20
     assert {
         "Metadata: 1 rows matched, 500 mismatched.",

@@ -13,14 +13,16 @@ from django.urls import reverse
 from collector.balance.snapshot import load_snapshot
 from collector.core.errors import InputError
 from collector.imports.change_log import ChangeLog, revert
-from collector.imports.metadata_sheet import apply_sheet, read_sheet
+from collector.imports.metadata_sheet import apply_sheet
 from collector.imports.paintings import import_paintings
-from collector.imports.picture_files import PictureFile, PictureReport, find_pictures, store_pictures
 from collector.imports.reports import describe_paintings
+from collector.imports.sheet_reading import read_sheet
 from collector.labels.configuring import configure
 from collector.models import Detail, Painting, Source, Study
-from tests.imports.test_pictures import save, scene, store
+from collector.pictures.sources.listing import PictureFile
+from tests.imports.test_pictures import save, scene
 from tests.support.gallery import make_gallery, write_csv
+from tests.support.importing import pictures_in, store
 
 AUSTRIA, DECOMPOSED = "\u00d6sterreich", "O\u0308sterreich"
 
@@ -113,8 +115,8 @@ def test_only_a_different_picture_loses_the_details_and_undo_brings_them_back(de
     assert (store(tmp_path / "rescan").changed, details()) == (1, held)
 
     save(tmp_path / "other/rivers/01.jpg", scene(2))
-    pictures, log = find_pictures(tmp_path / "other", PictureReport()), ChangeLog("other")
-    store_pictures(pictures, PictureReport(), log, lambda *step: None)
+    pictures, log = pictures_in(tmp_path / "other"), ChangeLog("other")
+    store(tmp_path / "other", log)
     assert details() == {}
     path = write_csv(tmp_path / "other.csv", [["01", "1901", "Ink"]], ["file_name", "year", "medium"])
     apply_sheet(read_sheet(path, pictures, encoding="utf-8"), log)

@@ -9,13 +9,10 @@ import pytest
 from PIL import Image
 
 from collector.core.errors import InputError
-from collector.core.progress import silent
-from collector.imports.change_log import ChangeLog
-from collector.imports.picture_files import PictureReport, find_pictures, store_pictures
 from collector.models import Embedding, Painting
-from collector.pictures.decoding import render
 from collector.pictures.renditions import LARGE, MEDIUM, THUMBNAIL
 from tests.support.gallery import import_rows
+from tests.support.importing import render, store
 
 
 def save(path, image=None, **options):
@@ -28,12 +25,6 @@ def scene(seed, size=(320, 240)):
     """Patches of colour, which differ by seed."""
     patches = np.random.default_rng(seed).integers(0, 256, (12, 16, 3), np.uint8)
     return Image.fromarray(patches).resize(size, Image.Resampling.BICUBIC)
-
-
-def store(folder, **options):
-    report = PictureReport()
-    store_pictures(find_pictures(folder, report), report, ChangeLog("test"), silent, **options)
-    return report
 
 
 def shown(path, rendition=LARGE):

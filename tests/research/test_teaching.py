@@ -12,14 +12,12 @@ from benchmarks.teach_rare import run
 from collector.balance.statistics import current_figures
 from collector.core import jobs
 from collector.core.errors import InputError
-from collector.core.progress import silent
-from collector.imports.change_log import ChangeLog
-from collector.imports.picture_files import PictureReport, find_pictures, store_pictures
 from collector.models import Embedding, Job, Lesson, Painting, Source, Tag, Tagging
 from collector.pictures import tags
 from collector.pictures.hiding import set_hidden
 from collector.research.teaching import categories, lessons, predictions
 from collector.research.teaching.classifier import teach
+from tests.support import importing
 
 
 def clusters(seed, shares, distance=4):
@@ -345,7 +343,7 @@ def test_staffs_hiding_outlasts_a_tag_that_changes_at_the_same_moment(lesson, ga
 def test_pictures_are_hidden_as_they_are_stored_and_lose_the_clearance_of_those_they_replace(hiding, tmp_path):
     def store(seed):
         Image.fromarray(np.random.default_rng(seed).integers(0, 256, (8, 8, 3), np.uint8)).resize((99, 99)).save(path)
-        store_pictures(find_pictures(tmp_path / "new", PictureReport()), PictureReport(), ChangeLog("new"), silent)
+        importing.store(tmp_path / "new")
         return Painting.objects.get(name="late")
 
     (path := tmp_path / "new" / "Baroque" / "late.png").parent.mkdir(parents=True)

@@ -10,7 +10,7 @@ import pytest
 import xlwt
 
 from collector.core.errors import InputError
-from collector.imports.metadata_sheet import LAYOUT
+from collector.pictures.metadata import SHEET_LAYOUT as LAYOUT
 from collector.tables import extras, limits
 from collector.tables.reading import read_table
 from tests.support.gallery import write_csv

@@ -57,4 +57,4 @@ class Command(DiptychCommand):
         )
 
     def describe(self, result: Result) -> list[str]:
-        return describe_annotations(result)
+        return describe_annotations(result, for_command=True)

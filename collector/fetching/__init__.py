@@ -1,0 +1,1 @@
+"""Downloads files from other hosts, politely and within limits."""
