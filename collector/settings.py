@@ -84,7 +84,9 @@ if _bucket := env.str("DIPTYCH_S3_BUCKET", default=""):
     }
 STATIC_URL = "/static/"
 # Swagger UI and the uploader, without making their packages apps that every command would wait to import.
-STATICFILES_DIRS = [Path(getattr(find_spec(name), "origin", "")).parent / "static" for name in ("ninja", "django_file_form")]
+STATICFILES_DIRS = [
+    Path(getattr(find_spec(name), "origin", "")).parent / "static" for name in ("ninja", "django_file_form")
+]
 WHITENOISE_USE_FINDERS = True
 WHITENOISE_MAX_AGE = 30 * 24 * 3600
 

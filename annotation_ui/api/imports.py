@@ -14,7 +14,6 @@ from annotation_ui.api.parsing import Id
 from collector.imports import drops, requests, uploads
 from collector.models import Source
 from collector.pictures.sources.options import DEFAULT_CONNECTIONS, LONGEST_WAIT, MOST_CONNECTIONS
-from collector.releases import publishing
 
 router = Router()
 Words = Annotated[str, Field(max_length=2000)]
@@ -66,10 +65,6 @@ class ImportOut(Schema):
     created_at: datetime
 
 
-class Shareable(Schema):
-    shareable: bool
-
-
 @router.post("/uploads", response={201: UploadOut}, auth=WRITE)
 def upload(request: HttpRequest, file: File[UploadedFile]) -> Status[dict[str, str]]:
     """Store one file for an import. Send a folder of pictures as a zip file."""
@@ -99,14 +94,7 @@ def imports(request: HttpRequest) -> list[Source]:
     return list(Source.objects.filter(state=Source.State.PUBLISHED).order_by("-pk"))
 
 
-@router.patch("/imports/{import_id}", response=ImportOut, auth=WRITE)
-def mark_shareable(request: HttpRequest, import_id: Path[Id], given: Shareable) -> Source:
-    """Say whether a public release may hold it. Taking that back makes the releases that hold it private."""
-    publishing.set_shareable(get_object_or_404(Source, pk=import_id), given.shareable)
-    return Source.objects.get(pk=import_id)
-
-
-@router.post("/imports/{import_id}/undo", response={202: JobOut}, auth=WRITE)
-def undo_import(request: HttpRequest, import_id: Path[Id]) -> Status[dict[str, Any]]:
+@router.post("/imports/{source_id}/undo", response={202: JobOut}, auth=WRITE)
+def undo_import(request: HttpRequest, source_id: Path[Id]) -> Status[dict[str, Any]]:
     """Take back what an import added or changed."""
-    return Status(202, job_out(requests.request_undo(get_object_or_404(Source, pk=import_id).pk)))
+    return Status(202, job_out(requests.request_undo(get_object_or_404(Source, pk=source_id).pk)))

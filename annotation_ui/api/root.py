@@ -9,13 +9,14 @@ from ninja.openapi.docs import DocsBase
 from ninja.openapi.schema import OpenAPISchema
 from ninja.operation import Operation
 
-from annotation_ui.api import dataset, jobs, paintings, releases, review, rows, statistics, studies
+from annotation_ui.api import dataset, imports, jobs, paintings, releases, review, rows, statistics, studies
 from annotation_ui.api.access import WRITE
 from annotation_ui.api.errors import ERROR_SCHEMA, MEANINGS, handle_errors
 from annotation_ui.api.parsing import StorableOnly
 
 ROUTERS = {
     "Dataset": dataset.router,
+    "Imports": imports.router,
     "Paintings": paintings.router,
     "Studies": studies.router,
     "Review": review.router,

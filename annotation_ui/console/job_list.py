@@ -8,13 +8,13 @@ from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_POST
 
 from annotation_ui.console.forms import page_of
+from annotation_ui.console.import_forms import MendForm
 from annotation_ui.console.posting import back, report
 from annotation_ui.console.site import ADMIN, needs, page
 from collector.core import jobs
 from collector.core.jobs import Kind
 from collector.imports import reports, requests, uploads
 from collector.labels.setup import current_labels
-from annotation_ui.console.import_forms import MendForm
 from collector.models import Job
 
 DESCRIBERS = {

@@ -15,7 +15,7 @@ from yarl import URL
 
 from collector.core.errors import InputError
 from collector.fetching.addresses import host_of, parsed
-from collector.fetching.hosts import Host, seconds_asked
+from collector.fetching.hosts import Host, TryLater, seconds_asked
 from collector.fetching.public_addresses import NOT_PUBLIC, public_socket
 
 Item = TypeVar("Item")
@@ -117,7 +117,7 @@ class Downloader(AbstractContextManager["Downloader"]):
             if tries == MOST_TRIES:
                 if fault.host:
                     fault.host.note_failure()
-                raise InputError(str(fault)) from None
+                raise TryLater(str(fault)) from None
         await asyncio.sleep(backoff)
         return await self._with_retries(url, limits, tries + 1)
 
@@ -143,7 +143,7 @@ class Downloader(AbstractContextManager["Downloader"]):
                 return await _body(response, limits)
         except TimeoutError:
             host.note_failure()
-            raise InputError(f"{host.name} was too slow; a download may take {limits.seconds:g} seconds") from None
+            raise TryLater(f"{host.name} was too slow; a download may take {limits.seconds:g} seconds") from None
         except aiohttp.ClientConnectorDNSError:
             raise InputError(f"the host {host.name} was not found") from None
         except aiohttp.ClientSSLError:

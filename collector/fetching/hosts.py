@@ -14,6 +14,10 @@ SLOW_FOR = 60  # seconds after a pause, in which requests go one at a time
 FAILURES_IN_A_ROW = 20
 
 
+class TryLater(InputError):
+    """A download failed for a reason that may pass."""
+
+
 class Host:
     def __init__(self, name: str, connections: int, wait: float) -> None:
         self.name, self.wait = name, wait
@@ -29,7 +33,7 @@ class Host:
             while not self.given_up and (delay := self.not_before - time.monotonic()) > 0:
                 await asyncio.sleep(delay)
             if self.given_up:
-                raise InputError(f"not tried, since {self.given_up}")
+                raise TryLater(f"not tried, since {self.given_up}")
             self.not_before = time.monotonic() + self.wait
             yield
 
@@ -37,7 +41,7 @@ class Host:
         """Hold back every request to this host."""
         if seconds > LONGEST_PAUSE:
             self.given_up = f"{self.name} asked for a pause of {seconds / 60:,.0f} minutes; import again after that"
-            raise InputError(self.given_up)
+            raise TryLater(self.given_up)
         self.not_before = max(self.not_before, time.monotonic() + seconds)
         self.slow_until = self.not_before + SLOW_FOR
 

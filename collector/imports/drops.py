@@ -68,7 +68,7 @@ def _check_paths(paths: list[str]) -> None:
         parts = path.encode(errors="replace").split(b"/")
         is_storable = "\0" not in path and len(path.encode(errors="ignore").decode()) == len(path) < 1000
         if not is_storable or any(part in (b"", b".", b"..") or len(part) > 255 for part in parts):
-            raise InputError(f"The name {ascii(path[:100])} cannot be used. Rename the file.")
+            raise InputError(f"The name {path[:100]!a} cannot be used. Rename the file.")
         if path in seen or path in folders:
             raise InputError(f"Two of these are called {path}. Put them in folders, or rename one.")
         seen.add(path)

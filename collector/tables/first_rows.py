@@ -32,7 +32,9 @@ class FirstRows(NamedTuple):
 def first_rows(path: Path, layout: Layout, *, encoding: str = "utf-8") -> FirstRows:
     """The layout only helps to tell the header from the title lines above it."""
     with with_clear_errors(path, encoding), unpacked(path) as plain:
-        readings = [[[_shown(cell) for cell in row[:MOST_COLUMNS]] for row in rows] for rows in _readings(plain, encoding)]
+        readings = [
+            [[_shown(cell) for cell in row[:MOST_COLUMNS]] for row in rows] for rows in _readings(plain, encoding)
+        ]
     found = [_from_header(rows, layout) for rows in readings if any(map(any, rows))]
     if not found:
         raise InputError(f"{path.name}: The file is empty.")

@@ -80,6 +80,11 @@ API = {
     "POST releases": "write",
     "PUT releases/{number}/public": "write",
     "POST releases/{number}/retract": "write",
+    "POST uploads": "write",
+    "GET imports": "read",
+    "POST imports/paintings": "write",
+    "POST imports/annotations": "write",
+    "POST imports/{source_id}/undo": "write",
     "PUT imports/{source_id}/shareable": "write",
 }
 ROUTES |= {
@@ -87,7 +92,7 @@ ROUTES |= {
     for name in """live download studies study study-state preview pay pay-act keys replies bonus-file blind-check
     paintings painting hide pairs data data-act names jobs retry change-release app_list auth_user_password_change
     shareable differences setup configure dataset-file strings load-strings study-upload study-file study-copy
-    analysis analysis-table lessons lesson lesson-act tag speakers speaker""".split()
+    drops drop columns analysis analysis-table lessons lesson lesson-act tag speakers speaker""".split()
 }
 ROUTES |= {
     f"admin:{model}_{view}": ADMIN_ONLY

@@ -14,9 +14,9 @@ from collector.releases.export import export
 from collector.releases.freezing import freeze
 from collector.releases.options import Options
 from tests.imports.test_pictures import save
-from tests.support.importing import store
 from tests.support.audit import assert_consistent
 from tests.support.gallery import V1, import_rows
+from tests.support.importing import store
 
 WITH_ANCHOR = [*V1[:4], "anchor_art_style", "anchor_painting"]
 

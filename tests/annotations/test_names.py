@@ -105,9 +105,10 @@ def museum(db, tmp_path):
         path = write_csv(
             tmp_path / "sheet.csv", rows, ["File Name", "Title", "Artist", "Style", "Rights", "Hidden"], delimiter=";"
         )
-        sheet, log = read_sheet(path, pictures_in(folder), encoding="utf-8"), ChangeLog("sheet")
+        pictures = pictures_in(folder)
+        sheet, log = read_sheet(path, pictures), ChangeLog("sheet")
         apply_sheet(sheet, log)
-        return sheet.report(pictures_in(folder)), log
+        return sheet.report(pictures), log
 
     apply.folder = folder
     return apply

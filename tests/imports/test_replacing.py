@@ -10,8 +10,8 @@ from collector.imports.paintings import import_paintings, undo_import
 from collector.models import Anchor, Annotation, Assignment, Painting, Source
 from collector.pictures.likeness import is_same_picture
 from tests.imports.test_pictures import save, scene
-from tests.support.importing import store
 from tests.support.gallery import import_rows, write_csv
+from tests.support.importing import store
 
 
 def dot_at(x):

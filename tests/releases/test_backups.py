@@ -18,8 +18,8 @@ from collector.pictures.renditions import LARGE
 from collector.releases.freezing import freeze
 from collector.releases.retraction import retract
 from tests.imports.test_pictures import save, scene
-from tests.support.importing import store
 from tests.support.gallery import import_rows
+from tests.support.importing import store
 from tests.support.tabs import Tab
 
 

@@ -11,8 +11,8 @@ from collector.models import Release, Source
 from collector.releases.freezing import freeze
 from collector.releases.publishing import set_public
 from tests.imports.test_pictures import save
-from tests.support.importing import store
 from tests.support.gallery import import_rows
+from tests.support.importing import store
 from tests.support.site import ROOT
 from tests.support.tabs import Tab
 

@@ -14,6 +14,7 @@ from collector.core.errors import InputError
 from collector.core.progress import Progress
 from collector.fetching.addresses import without_secrets
 from collector.fetching.downloader import Limits
+from collector.fetching.hosts import TryLater
 from collector.pictures.metadata import SHEET_LAYOUT
 from collector.pictures.names import without_suffix
 from collector.pictures.sources import iiif_documents as documents
@@ -143,10 +144,12 @@ class Iiif(RemoteSource):
     async def download(self, picture: PictureFile) -> IO[bytes]:
         image: Image = picture.place
         if image.service:
-            # The manifest's own file stands in for a service that is broken, unless it would show something else.
-            is_same_view = image.address and (image.region, image.rotation) == ("full", "0")
-            with suppress(InputError if is_same_view else ()):
+            try:
                 return await self.get_picture(request_for(image, await self._document(f"{image.service}/info.json")))
+            except InputError as error:
+                # The manifest's own file stands in for a service that is missing, unless it shows something else.
+                if isinstance(error, TryLater) or not image.address or (image.region, image.rotation) != ("full", "0"):
+                    raise
         return await self.get_picture(image.address)
 
 
