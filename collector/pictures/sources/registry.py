@@ -7,6 +7,7 @@ from pathlib import Path
 from collector.core.errors import InputError
 from collector.fetching.addresses import is_address, parsed, without_secrets
 from collector.fetching.downloader import Limits
+from collector.pictures.names import PICTURE_SUFFIXES
 from collector.pictures.sources.address_table import AddressTable
 from collector.pictures.sources.base import PictureSource, Workspace
 from collector.pictures.sources.folder import Folder
@@ -27,6 +28,8 @@ def source_at(place: Path | str, workspace: Workspace, *, name: str = "") -> Pic
         path = _downloaded(str(place), name, workspace)
     else:
         path, name = Path(place), name or str(place).rstrip("/")
+    if path.suffix.lower() in PICTURE_SUFFIXES and path.is_file():
+        raise InputError(f"{name} is one picture. Give the folder that holds it, or a table of addresses.")
     try:
         kind = next((kind for kind in SOURCES if kind.recognises(path)), None)
     except OSError as error:
