@@ -12,9 +12,11 @@ from annotation_ui.api.paging import Page, Paging, page_of
 from annotation_ui.api.parsing import Id
 from collector.core.job_kinds import ROUTINE
 from collector.core.jobs import retry, worth_listing
+from collector.fetching.addresses import without_secrets
 from collector.models import Job
 
 router = Router()
+ADDRESSES = ("address", "url_template")
 JobState = Literal["queued", "running", "done", "failed"]  # as `Job.State`, it would take the name of a study's state
 
 
@@ -44,7 +46,9 @@ def job_out(job: Job) -> dict[str, Any]:
     if job.kind in ROUTINE:
         error = "The console's Jobs page shows the error." if job.error else ""
         return described | {"step": "", "arguments": {}, "result": None, "error": error}
-    return described
+    # An address can hold a password or a key.
+    addresses = {name: without_secrets(job.arguments[name]) for name in ADDRESSES if job.arguments.get(name)}
+    return described | {"arguments": job.arguments | addresses}
 
 
 @router.get("/jobs", response=Page[JobOut], auth=READ)

@@ -13,8 +13,10 @@ from collections import Counter
 import polars as pl
 import pytest
 import schemathesis
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
 from django.test import Client
+from django.test.client import MULTIPART_CONTENT
 from hypothesis import Phase, given, seed, settings
 from hypothesis import strategies as st
 from schemathesis.specs.openapi.checks import response_schema_conformance
@@ -66,6 +68,11 @@ def existing(finished, paid_study, make_study, admin, run_jobs):
     }
 
 
+def uploaded(script, text):
+    file = SimpleUploadedFile("survey.csv", text.encode())
+    return script.post("uploads", {"file": file}, MULTIPART_CONTENT).json()["upload"]
+
+
 def everything_read_by(script, existing):
     """The text of every answer to a GET, by its address."""
     texts = {}
@@ -86,6 +93,31 @@ def test_no_route_gives_a_recruiters_id(existing, api):
     texts = everything_read_by(api("write"), existing)
     assert [(path, each) for path, text in texts.items() for each in ids if each in text] == []
     assert "Sent by [removed]" in texts[f"studies/{existing['slug'][0]}/decisions"]
+
+
+@pytest.mark.parametrize(
+    ("table", "options"),
+    [
+        ("art_style,painting,emotion,utterance,worker_id\nBaroque,p0,awe,A wide sky,{id}", {}),
+        ("art_style,painting,emotion,utterance,PID\nBaroque,p0,awe,A wide sky,{id}", {"columns": {"rater": "PID"}}),
+        ("art_style,painting,emotion,utterance,PID\nBaroque,p0,awe,A wide sky,{id}", {"dry_run": True}),
+        ("art_style,painting,emotion,utterance,worker_id\nBaroque,p0,glee,Sky,{id}\n,,,,{id}\n{id}", {}),
+        ("PID,picture,feeling\n{id},p0,awe", {}),
+    ],
+)
+def test_no_job_or_row_gives_the_ids_in_an_imported_table(gallery, api, run_jobs, table, options):
+    script, person = api("write"), "a" * 24
+    job = script.post("imports/annotations", {"upload": uploaded(script, table.format(id=person))} | options).json()
+    run_jobs()
+    assert script.get(f"jobs/{job['id']}").json()["state"] in ("done", "failed")
+    assert [path for path in ("jobs", "imports", "annotations") if person in script.get(path).text] == []
+
+
+def test_a_job_does_not_give_the_key_in_an_address(api):
+    asked = {"address": "https://me:KEY@127.0.0.1/t.csv?sign=KEY", "url_template": "https://127.0.0.1/{id}?k=KEY"}
+    api("write").post("imports/paintings", asked)
+    [job] = api("read").get("jobs").json()["items"]
+    assert (job["arguments"]["address"], "KEY" in str(job)) == ("https://127.0.0.1/t.csv", False)
 
 
 def test_an_id_that_a_participant_typed_is_not_in_the_review_queue(recruit, paid_study, api):
@@ -122,7 +154,7 @@ def pinned(value, places):
     }
 
 
-def test_no_request_causes_a_server_error(existing, token, prolific, tmp_path, monkeypatch):
+def test_no_request_causes_a_server_error(existing, api, token, prolific, tmp_path, monkeypatch):
     def refuse(*arguments, **options):
         pytest.fail(f"A request reached for the network: {arguments}")
 
@@ -132,6 +164,8 @@ def test_no_request_causes_a_server_error(existing, token, prolific, tmp_path, m
     schema.config.generation.update(with_security_parameters=False)
     schema.app = keeping_the_connection
     places = {"address": f"{prolific.url}/manifest.json", "folder": str(tmp_path)}
+
+    upload = uploaded(api("write"), "art_style,painting,emotion\nBaroque,p0,awe")
 
     @schema.hook
     def map_case(context, case):
@@ -153,6 +187,9 @@ def test_no_request_causes_a_server_error(existing, token, prolific, tmp_path, m
             if choice % 2 and case.method == "PATCH" and isinstance(case.body, dict) and case.body:
                 # One key alone, since among many, one is nearly always refused before any is stored.
                 case.body = dict([sorted(case.body.items())[choice // 2 % len(case.body)]])
+            if choice % 2 and re.search("imports/(paintings|annotations)", case.path) and isinstance(case.body, dict):
+                others = {name: value for name, value in case.body.items() if name not in ("address", "metadata")}
+                case.body = others | {"upload": upload}
             with transaction.atomic():
                 response = case.call(headers=headers)
                 transaction.set_rollback(True)
