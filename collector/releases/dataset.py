@@ -91,7 +91,7 @@ class Dataset:
     @cached_property
     def origins(self) -> pl.DataFrame:
         """Where each of the annotations came from, row for row."""
-        return self.annotations.select("source_id", "assignment_id")
+        return self.stored_annotations.select("source_id", "assignment_id")
 
     @cached_property
     def sources(self) -> list[Source]:
@@ -150,7 +150,7 @@ class Dataset:
             status=pl.String,
             anchor_id=("anchor__painting", pl.Int32),
             anchor_sign=("anchor__sign", pl.Int8),
-            anchor_votes=("anchor__votes", pl.String),
+            anchor_emotions=("anchor__votes", pl.String),
             choice_id=pl.Int32,
             choice_position=("position", pl.Int16),
             choice_rank=("rank", pl.Int16),
@@ -205,9 +205,7 @@ class Dataset:
             own_split=("split", pl.String),
         ).with_columns(pl.col("own_split").replace("", None))
         # A row that repeats an earlier file's still brings its split.
-        given = read_frame(
-            stored().exclude(split="").values("painting_id", "split").distinct(), painting_id=pl.Int32, split=pl.String
-        )
+        given = read_frame(stored().exclude(split=""), painting_id=pl.Int32, split=pl.String)
         # ArtEmis calls the paintings that it sets aside "rest".
         imported = given.group_by("painting_id").agg(imported=pl.col("split").replace("rest", "test_40").unique())
         paintings = paintings.join(imported, on="painting_id", how="left")
@@ -254,7 +252,7 @@ class Dataset:
             participant=pl.coalesce("participant", "rater"),
             date=pl.coalesce("date", "imported_on"),
             id=pl.int_range(1, pl.len() + 1, dtype=pl.Int32),
-            has_text=pl.col("utterance").str.strip_chars() != "",
+            has_text=pl.col("utterance").str.contains(r"\S"),
             version=VERSION,
             emotion=pl.col("emotion").cast(pl.String),
         )

@@ -1,6 +1,5 @@
 """The table of the pictures' CLIP embeddings and nearest neighbours."""
 
-import numpy as np
 import polars as pl
 from django.db.models import BinaryField
 from django.db.models.functions import Substr
@@ -8,7 +7,7 @@ from django.db.models.functions import Substr
 from collector.core.frames import read_frame
 from collector.models import Neighbourhood, Painting
 from collector.releases.dataset import Dataset
-from collector.releases.frames import as_lists, looked_up
+from collector.releases.frames import as_lists, looked_up, unpacked
 from collector.releases.studies import citable
 from collector.similarity.stored import GRID, encoder_name, load_vectors
 
@@ -37,14 +36,9 @@ def _neighbours(dataset: Dataset) -> pl.DataFrame:
         name: (Substr(name, 1, 4 * GRID, output_field=BinaryField()), pl.Binary) for name in ("ids", "similarities")
     }
     stored = read_frame(Neighbourhood.objects.all(), painting_id=pl.Int32, **nearest)
-    stored = stored.drop_nulls()  # SQLite cuts an empty list to null
-    sizes = stored["ids"].bin.size() // 4
-
-    def values(column: str, kind: str) -> np.ndarray:
-        return np.frombuffer(b"".join(stored[column].to_list()), kind)
-
+    ids, sizes = unpacked(stored["ids"], "<i4")
     return stored.select(
         "painting_id",
-        neighbours=as_lists(dataset.full_names.gather(values("ids", "<i4")), sizes),
-        similarities=as_lists(pl.Series(values("similarities", "<f4")), sizes),
+        neighbours=as_lists(dataset.full_names.gather(ids), sizes),
+        similarities=as_lists(*unpacked(stored["similarities"], "<f4")),
     )

@@ -10,6 +10,12 @@ def looked_up(table: pl.DataFrame, ids: pl.Series) -> pl.DataFrame:
     return table.drop(ids.name)[ids.to_frame().join(places, on=ids.name, how="left", maintain_order="left")["place"]]
 
 
+def unpacked(packed: pl.Series, kind: str) -> tuple[pl.Series, pl.Series]:
+    """Read cells of packed numbers: all the numbers in order, and how many each cell has."""
+    values = np.frombuffer(b"".join(packed.drop_nulls().to_list()), kind)
+    return pl.Series(values), packed.bin.size().fill_null(0) // values.itemsize
+
+
 def as_lists(values: pl.Series, lengths: pl.Series) -> pl.Series:
     """Cut the values into lists of these lengths, in order. A length of 0 gives null."""
     sizes = lengths.to_numpy().astype(np.int64)

@@ -14,7 +14,8 @@ SET_ASIDE_FROM = 41
 
 def lots(names: pl.Series, purpose: str) -> pl.Series:
     """A fixed, evenly spread 64-bit number for each name."""
-    digests = (hashlib.blake2b(name.encode(), digest_size=8, person=purpose.encode()).digest() for name in names)
+    person, encoded = purpose.encode(), names.cast(pl.Binary).to_list()
+    digests = [hashlib.blake2b(name, digest_size=8, person=person).digest() for name in encoded]
     return pl.Series(np.frombuffer(b"".join(digests), "<u8"))
 
 

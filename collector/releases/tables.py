@@ -8,7 +8,7 @@ import polars as pl
 
 from collector.releases.columns import ANNOTATION_COLUMNS, CAPTION_COLUMNS, PAINTING_COLUMNS, TASK_COLUMNS
 from collector.releases.dataset import NO_IMAGE, Dataset
-from collector.releases.frames import as_lists, looked_up
+from collector.releases.frames import as_lists, looked_up, unpacked
 from collector.releases.sets import SETS
 from collector.releases.splits import SPLITS
 
@@ -16,11 +16,9 @@ ROWS_PER_GROUP = 50_000
 
 
 def write_tables(dataset: Dataset, folder: Path, *, demo: bool) -> None:
-    answers = _with_grids(dataset)
-    annotations = _annotation_table(dataset, answers, demo=demo)
-    no_image = dataset.named(
-        answers.filter(pl.col("status").is_in(NO_IMAGE)), anchor_id="anchor_", choice_id="considered_"
-    ).select(
+    annotations = annotation_table(dataset, demo=demo).collect()
+    answers = _with_grids(dataset.answers.filter(pl.col("status").is_in(NO_IMAGE)), dataset).collect()
+    no_image = dataset.named(answers, anchor_id="anchor_", choice_id="considered_").select(
         pl.col("status").alias("reason"),
         "anchor_art_style",
         "anchor_painting",
@@ -39,36 +37,33 @@ def write_tables(dataset: Dataset, folder: Path, *, demo: bool) -> None:
         _write_parquet(dataset.rows.select(pl.col(CAPTION_COLUMNS).filter(name)), folder / "sets" / f"{name}.parquet")
 
 
-def annotation_table(dataset: Dataset, *, demo: bool) -> pl.DataFrame:
-    """Every annotation with its task, as a release's annotations.parquet has them."""
-    return _annotation_table(dataset, _with_grids(dataset), demo=demo)
+def annotation_table(dataset: Dataset, *, demo: bool, ids: pl.Series | None = None) -> pl.LazyFrame:
+    """Every annotation with its task. Lazy, since the grids take more memory than all the rest.
 
-
-def _annotation_table(dataset: Dataset, answers: pl.DataFrame, *, demo: bool) -> pl.DataFrame:
-    rows = dataset.rows
-    tasks = answers.select("assignment_id", *(name for name in TASK_COLUMNS if name not in rows.columns))
-    return (
-        rows.hstack(looked_up(tasks, rows["assignment_id"]))
-        .with_columns(
-            synthetic=pl.col("synthetic").fill_null(False) | demo,
-            repetition=pl.col("repetition").cast(pl.Int32),
-            sets=_set_names(rows),
-        )
-        .select(*ANNOTATION_COLUMNS, *dataset.scale_columns, *dataset.kept_cells)
+    `ids` take the place of the rows' numbers.
+    """
+    rows = dataset.rows if ids is None else dataset.rows.with_columns(id=ids)
+    tasks = dataset.answers.select("assignment_id", *(name for name in TASK_COLUMNS if name not in rows.columns))
+    rows = rows.hstack(looked_up(tasks, rows["assignment_id"])).with_columns(
+        synthetic=pl.col("synthetic").fill_null(False) | demo,
+        repetition=pl.col("repetition").cast(pl.Int32),
+        sets=_set_names(rows),
     )
+    return _with_grids(rows.select(*ANNOTATION_COLUMNS, *dataset.scale_columns, *dataset.kept_cells), dataset)
 
 
 def _set_names(rows: pl.DataFrame) -> pl.Series:
     """The sets that hold each row. Rows share a few combinations, so each list is made once."""
-    marks = rows.select(*SETS, combination=pl.sum_horizontal(pl.col(name) * 2**bit for bit, name in enumerate(SETS)))
+    bits = (pl.col(name).cast(pl.UInt16) * 2**bit for bit, name in enumerate(SETS))
+    marks = rows.select(*SETS, combination=pl.sum_horizontal(bits))
     names = pl.concat_list(pl.when(name).then(pl.lit(name)) for name in SETS).list.drop_nulls()
     return looked_up(marks.unique("combination").select("combination", sets=names), marks["combination"])["sets"]
 
 
-def parquet_bytes(table: pl.DataFrame, rows_per_group: int = ROWS_PER_GROUP) -> memoryview:
+def parquet_bytes(table: pl.DataFrame) -> memoryview:
     # In one piece, or the bytes would depend on how the database happened to deliver the rows.
     data = io.BytesIO()
-    table.rechunk().write_parquet(data, row_group_size=rows_per_group, compression_level=1)
+    table.rechunk().write_parquet(data, row_group_size=ROWS_PER_GROUP, compression_level=1)
     return data.getbuffer()
 
 
@@ -77,19 +72,35 @@ def _write_parquet(table: pl.DataFrame, path: Path) -> None:
     path.write_bytes(parquet_bytes(table))  # polars would report a full disk as "transport error"
 
 
-def _with_grids(dataset: Dataset) -> pl.DataFrame:
-    answers, sizes = dataset.answers, dataset.answers["candidate_ranks"].bin.size()
-    ids = np.frombuffer(b"".join(answers["candidates"].to_list()), "<i4")
-    ranks = np.frombuffer(b"".join(answers["candidate_ranks"].to_list()), np.uint8).astype(np.int16)
+def _with_grids(answers: pl.DataFrame, dataset: Dataset) -> pl.LazyFrame:
+    """Unpack the grids and the anchors' votes, which are stored as bytes and as text."""
+    full_names = dataset.full_names
+
+    def names(packed: pl.Series) -> pl.Series:
+        ids, sizes = unpacked(packed, "<i4")
+        return as_lists(full_names.gather(ids), sizes)
+
+    def ranks(packed: pl.Series) -> pl.Series:
+        values, sizes = unpacked(packed, "u1")
+        return as_lists(values.cast(pl.Int16), sizes)
+
     shown = pl.col("anchor_sign") != 0  # a first-impression study has no anchor
-    votes = pl.col("anchor_votes").str.split(",").cast(pl.List(pl.Int32))
+    votes = pl.col("anchor_emotions").str.split(",").cast(pl.List(pl.Int32))
     # An anchor has no count for a label that was added after its study opened.
-    counts = [votes.list.get(label.number, null_on_oob=True).alias(label.column) for label in dataset.setup.labels]
-    return answers.with_columns(
-        candidates=as_lists(dataset.full_names.gather(ids), sizes),
-        candidate_ranks=as_lists(pl.Series(ranks), sizes),
-        anchor_sign=pl.when(shown).then("anchor_sign"),
-        anchor_emotions=pl.when(shown).then(pl.struct(counts)),
+    counts = [
+        pl.col("anchor_emotions").list.get(label.number, null_on_oob=True).alias(label.column)
+        for label in dataset.setup.labels
+    ]
+    return (
+        answers.lazy()
+        .with_columns(
+            votes,
+            pl.col("candidates").map_batches(names, pl.List(pl.String), is_elementwise=True),
+            pl.col("candidate_ranks").map_batches(ranks, pl.List(pl.Int16), is_elementwise=True),
+        )
+        .with_columns(
+            anchor_sign=pl.when(shown).then("anchor_sign"), anchor_emotions=pl.when(shown).then(pl.struct(counts))
+        )
     )
 
 

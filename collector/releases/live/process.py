@@ -28,10 +28,13 @@ def _child() -> None:
     import django
 
     django.setup()
-    from collector.releases.live.writing import WRITERS
+    import polars as pl
 
-    WRITERS[sys.argv[1]](sys.stdout.buffer, **options)
-    sys.stdout.flush()
+    from collector.releases.live.writing import ROWS_PER_GROUP, WRITERS
+
+    pl.Config.set_streaming_chunk_size(ROWS_PER_GROUP)  # so that few grids are unpacked at a time
+    with open(sys.stdout.fileno(), "r+b", closefd=False) as target:
+        WRITERS[sys.argv[1]](target, **options)
     os._exit(0)  # somebody is waiting, and the system frees the frames faster than Python does
 
 
