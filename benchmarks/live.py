@@ -25,6 +25,7 @@ while True:
     with urllib.request.urlopen(request) as response:
         while response.read(2**20):
             pass
+    print("Downloaded", flush=True)
 """
 MAKE_ADMIN = "from django.contrib.auth.models import User; User.objects.create_superuser('notebook')"
 
@@ -88,6 +89,7 @@ def time_tasks(
     return {
         "Task cycles a second: alone, and beside a notebook": compared("per_second"),
         "p95 of a cycle, ms: alone, and beside a notebook": compared("p95_ms"),
+        "Downloads finished in those runs": f"{site.log.count('Downloaded')} in {options.runs * options.seconds:g} s",
         "Failed cycles": str(sum(run.errors for each in runs.values() for run in each)),
     }
 
@@ -98,7 +100,7 @@ def main() -> None:
     parser.set_defaults(scale=[1])
     parser.add_argument("--participants", type=int, default=32, help="0 times only the reading.")
     parser.add_argument("--runs", type=int, default=5)
-    parser.add_argument("--seconds", type=float, default=8, help="Of each run of the participants.")
+    parser.add_argument("--seconds", type=float, default=12, help="Of each run of the participants.")
     options = parser.parse_args()
     header, table = ["Median"], defaultdict(list)
     for scale in options.scale:
