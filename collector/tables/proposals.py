@@ -23,7 +23,7 @@ LIKELY_HEADINGS = {
     "emotion": ["emotion", "feel|mood|affect", "label|choice|sentiment|category"],
     "utterance": ["utterance|caption|explanation", "why|reason|comment|text$"],
     "rater": ["^rater|^annotator|^worker|^participant|prolificpid", "^(subject|user|respondent|response)(id)?$"],
-    "title": ["title$"],
+    "title": ["^(object|work|artwork|primary|main|image)title$|^title|^objectname$"],
     "artist": ["^artist(title|name|displayname)?$|^creators?$|^maker$", "^author$|^photographer$"],
     "rights": ["licen[cs]e|^rights", "copyright"],
     "style": ["^style(title|name)?$|^movement$"],

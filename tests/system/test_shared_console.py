@@ -182,9 +182,9 @@ def test_choosing_a_file_fills_in_no_other_field(site, new_page):
     page = new_page()
     sign_in(page, site)
     page.goto(f"{site.url}/console/data/")
-    for chooser in page.locator("input[type=file]").all():
+    for chooser in page.locator("input[type=file][name]").all():
         chooser.set_input_files(ROOT / "fixtures/artemis_v1.csv")
-    assert [page.input_value(f"[name={name}]") for name in ("folder", "terms")] == ["", ""]
+    assert [page.input_value(f"[name={name}]") for name in ("place", "style", "terms")] == ["", "", ""]
     page.click("text=Import annotations")
     expect(page.locator("main")).to_contain_text("not stated", timeout=60_000)
     assert violations(page, "main") == []

@@ -93,7 +93,7 @@ document.addEventListener("click", async (event) => {
 });
 
 // The theme's script would copy a chosen file's name into the nearest text field, as its own widgets need.
-document.addEventListener("change", (event) => event.target.matches(".dp input[type=file]") && event.stopPropagation(), true);
+document.addEventListener("change", (event) => event.target.matches(".dp input[type=file]:not(.dff-uploader *)") && event.stopPropagation(), true);
 
 function askReason(button) {
   const { reason } = button.form;

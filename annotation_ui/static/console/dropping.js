@@ -74,7 +74,7 @@
     try {
       response = await fetch(zone.dataset.url, {
         method: "POST",
-        headers: { "Content-Type": "application/json", "X-CSRFToken": form.csrfmiddlewaretoken.value },
+        headers: { "Content-Type": "application/json", "X-CSRFToken": form.querySelector("[name=csrfmiddlewaretoken]").value },
         body: JSON.stringify(files.map(({ path, file }) => [path, file.size, file.lastModified])),
       });
       if (response.status >= 500) throw new Error();
