@@ -32,7 +32,7 @@ def data_page(request: HttpRequest) -> HttpResponse:
         if form.is_valid():
             _request_import(posted, {name: value for name, value in form.cleaned_data.items() if value is not None})
             return redirect("admin:data")
-    recent = list(Job.objects.filter(kind__in=[*requests.IMPORTS, Kind.UNDO_IMPORT]).order_by("-pk")[:5])
+    recent = _recent_jobs()
     return page(
         request,
         "data",
@@ -43,6 +43,18 @@ def data_page(request: HttpRequest) -> HttpResponse:
         busy=is_busy(recent),
         sources=Source.objects.filter(state=Source.State.PUBLISHED).order_by("-pk"),
     )
+
+
+def _recent_jobs() -> list[Job]:
+    """Return the latest imports, without the refusals and previews that another try at the same files has followed."""
+    shown, tried = [], set()
+    for job in Job.objects.filter(kind__in=[*requests.IMPORTS, Kind.UNDO_IMPORT]).order_by("-pk")[:8]:
+        files = tuple(job.arguments.get(name) for name in ("pictures", "address", "folder", "upload", "source_id"))
+        is_a_step = job.state == Job.State.FAILED or (job.state == Job.State.DONE and job.arguments.get("dry_run"))
+        if not (is_a_step and files in tried):
+            shown.append(job)
+        tried.add(files)
+    return shown[:5]
 
 
 def _request_import(what: str, options: dict[str, Any]) -> None:

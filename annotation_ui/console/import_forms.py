@@ -159,7 +159,7 @@ class ColumnsForm(forms.Form):
             )
         if takes_addresses:
             self.fields["url_template"] = forms.CharField(
-                label="Or the address with a column's name in braces, as in https://example.org/{image_id}.jpg",
+                label="If no column holds addresses: a template, such as https://example.org/{image_id}.jpg",
                 initial=job.arguments.get("url_template"),
                 required=False,
                 max_length=2000,

@@ -169,6 +169,7 @@ def test_each_refusal_offers_the_control_that_mends_it(admin, tab, run_jobs, hel
         page.press(label, **typed)
     run_jobs()
     assert held() == {"Пейзаж/река": {}, "Oils/a": {"title": "Été"}}
+    assert "pill failed" not in tab("data").text
 
 
 def test_a_museums_table_gets_its_template_on_the_columns_page(tab, run_jobs, held, host, monkeypatch):

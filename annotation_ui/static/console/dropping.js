@@ -47,6 +47,7 @@
 
   function start(found) {
     stop();
+    form.place.value = "";
     // In one order however they were picked, so that the server knows them again.
     const files = found.filter(({ path }) => !/(^|\/)\./.test(path)).sort((a, b) => (a.path < b.path ? -1 : 1));
     send((current = { files }));
@@ -132,6 +133,8 @@
     zone.classList.remove("over");
     if (!isOurs(event)) return;
     event.preventDefault();
+    const annotations = event.target.closest?.(".card")?.querySelector("[type=file][required]");
+    if (annotations) return void (annotations.files = event.dataTransfer.files);
     const items = [...event.dataTransfer.items].filter((item) => item.kind === "file");
     const dropped = items.map((item) => [item.webkitGetAsEntry(), item.getAsFile()]);
     say("Looking through the files…");
@@ -142,6 +145,7 @@
     }
   });
 
+  form.place.addEventListener("input", () => (stop(), say("")));
   form.addEventListener("submit", (event) => {
     if (!current) return;
     event.preventDefault();
