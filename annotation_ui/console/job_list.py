@@ -46,7 +46,7 @@ def is_busy(listed: Iterable[Job]) -> bool:
 @needs(ADMIN)
 def job_list(request: HttpRequest) -> HttpResponse:
     routine_done = Q(kind__in=jobs.ROUTINE, state=Job.State.DONE)
-    rows = page_of(Job.objects.exclude(routine_done).order_by("-pk"), request, size=30)
+    rows = page_of(jobs.worth_listing(), request, size=30)
     latest = Job.objects.filter(routine_done).values("kind").annotate(at=Max("finished_at")).order_by("kind")
     routine = [(row["kind"].replace("_", " "), row["at"]) for row in latest]
     return page(request, "jobs", "Jobs", rows=rows, jobs=described(rows), busy=is_busy(rows), routine=routine)
