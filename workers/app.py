@@ -6,7 +6,7 @@ from typing import Any
 from celery import Celery, signals
 from django.conf import settings
 
-from workers.priority import give_way
+from collector.core.priority import give_way
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "collector.settings")
 

@@ -8,7 +8,7 @@ import time
 import django
 
 from collector.core.isolation import exit_with_parent
-from workers.priority import give_way
+from collector.core.priority import give_way
 
 log = logging.getLogger("diptych.runner")
 

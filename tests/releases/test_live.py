@@ -93,7 +93,7 @@ def test_reading_writes_nothing_and_gives_no_recruiters_id_and_no_trial(finished
     review.inclusion.settle(trial.visit.study, trial.visit.participant_id)
     with CaptureQueriesContext(connection) as queries:
         rows, [listed] = live(reader), pages(reader)
-    written = [query["sql"] for query in queries if query["sql"].startswith(("INSERT", "UPDATE", "DELETE"))]
+    written = [sql for query in queries if (sql := str(query["sql"])).startswith(("INSERT", "UPDATE", "DELETE"))]
     assert [sql for sql in written if "apitoken" not in sql] == []
     assert set(rows["participant"]) == {None, paid.visit.participant.pseudonym}
     assert [each for each in paid.parameters.values() if each in rows.write_json() + json.dumps(listed)] == []
@@ -164,7 +164,7 @@ def test_paging_skips_and_repeats_nothing_while_answers_come_and_go(gallery, mak
     stayer.answer()
     with CaptureQueriesContext(connection) as queries:
         seen += next(turning)
-    assert not [query for query in queries if "collector_annotation" in query["sql"]]
+    assert not [query for query in queries if "collector_annotation" in str(query["sql"])]
     withdraw(Visit.objects.earliest("pk"))
     seen += next(turning)
     stayer.answer()

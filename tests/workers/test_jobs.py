@@ -68,7 +68,7 @@ def test_the_schedule_asks_only_for_work_that_exists(gallery, make_study, person
 
 
 def test_a_worker_goes_on_where_the_idle_class_is_refused(site):
-    code = """import os, unittest.mock as mock; from workers.priority import give_way
+    code = """import os, unittest.mock as mock; from collector.core.priority import give_way
 with mock.patch("os.sched_setscheduler", side_effect=PermissionError, create=True): give_way("heavy")
 print(os.nice(0))"""
     assert site.run_python("-c", code).stdout == "19\n"

@@ -7,8 +7,7 @@ import sys
 from typing import Any, BinaryIO
 
 from collector.core.isolation import exit_with_parent
-
-NICENESS = 12  # at 19, a busy server would hardly let it finish
+from collector.core.priority import give_way
 
 
 def write_apart(name: str, target: BinaryIO, options: dict[str, Any]) -> None:
@@ -22,7 +21,7 @@ def write_apart(name: str, target: BinaryIO, options: dict[str, Any]) -> None:
 
 
 def _child() -> None:
-    os.nice(NICENESS)  # before any thread starts, since each has a priority of its own
+    give_way("heavy")
     options = json.loads(sys.stdin.readline())
     exit_with_parent()
     import django
