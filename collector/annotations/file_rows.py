@@ -84,7 +84,10 @@ def read_annotations(
         label = labels.find(cell)
         return mapped.get(plain_key(cell), label.number if label else None)
 
-    layout = Layout(COLUMNS, REQUIRED, is_row=lambda cells: number_of(cells["emotion"]) is not None).mapped(columns)
+    def is_row(cells: Mapping[str, str]) -> bool:
+        return number_of(cells["emotion"]) is not None
+
+    layout = Layout(COLUMNS, REQUIRED, is_row, free_form=["rater"]).mapped(columns)
     table = read_table(path, surveys.watching(kept_columns.picking(layout, keep)), encoding=encoding)
     reads_more = not {"line", *COLUMNS} - {"rater"} >= set(table.rows.columns)
     surveys.drop_extra_headers(table)

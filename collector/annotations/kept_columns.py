@@ -24,7 +24,7 @@ def picking(layout: Layout, keep: Sequence[str]) -> Layout:
         layout,
         columns={**layout.columns, **{name: [name] for name in chosen}},
         chosen={**layout.chosen, **chosen},
-        free_form=list(chosen),
+        free_form=[*layout.free_form, *chosen],
     )
 
 

@@ -110,13 +110,15 @@ class Dataset:
         if not self.kept_names:
             return []
         cells = unpacked(self.annotations["kept"], max(len(source.kept_columns) for source in self.sources))
-        by_name: dict[str, list[pl.Expr]] = {name: [] for name in self.kept_names.values()}
-        for source in self.sources:
-            for place, heading in enumerate(source.kept_columns):
-                by_name[self.kept_names[heading]].append(pl.when(pl.col("source_id") == source.pk).then(str(place)))
-        return (
-            cells.hstack(self.origins).select(**{name: pl.coalesce(of) for name, of in by_name.items()}).get_columns()
-        )
+
+        def column(heading: str) -> pl.Expr:
+            return pl.coalesce(
+                pl.when(pl.col("source_id") == source.pk).then(str(source.kept_columns.index(heading)))
+                for source in self.sources
+                if heading in source.kept_columns
+            ).alias(self.kept_names[heading])
+
+        return cells.hstack(self.origins).select(map(column, self.kept_names)).get_columns()
 
     @cached_property
     def answers(self) -> pl.DataFrame:

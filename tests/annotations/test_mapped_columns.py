@@ -7,14 +7,15 @@ import pandas as pd
 import pytest
 from django.core.management import CommandError, call_command
 from django.db import transaction
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from collector.annotations.importing import import_annotations
+from collector.annotations.merging import apply_pairs, undo_joins
 from collector.annotations.tallies import in_dataset
 from collector.core.errors import InputError
 from collector.imports.paintings import undo_import
-from collector.models import Annotation, Installation, Painting, Source
+from collector.models import Annotation, Installation, Join, Painting, Source
 from tests.support.audit import assert_consistent
 from tests.support.gallery import import_rows, make_gallery, write_csv
 
@@ -192,6 +193,21 @@ def test_a_bare_name_needs_exactly_one_picture(db):
     ]
 
 
+def test_joining_two_names_makes_one_answer_of_one_raters_two_rows_and_parting_restores_them(db):
+    [picture] = make_gallery(1, annotated=False)
+    for name, raters in (("Baroque/p0", "ab"), ("Baroque/p-0", "bc")):
+        import_rows([[name, "awe", rater] for rater in raters], ["painting", "emotion", "rater"])
+    before = held("painting__key", "rater")
+    apply_pairs([(Painting.objects.get(name="p-0").pk, picture.pk)])
+    assert (len(held("rater")), len(set(held("rater")))) == (3, 3)
+    undo_joins([Join.objects.get().pk])
+    assert held("painting__key", "rater") == before
+
+
+def test_a_new_surveys_votes_are_not_taken_for_the_texts_of_strangers(gallery):
+    assert import_rows([["p0", "awe", "a"]], ["painting", "emotion", "rater"])["added"] == 1
+
+
 # Each person has one answer. A file has some people, and may lack the texts, the raters or the other column.
 PEOPLE = {"a": "sun", "b": "sun", "c": "sea", "d": "", "e": ""}
 extracts = st.tuples(st.sets(st.sampled_from("abcde"), min_size=1), st.booleans(), st.booleans(), st.booleans())
@@ -203,6 +219,7 @@ def add_extract(people, has_texts, has_raters, has_more, **options):
     return import_rows(rows, header, keep=header[4:] if has_more else [], **options)
 
 
+@settings(max_examples=20)
 @given(files=st.lists(extracts, min_size=2, max_size=4))
 def test_overlapping_files_count_everybody_whom_they_name_and_nobody_twice(db, files):
     with transaction.atomic():

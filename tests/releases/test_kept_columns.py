@@ -14,15 +14,18 @@ from collector.releases.options import Options
 from tests.support.gallery import import_rows
 from tests.support.site import read_csv
 
-KEPT = ["How sure? (1-5)", "date", "^.*$"]
-NAMES = ["How_sure_1_5", "date_imported", "imported"]
+KEPT = ["How sure? (1-5)", "date", "^.*$", "self"]
+NAMES = ["How_sure_1_5", "date_imported", "imported", "self"]
 TABLES = ["annotations.parquet", "annotations.jsonl", "combined_for_spreadsheets.csv"]
 
 
 @pytest.fixture
 def folder(collected, tmp_path):
     header = ["painting", "emotion", "rater", "IPAddress"]
-    for rater, cells, kept in (("a@example.org", ["=1+1", "May", "x"], KEPT), ("b@example.org", ["June"], ["date"])):
+    for rater, cells, kept in (
+        ("a@example.org", ["=1+1", "May", "x", "y"], KEPT),
+        ("b@example.org", ["June"], ["date"]),
+    ):
         import_rows([["p0", "awe", rater, "192.0.2.7", *cells]], header + kept, keep=kept)
     export(tmp_path, Options())
     return tmp_path
@@ -30,7 +33,7 @@ def folder(collected, tmp_path):
 
 def test_a_release_holds_and_describes_the_kept_columns_and_no_others(folder):
     rows = pl.read_parquet(folder / "annotations.parquet").tail(3)
-    assert rows.select(NAMES).rows() == [(None, None, None), ("=1+1", "May", "x"), (None, "June", None)]
+    assert rows.select(NAMES).rows() == [(None,) * 4, ("=1+1", "May", "x", "y"), (None, "June", None, None)]
     assert rows["participant"].drop_nulls().n_unique() == 3
     assert read_csv(folder / "combined_for_spreadsheets.csv")[-2][NAMES[0]] == "'=1+1"
     datasheet = (folder / "README.md").read_text()
