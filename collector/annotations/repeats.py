@@ -46,11 +46,12 @@ def mark_repeats(rows: pl.DataFrame) -> pl.DataFrame:
     imported, contrastive = counted & ~collected, counted & pl.col("contrastive")
     no_anchor, no_text = pl.col("anchor").is_null(), ~pl.col("has_text")
     if work["rater"].count():
-        work = _yield_to_fuller_rows(work, ~NAMED, among=imported, alike=[*VOTE, "anchor", "plain_text"])
         work = _yield_to_fuller_rows(work, no_anchor, among=contrastive & NAMED, alike=[*VOTE, "plain_text", "rater"])
         work = _yield_to_fuller_rows(
             work, no_text, among=imported & NAMED, alike=[*VOTE, "anchor", "language", "rater"]
         )
+        # After those, so that no row gives way to one that does not stand.
+        work = _yield_to_fuller_rows(work, ~NAMED, among=imported & ~no_text, alike=[*VOTE, "anchor", "plain_text"])
     work = _yield_to_fuller_rows(work, no_anchor, among=contrastive, alike=[*VOTE, "plain_text"])
     # A named rater's vote is not taken for a stranger's text, or a new survey would lose all who agree with an old one.
     work = _yield_to_fuller_rows(work, no_text & ~NAMED, among=imported, alike=[*VOTE, "anchor", "language"])

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from django.core.management import CommandError, call_command
 from django.db import transaction
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from collector.annotations.importing import import_annotations
@@ -221,14 +221,17 @@ def add_extract(people, has_texts, has_raters, has_more, **options):
 
 @settings(max_examples=20)
 @given(files=st.lists(extracts, min_size=2, max_size=4))
+@example(files=[(set("acd"), True, False, False), (set("ac"), False, True, False), (set("ac"), True, True, False)])
+@example(files=[({"a"}, False, True, False), ({"a"}, True, False, False), ({"a"}, True, True, False)])
 def test_overlapping_files_count_everybody_whom_they_name_and_nobody_twice(db, files):
     with transaction.atomic():
-        states, sources = [], []
+        states, sources, doubtful = [], [], 0
         for number, file in enumerate(files, 1):
             states.append(Counter(held("utterance", "rater", "kept")))
             preview, report = add_extract(*file, dry_run=True), add_extract(*file)
             assert preview | {"file": report["file"], "source": report["source"]} == report
-            assert report["added"] == in_dataset().count() - states[-1].total()
+            # A file that shows two such rows to be one person's makes them one.
+            assert 0 <= report["added"] - (in_dataset().count() - states[-1].total()) <= doubtful
             sources.append(report["source"])
             named = {each for people, _, has_raters, _ in files[:number] if has_raters for each in people}
             fewest = max(len(named), *(len(people) for people, *_ in files[:number]))
@@ -237,6 +240,7 @@ def test_overlapping_files_count_everybody_whom_they_name_and_nobody_twice(db, f
                 {each for people, *has in files[:number] if has[:2] == wanted for each in people if PEOPLE[each]}
                 for wanted in ([False, True], [True, False])
             )
+            doubtful = sum(any(PEOPLE[each] == PEOPLE[other] for other in texts) for each in votes)
             most = len({each for people, *_ in files[:number] for each in people}) + len(votes & texts)
             assert fewest <= in_dataset().count() <= most
             raters = [rater for (rater,) in held("rater") if rater]
