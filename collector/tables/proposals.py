@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from collector.core.errors import InputError
+from collector.fetching.addresses import is_address
 from collector.tables.first_rows import FirstRows, first_rows
 from collector.tables.layout import Layout, Table, plain
 from collector.tables.reading import read_table
@@ -42,6 +43,8 @@ def propose(table: FirstRows, layout: Layout, tests: Mapping[str, Test] = {}) ->
         if column in layout.chosen:
             continue
         free = [place for place, heading in enumerate(table.header) if heading and place not in proposed.values()]
+        if column == "url":
+            free = [place for place in free if _fits(table, place, is_address)]
         own = [places[column]] if column in places else []
         by_heading = [
             place

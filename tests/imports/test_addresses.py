@@ -134,3 +134,8 @@ def test_a_preview_downloads_only_a_few(take, tmp_path, host):
     rows = [[number, host.add(f"/{number}", jpeg(1))] for number in range(100)]
     report = take(write_csv(tmp_path / "a.csv", rows, ["file_name", "url"]), dry_run=True)
     assert (report["added"], report["untried"], len(host.asked)) == (20, 80, 20)
+
+
+def test_a_column_that_holds_no_addresses_is_never_proposed_as_one(tmp_path):
+    path = write_csv(tmp_path / "a.csv", [["11", "7b7a", "width: 6125"]], ["id", "image_id", "thumbnail"])
+    assert "url" not in propose(first_rows(path, LAYOUT), LAYOUT)
