@@ -52,7 +52,7 @@ class Extras:
     """The filled cells of a table's extra columns. Empty ones take no memory, as most of a wide catalogue's are."""
 
     def __init__(self, reserved: Iterable[str]) -> None:
-        self.reserved = set(reserved)
+        self.reserved = set(reserved) - {"url"}  # no field of a painting, and museums give each work's page under it
         self.columns: dict[str, str] = {}  # by the name in lower case
         self.left_out: dict[str, None] = {}
         self.parts = [pl.DataFrame(schema=SCHEMA)]

@@ -43,7 +43,7 @@ def test_rows_without_a_picture_are_normal_and_failures_are_listed(take, held, t
     report = take(tate, columns=columns)
     assert held() == {
         "artwork_data/A00001": {"title": "Work 1", "artist": "Blake, W.", "id": "1", "artistRole": "artist"}
-        | {"year": "1826", "url (2)": f"{host.url}/artworks/1"}
+        | {"year": "1826", "url": f"{host.url}/artworks/1"}
     }
     assert describe_paintings(report)[:3] == [
         f"Skipped {tate} line 4 ({host.url}/gone.jpg): 127.0.0.1 answered 404 Not Found",
