@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import Case, Q, QuerySet, When
 
 from collector.annotations import live_cache
+from collector.annotations.signatures import signed_texts
 from collector.annotations.tallies import subtract_from_sources
 from collector.core import write_ahead_log
 from collector.models import Annotation, ErasedText, Installation
@@ -30,9 +31,15 @@ def erase(annotations: QuerySet[Annotation]) -> list[int]:
     rows, installation = list(locked.values_list("pk", "painting", "emotion", "utterance")), Installation.get()
     if not rows:
         return []
+    exported_as = signed_texts(annotations)
     # A vote with no text cannot be told from other people's, which must not be kept out with it.
     ErasedText.objects.bulk_create(
-        (ErasedText(painting_id=row[1], digest=_digest(installation, row[2], row[3])) for row in rows if row[3]),
+        (
+            ErasedText(painting_id=painting, digest=_digest(installation, emotion, form))
+            for _, painting, emotion, text in rows
+            for form in {text, exported_as.get(text, text)}
+            if text
+        ),
         ignore_conflicts=True,
     )
     paintings = {row[1] for row in rows}

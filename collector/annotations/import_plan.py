@@ -13,6 +13,7 @@ from collector.annotations.former_names import with_present_names
 from collector.annotations.imported_rows import SCHEMA, stored_rows
 from collector.annotations.raters import known_among
 from collector.annotations.repeats import VOTE, mark_repeats, wrongly_marked
+from collector.annotations.signatures import without_signatures
 from collector.core.frames import read_frame
 from collector.models import ErasedText, Join, Painting
 from collector.pictures.names import aliases
@@ -64,7 +65,7 @@ def with_painting_ids(tables: list[AnnotationTable]) -> tuple[list[pl.DataFrame]
     """Each file's rows with painting ids, which are negative for new names, and the stored rows of those paintings."""
     known_as, joins = aliases(), dict(Join.objects.values_list("key", "pk"))
     files = [
-        with_present_names(table.rows)
+        with_present_names(table.rows.with_columns(without_signatures(table.rows["utterance"])))
         .rename({"painting": "name", "anchor_painting": "anchor_name"})
         .with_columns(
             pl.col("key", "anchor_key").replace(known_as),

@@ -9,6 +9,7 @@ from django.db.models.functions import Coalesce
 
 from collector.annotations import tallies
 from collector.annotations.repeats import COLLECTED, mark_repeats, wrongly_marked
+from collector.annotations.signatures import without_signatures
 from collector.annotations.votes import Tallies, load_tallies
 from collector.core.database import batched, bulk_step
 from collector.core.frames import read_frame
@@ -41,6 +42,7 @@ def stored_rows(painting_ids: Collection[int]) -> pl.DataFrame:
     columns = SCHEMA | {"source": (source, SCHEMA["source"])}
     del columns["breadth"]
     rows = read_frame(stored, **columns).filter(pl.col("painting").is_in(list(painting_ids))).sort("id")
+    rows = rows.with_columns(without_signatures(rows["utterance"]))  # as an export has them
     breadths = {pk: len(kept) for pk, kept in Source.objects.values_list("pk", "kept_columns")}
     return rows.with_columns(breadth=pl.col("source").replace_strict(breadths, default=0, return_dtype=pl.Int32))
 

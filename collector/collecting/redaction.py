@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from collector.annotations.signatures import REMOVED
 from collector.collecting.study_schema import PRIVATE
 from collector.models import Study
 
-REMOVED = "[removed]"
 SHORTEST_SECRET = 4  # a shorter code could be guessed anyway, and removing it would damage ordinary text
 
 

@@ -7,6 +7,7 @@ from django.db.models import IntegerField, Max, Q, QuerySet
 from django.db.models.functions import Coalesce
 
 from collector.annotations.kept_columns import unpacked
+from collector.annotations.signatures import without_signatures
 from collector.annotations.tallies import in_dataset, stored
 from collector.collecting.scales import column_of
 from collector.core.database import SecondsSinceEpoch
@@ -72,7 +73,8 @@ class Dataset:
     def _annotations_after(self, known_id: int) -> pl.DataFrame:
         last_id = Annotation.objects.aggregate(last=Max("pk", default=0))["last"]
         starts = range(known_id + 1, max(last_id, known_id) + 2, IDS_PER_READ)
-        return pl.concat(map(self._annotations_from, starts), rechunk=False)
+        rows = pl.concat(map(self._annotations_from, starts), rechunk=False)
+        return rows.with_columns(without_signatures(rows["utterance"]))
 
     def _annotations_from(self, first_id: int) -> pl.DataFrame:
         rows = read_frame(
