@@ -71,6 +71,7 @@ def time_tasks(
 ) -> dict[str, str]:
     runs: dict[bool, list[Run]] = {False: [], True: []}
     command = [sys.executable, "-c", NOTEBOOK, f"{site.url}/api/v1/annotations.parquet", headers["Authorization"]]
+    run_once(Load(site, link, pictures=False), people, options.seconds)  # the first run fills the caches
     for turn in range(options.runs):
         for downloading in (False, True) if turn % 2 else (True, False):
             load = Load(site, link, pictures=False)
@@ -82,13 +83,14 @@ def time_tasks(
             # Wait for the file that was being written, so that it slows no later run.
             httpx.get(command[3], headers=headers, timeout=300).raise_for_status()
 
-    def compared(figure: str) -> str:
-        alone, beside = (median(getattr(run, figure) for run in each) for each in runs.values())
+    def compared(figure: str, unit: int = 1) -> str:
+        alone, beside = (unit * median(getattr(run, figure) for run in each) for each in runs.values())
         return f"{alone:,.0f}, {beside:,.0f} ({beside / alone - 1:+.0%})"
 
     return {
         "Task cycles a second: alone, and beside a notebook": compared("per_second"),
         "p95 of a cycle, ms: alone, and beside a notebook": compared("p95_ms"),
+        "Driver's CPU for a cycle, µs, which shows the machine's own speed": compared("driver_ms", 1000),
         "Downloads finished in those runs": f"{site.log.count('Downloaded')} in {options.runs * options.seconds:g} s",
         "Failed cycles": str(sum(run.errors for each in runs.values() for run in each)),
     }
@@ -99,8 +101,8 @@ def main() -> None:
     add_installation_options(parser)
     parser.set_defaults(scale=[1])
     parser.add_argument("--participants", type=int, default=32, help="0 times only the reading.")
-    parser.add_argument("--runs", type=int, default=5)
-    parser.add_argument("--seconds", type=float, default=12, help="Of each run of the participants.")
+    parser.add_argument("--runs", type=int, default=6)
+    parser.add_argument("--seconds", type=float, default=10, help="Of each run of the participants.")
     options = parser.parse_args()
     header, table = ["Median"], defaultdict(list)
     for scale in options.scale:
