@@ -33,7 +33,9 @@ def without_signatures(texts: pl.Series) -> pl.Series:
     visits = read_frame(Visit.objects.all(), **dict.fromkeys(PERSONAL_COLUMNS, pl.String))
     ids = pl.concat(visits.get_columns()).unique()
     telling = ids.filter(ids.str.contains(TELLING_ID)).to_list()
-    suspects = possible.filter(possible.str.contains_any(telling, ascii_case_insensitive=True)) if telling else []
+    if not telling:
+        return texts
+    suspects = possible.filter(possible.str.contains_any(telling, ascii_case_insensitive=True))
     signed: dict[str, str] = {}
     for some in batched(set(suspects), 500):
         signed |= signed_texts(Annotation.objects.filter(source=None, utterance__in=some))
