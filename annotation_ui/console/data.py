@@ -4,7 +4,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
@@ -62,20 +62,16 @@ def _request_import(what: str, options: dict[str, Any]) -> None:
     if what == "annotations":
         requests.request_annotations(upload=table, **options)
         return
-    if "packed" in options:
-        options["pictures"] = uploads.keep(options.pop("packed"))
     requests.request_paintings(metadata=table, **options)
 
 
 @needs(ADMIN)
 def columns_page(request: HttpRequest, job_id: int) -> HttpResponse:
     job = get_object_or_404(Job, pk=job_id, kind__in=requests.IMPORTS)
-    if "table" not in (job.result or {}):
-        if job.state in (Job.State.QUEUED, Job.State.RUNNING):
-            messages.info(request, "That import is running again.")
-            return redirect("admin:data")
-        raise Http404
-    form = ColumnsForm(job, request.POST or None)
+    if not (table := first_rows_of(job)):
+        messages.info(request, "That import's rows are no longer here. Give the file again, or wait for its retry.")
+        return redirect("admin:data")
+    form = ColumnsForm(job, table.header, request.POST or None)
     if form.is_valid():
         requests.request_again(job, **form.changes())
         return redirect("admin:data")
@@ -86,7 +82,7 @@ def columns_page(request: HttpRequest, job_id: int) -> HttpResponse:
         status=422 if form.is_bound else 200,
         form=form,
         row=described([job])[0],
-        first_rows=first_rows_of(job),
+        table=table,
     )
 
 

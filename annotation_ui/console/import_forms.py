@@ -84,14 +84,14 @@ class AnnotationsForm(ImportForm):
 
 class PaintingsForm(ImportForm):
     pictures = forms.CharField(widget=forms.HiddenInput, required=False)  # a drop, which the script sends ahead
-    packed = forms.FileField(label="A zip file, Parquet file, table of addresses or IIIF manifest", required=False)
     place = forms.CharField(
         label="Or the address of a IIIF manifest or other file, or a folder on the server",
         required=False,
         max_length=2000,
     )
     file = forms.FileField(
-        label="A table of file names with title, artist, style, rights, hidden or other columns", required=False
+        label="A table of file names with titles or other metadata. By itself, it describes the stored pictures.",
+        required=False,
     )
     style = style_field()
     connections = forms.IntegerField(
@@ -141,10 +141,10 @@ class ColumnsForm(forms.Form):
 
     dry_run = forms.BooleanField(required=False)
 
-    def __init__(self, job: Job, data: Any = None) -> None:
+    def __init__(self, job: Job, header: list[str], data: Any = None) -> None:
         super().__init__(data, auto_id=False)
         table = (job.result or {})["table"]
-        self.headings = [heading for heading in dict.fromkeys(table["headings"]) if heading]
+        self.headings = [heading for heading in dict.fromkeys(header) if heading]
         # By number, since a browser changes the line breaks in a value.
         choices = [(str(number), heading[:60]) for number, heading in enumerate(self.headings)]
         numbers = {heading: str(number) for number, heading in enumerate(self.headings)}
@@ -157,6 +157,8 @@ class ColumnsForm(forms.Form):
                 initial=numbers.get(table["likely"].get(column), ""),
                 required=column in ("file_name", "painting", "emotion"),
             )
+        if len(pictures := table["picture_columns"]) > 1:
+            self.fields["image"] = forms.ChoiceField(label="The pictures", choices=[(name, name) for name in pictures])
         if takes_addresses:
             self.fields["url_template"] = forms.CharField(
                 label="If no column holds addresses: a template, such as https://example.org/{image_id}.jpg",
@@ -180,4 +182,7 @@ class ColumnsForm(forms.Form):
         chosen = {column: given.pop(f"column-{column}") for column in self.columns}
         if "keep" in given:
             given["keep"] = [self.headings[int(number)] for number in given["keep"] if number not in chosen.values()]
-        return given | {"columns": [[ours, number and self.headings[int(number)]] for ours, number in chosen.items()]}
+        columns = [[ours, number and self.headings[int(number)]] for ours, number in chosen.items()]
+        if "image" in given:
+            columns.append(["image", given.pop("image")])
+        return given | {"columns": columns}

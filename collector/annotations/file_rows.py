@@ -12,6 +12,7 @@ import polars as pl
 
 from collector.annotations import kept_columns, surveys
 from collector.annotations.bare_names import with_styles
+from collector.annotations.personal_columns import refuse_personal
 from collector.annotations.raters import pseudonyms
 from collector.labels.label_set import LabelSet, plain_key
 from collector.languages.codes import language_code
@@ -91,6 +92,7 @@ def read_annotations(
     table = read_table(path, surveys.watching(kept_columns.picking(layout, keep)), encoding=encoding)
     reads_more = not {"line", *COLUMNS} - {"rater"} >= set(table.rows.columns)
     surveys.drop_extra_headers(table)
+    refuse_personal(table, list(COLUMNS), path)
     kept = kept_columns.picked(table, layout, path)
     present = set(table.rows.columns)
     rows = table.rows.with_columns(pl.lit("").alias(name) for name in COLUMNS if name not in present)

@@ -78,3 +78,6 @@ def _refuse_hidden_details(table: AnnotationTable, source: Source) -> None:
     if now - before and before - now:
         lost = ", ".join(sorted(f'"{heading}"' for _, heading in before - now))
         raise _refusal(source, f"columns that are now left out ({lost})", "columns", "Choose them too, or")
+    # The columns would stay in the dataset, while the report called them unused.
+    if unticked := ", ".join(f'"{heading}"' for heading in source.kept_columns if heading not in table.kept_columns):
+        raise _refusal(source, f"{unticked} kept", "columns", "To take that out of the dataset,")

@@ -14,12 +14,12 @@ from collector.core.database import exclusive
 from collector.core.errors import InputError
 from collector.core.progress import Progress
 from collector.imports import uploads
-from collector.imports.drops import LOOSE
 from collector.imports.paintings import import_paintings
 from collector.imports.previews import describe_table
 from collector.imports.requests import SERVER_FILES, keeper_of
 from collector.labels.setup import current_labels
-from collector.pictures.names import PICTURE_SUFFIXES
+from collector.pictures.names import LOOSE, PICTURE_SUFFIXES
+from collector.pictures.sources.base import MappedTable
 from collector.pictures.sources.options import SourceOptions
 from collector.tables.layout import Layout
 
@@ -28,7 +28,7 @@ def import_upload(*, upload: str, progress: Progress, **options: Any) -> dict[st
     layout, labels = Layout(COLUMNS, REQUIRED, lambda cells: True).mapped(options.get("columns", [])), current_labels()
     with uploads.local_copy(upload) as path:
         tests = {"emotion": lambda cell: labels.find(cell) is not None}
-        table = describe_table(path, layout, encoding=options.get("encoding", "utf-8"), tests=tests)
+        table = describe_table(MappedTable(path, layout, options.get("encoding", "utf-8")), tests)
         return _with_table(table, lambda: import_annotations([path], progress=progress, **options))
 
 
@@ -48,13 +48,14 @@ def import_source(
     if folder and not Path(folder).is_dir() and not folder.lower().endswith(SERVER_FILES):
         raise InputError(f"{folder} is not a folder, a zip file or a Parquet file on the server. Upload a table.")
 
-    def show_table(path: Path, layout: Layout, encoding: str) -> None:
-        table.update(describe_table(path, layout, encoding=encoding))
-
     with ExitStack() as stack:
         place = stack.enter_context(_unpacked(pictures)) if pictures else folder or address
         metadata = stack.enter_context(uploads.local_copy(upload)) if upload else None
-        shared: dict[str, Any] = {"metadata": metadata, "dry_run": dry_run, "show_table": show_table}
+        shared: dict[str, Any] = {
+            "metadata": metadata,
+            "dry_run": dry_run,
+            "show_table": lambda found: table.update(describe_table(found)),
+        }
         return _with_table(table, lambda: import_paintings(place, how, name=name, progress=progress, **shared))
 
 

@@ -21,10 +21,10 @@ from collector.core.database import exclusive
 from collector.core.errors import Conflict, InputError
 from collector.core.storage import delete_folder, walk
 from collector.imports.uploads import GONE, KEPT_SECONDS
+from collector.pictures.names import LOOSE
 
 MOST_BYTES, MOST_FILES = 100 * 2**30, 200_000
 DROP = re.compile(r"drops/[0-9a-f]{32}")
-LOOSE = "uploaded"  # stands for the folder of files that were dropped without one
 
 
 class Dropped(NamedTuple):

@@ -15,17 +15,17 @@ from collector.core.isolation import run_isolated
 from collector.core.progress import Progress, silent
 from collector.imports.change_log import ChangeLog, revert
 from collector.imports.metadata_sheet import apply_sheet
-from collector.imports.picture_files import follow_stamps, store_pictures
+from collector.imports.naming import settle_names
+from collector.imports.picture_files import store_pictures
 from collector.imports.sheet_reading import Sheet, read_metadata
 from collector.models import Embedding, Painting, Source
-from collector.pictures.sources.base import Workspace
+from collector.pictures.sources.base import MappedTable, Workspace
 from collector.pictures.sources.listing import shown
 from collector.pictures.sources.options import SourceOptions
 from collector.pictures.sources.registry import source_at
 from collector.pictures.tags import await_tags
 from collector.similarity.embedding import embed_all, try_new_model
 from collector.similarity.model_change import refuse_model_change_under_study
-from collector.tables.layout import Layout
 
 
 def import_paintings(
@@ -36,23 +36,26 @@ def import_paintings(
     metadata: Path | None = None,
     dry_run: bool = False,
     mend: bool = False,
-    show_table: Callable[[Path, Layout, str], None] | None = None,
+    show_table: Callable[[MappedTable], None] | None = None,
     progress: Progress = silent,
 ) -> dict[str, Any]:
     """Store a source's pictures and metadata, and find their neighbours. A run resumes an interrupted one.
 
+    With no place, the metadata is for the stored pictures.
     `name` stands for the source in reports. `show_table` gets the table whose columns can be mapped, if any.
     """
+    if not (place or metadata):
+        raise InputError("Give a source of pictures, or a table of metadata for those that are stored.")
     with exclusive("pictures"):
         with Workspace(options) as workspace:
             try:
                 source = source_at(place, workspace, name=name)
                 listing = source.list_pictures(progress)
-                follow_stamps(listing)
+                settle_names(source, listing)
                 sheet = read_metadata(source, listing, metadata)
             finally:
                 if show_table and workspace.table:
-                    show_table(*workspace.table)
+                    show_table(workspace.table)
             refuse_model_change_under_study()
             if not dry_run:
                 try_new_model()

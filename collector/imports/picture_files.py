@@ -1,7 +1,7 @@
 """Brings a source's pictures into the catalogue."""
 
-import hashlib
 import os
+import time
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -11,14 +11,14 @@ from typing import Any
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
-from collector.core.database import batched, bulk_step
+from collector.core.database import bulk_step
 from collector.core.errors import InputError
 from collector.core.progress import Progress
 from collector.imports.change_log import ChangeLog
 from collector.models import Detail, Embedding, Painting, Tagging
 from collector.pictures import decoding
 from collector.pictures.metadata import OWN_COLUMNS, details_of
-from collector.pictures.renditions import Rendition
+from collector.pictures.renditions import Rendition, digest_of
 from collector.pictures.replacing import Objection, PaintingsInUse, Stored, objection_to
 from collector.pictures.sources.base import Opener, PictureSource
 from collector.pictures.sources.listing import Listing, PictureFile, advice_if_joined
@@ -26,7 +26,7 @@ from collector.pictures.tags import await_tags
 
 NO_PICTURE: dict[str, Any] = {"digest": "", "file_stamp": "", "width": 0, "height": 0}
 NO_DESCRIPTION = dict.fromkeys(OWN_COLUMNS, "")
-PICTURES_PER_STEP = 64
+PICTURES_PER_STEP, SECONDS_PER_STEP = 64, 2
 DOWNLOADS_PER_PREVIEW = 20
 
 
@@ -45,6 +45,7 @@ class PictureCounts:
     changed: int = 0
     unchanged: int = 0
     untried: int = 0  # downloads that a preview left out
+    replaced: list[str] = field(default_factory=list)  # those of the changed that now show something else
 
 
 def store_pictures(
@@ -56,7 +57,7 @@ def store_pictures(
     """
     pictured = Painting.objects.exclude(digest="").values_list("key", "file_stamp", "digest", "width", "height")
     known = {key: Stored("" if mend else stamp, digest, max(size)) for key, stamp, digest, *size in pictured}
-    due = [each for each in listing.pictures if not each.stamp or each.stamp != known.get(each.key, Stored()).stamp]
+    due = [each for each in listing.pictures if each.key not in known or each.stamp != known[each.key].stamp or mend]
     counts, in_use = PictureCounts(unchanged=len(listing.by_key) - len(due)), PaintingsInUse()
     if source.is_remote and not log and len(due) > DOWNLOADS_PER_PREVIEW:
         counts.untried = len(due) - DOWNLOADS_PER_PREVIEW
@@ -70,7 +71,7 @@ def store_pictures(
             progress(step, number, total)
             yield result
 
-    for batch in batched(counted(_render_all(source, due, known, keep=bool(log))), PICTURES_PER_STEP):
+    for batch in _in_steps(counted(_render_all(source, due, known, keep=bool(log)))):
         _vet_replacements([each for each in batch if each.objection], in_use, keep=bool(log))
         for each in batch:
             if each.picture.problem:
@@ -79,6 +80,7 @@ def store_pictures(
                 counts.unchanged += 1
             elif each.picture.key in known:
                 counts.changed += 1
+                counts.replaced += [each.picture.key] if each.objection == Objection.DIFFERENT else []
             else:
                 counts.added += 1
         if log and (touched := [each for each in batch if not each.picture.problem]):
@@ -86,20 +88,16 @@ def store_pictures(
     return counts
 
 
-def follow_stamps(listing: Listing) -> None:
-    """Give a picture the key of the stored painting that it is, where only its style differs.
-
-    A renamed table or zip file, or a newly mapped column of styles, then adds no second copy of everything.
-    """
-    if not (followers := [each for each in listing.pictures if each.follows_stamp]):
-        return
-    stored = list(Painting.objects.exclude(digest="").values_list("key", "file_stamp"))
-    keys, by_stamp = {key for key, _ in stored}, {(stamp, key.partition("/")[2]): key for key, stamp in stored}
-    for picture in followers:
-        key = by_stamp.get((picture.stamp, picture.key.partition("/")[2]))
-        if key and picture.key not in keys and key not in listing.by_key:
-            listing.by_key[key] = listing.by_key.pop(picture.key)
-            picture.key = key
+def _in_steps(results: Iterator[Rendered]) -> Iterator[list[Rendered]]:
+    """Group the results to be recorded. Slow ones go in small groups, so that an interruption loses few."""
+    step, due = [], time.monotonic() + SECONDS_PER_STEP
+    for result in results:
+        step.append(result)
+        if len(step) == PICTURES_PER_STEP or time.monotonic() > due:
+            yield step
+            step, due = [], time.monotonic() + SECONDS_PER_STEP
+    if step:
+        yield step
 
 
 def _render_all(
@@ -111,7 +109,7 @@ def _render_all(
         under_way: deque[Future[Rendered]] = deque()
         for picture, opener in source.open_pictures(pictures) if pictures else ():
             under_way.append(pool.submit(_render, picture, opener, known.get(picture.key, Stored()), keep=keep))
-            if len(under_way) > 4 * threads:
+            while under_way and (under_way[0].done() or len(under_way) > 4 * threads):
                 yield under_way.popleft().result()
         yield from (each.result() for each in under_way)
 
@@ -121,8 +119,7 @@ def _render(picture: PictureFile, opener: Opener, stored: Stored, *, keep: bool)
     try:
         with opener() as file:
             decoding.check_file_size(file.seek(0, os.SEEK_END))
-            file.seek(0)
-            result.digest = hashlib.file_digest(file, "sha256").hexdigest()[:32]  # type: ignore[arg-type]
+            result.digest = digest_of(file)
             if result.digest == stored.digest and stored.stamp:  # with no stamp, the stored copies are made again
                 return result
             size, renditions = decoding.render(file)
@@ -150,8 +147,8 @@ def _vet_replacements(replacements: list[Rendered], in_use: PaintingsInUse, *, k
     taken = in_use.among([each.picture.key for each in replacements])
     for each in replacements:
         picture = each.picture
-        if picture.is_numbered and each.objection == Objection.DIFFERENT:
-            picture.problem = f"it is {each.objection} {picture.key}; to add it, give it another style or file name"
+        if not picture.may_replace and each.objection == Objection.DIFFERENT:
+            picture.problem = f"it is {each.objection} {picture.key}; to add it, give it a style of its own"
         elif picture.key in taken:
             cause = f"it is {each.objection} {picture.key}, which has been annotated or shown"
             advice = advice_if_joined(picture.key) or "; to add it, give the file or its folder another name"

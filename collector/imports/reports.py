@@ -36,6 +36,10 @@ def describe_paintings(report: dict[str, Any], *, for_command: bool = False) -> 
         f"Pictures: {report['added']:,} added, {report['changed']:,} changed, {report['unchanged']:,} unchanged, "
         f"{len(report['skipped']):,} skipped."
     )
+    if replaced := report.get("replaced"):
+        lines.append(
+            f"  Replaced by a different picture: {len(replaced):,} ({_first_names(replaced, UNMATCHED_LISTED)})"
+        )
     if untried := report.get("untried"):
         lines.append(f"  A preview downloads only a few. Still to try: {untried:,}.")
     if without := report.get("rows_without_picture"):
@@ -76,9 +80,8 @@ def _describe_file(file: dict[str, Any], *, preview: bool, for_command: bool) ->
         f"{file['already_held']:,} already held, {len(skipped):,} skipped."
     )
     if filled := file.get("filled_in"):
-        lines.append(
-            f"  Earlier votes that {'will get' if preview else 'got'} their text or anchor filled in: {filled:,}."
-        )
+        verb = "will gain" if preview else "gained"
+        lines.append(f"  Earlier rows that {verb} a text, an anchor, a rater or kept columns: {filled:,}.")
     if file.get("withdrawn"):
         lines.append(f"  Left out, because their authors withdrew or replaced them: {file['withdrawn']:,}.")
     if not file.get("has_texts", True):
@@ -93,7 +96,8 @@ def _describe_file(file: dict[str, Any], *, preview: bool, for_command: bool) ->
     if file.get("splits_overruled"):
         lines.append(f"  Paintings that keep an earlier release's split: {file['splits_overruled']:,}.")
     if raters := file.get("raters"):
-        lines.append(f"  Raters, each under a pseudonym: {raters:,}.")
+        known = f" Another file names {file['known_raters']:,} of them too." if file["known_raters"] else ""
+        lines.append(f"  Raters, each under a pseudonym: {raters:,}.{known}")
     if kept := file.get("kept_columns"):
         lines.append(
             f"  Other columns that {'will be' if preview else 'were'} kept: {_first_names(kept, COLUMNS_LISTED)}"

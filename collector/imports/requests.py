@@ -23,8 +23,10 @@ def request_paintings(
 
     `metadata` is an upload, and the options are those of SourceOptions.
     """
-    if bool(pictures) == bool(place):
-        raise InputError("Give either files or an address, and not both." if place else "Give files, or an address.")
+    if pictures and place:
+        raise InputError("Give either files or an address, and not both.")
+    if not (pictures or place or metadata):
+        raise InputError("Give files, an address, or a table of metadata for the pictures that are stored.")
     SourceOptions(**options)  # refuses bad ones now, and not in the job
     if metadata:
         uploads.check(metadata)
@@ -32,6 +34,8 @@ def request_paintings(
         keeper = keeper_of(pictures)
         keeper.check(pictures)
         source = {"pictures": pictures, "name": keeper.name_of(pictures)}
+    elif not place:
+        source = {}
     elif is_address(place):
         source = {"address": place, "name": without_secrets(place)}
     elif Path(place).is_absolute():

@@ -13,7 +13,7 @@ from collector.core.errors import InputError
 from collector.imports.sheet_matching import match_rows
 from collector.pictures.metadata import OWN_COLUMNS, SHEET_LAYOUT, detail_columns
 from collector.pictures.names import MAX_NAME_CHARACTERS, painting_key
-from collector.pictures.sources.base import PictureSource
+from collector.pictures.sources.base import MappedTable, PictureSource
 from collector.pictures.sources.listing import Listing, PictureFile, shown
 from collector.tables.layout import Layout, Table
 from collector.tables.problems import describe_problems
@@ -83,7 +83,7 @@ def read_metadata(source: PictureSource, listing: Listing, given: Path | None) -
     if listing.table:
         sheets.append(_own_sheet(source, listing, listing.table))
     if given:
-        source.workspace.table = source.workspace.table or (given, layout, options.encoding)
+        source.workspace.table = source.workspace.table or MappedTable(given, layout, options.encoding)
         sheets.append(read_sheet(given, listing.pictures, layout, options.encoding, options.skip_bad_rows))
         listing.ignored += [shown(place) for _, place in listing.sheets]
     else:
@@ -108,7 +108,7 @@ def _own_sheet(source: PictureSource, listing: Listing, table: Table) -> Sheet:
 def _found_sheet(source: PictureSource, listing: Listing, layout: Layout, path: Path, place: PurePath) -> Sheet | None:
     """Read an imagefolder's table, which names the pictures below its own folder."""
     options = source.options
-    source.workspace.table = source.workspace.table or (path, layout, options.encoding)
+    source.workspace.table = source.workspace.table or MappedTable(path, layout, options.encoding)
     below = [picture for picture in listing.pictures if picture.path.is_relative_to(place.parent)]
     try:
         return read_sheet(path, below, layout, options.encoding, options.skip_bad_rows)

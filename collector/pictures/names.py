@@ -9,6 +9,7 @@ COMMON_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".tif", ".tiff")
 OTHER_SUFFIXES = (".jfif", ".jpe", ".heic", ".heif", ".avif", ".gif", ".bmp", ".jp2", ".j2k", ".jpf", ".jpx")
 PICTURE_SUFFIXES = COMMON_SUFFIXES + OTHER_SUFFIXES
 MAX_NAME_CHARACTERS = 255
+LOOSE = "uploaded"  # stands for the folder of files that were dropped without one
 
 
 def painting_key(art_style: str, name: str) -> str:

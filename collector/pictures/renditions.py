@@ -1,6 +1,7 @@
 """The three stored sizes of a picture."""
 
-from typing import NamedTuple
+import hashlib
+from typing import IO, NamedTuple
 
 
 class Rendition(NamedTuple):
@@ -16,6 +17,12 @@ THUMBNAIL = Rendition("small.webp", 300, "image/webp")
 MEDIUM = Rendition("medium.jpg", 800, "image/jpeg")
 LARGE = Rendition("large.jpg", 2400, "image/jpeg")
 BY_FILE_NAME = {rendition.file_name: rendition for rendition in (THUMBNAIL, MEDIUM, LARGE)}
+
+
+def digest_of(file: IO[bytes]) -> str:
+    """Return the hash of a picture's file, under which its renditions are stored."""
+    file.seek(0)
+    return hashlib.file_digest(file, "sha256").hexdigest()[:32]  # type: ignore[arg-type]
 
 
 def is_whole(data: bytes) -> bool:

@@ -124,9 +124,9 @@ def best_header(rows: Sequence[Sequence[Any]], layout: Layout) -> int:
     best = min(range(len(rows)), key=lambda n: (len(layout.missing(rows[n])), -len(layout.locate(rows[n]))))
     header = rows[best]
     if missing := layout.missing(header):
-        raise columns_error(
-            f"No column is called {' or '.join(missing)}. The header must have {', '.join(layout.required)}."
-        )
+        lacks_ours = set(missing) & set(layout.required)
+        needed = f" The header must have {', '.join(layout.required)}." if lacks_ours else ""
+        raise columns_error(f"No column is called {' or '.join(missing)}.{needed}")
     headings = [plain(cell) for cell in header]
     for column, place in layout.locate(header).items():
         alike = places_of(layout.chosen[column], header) if column in layout.chosen else []

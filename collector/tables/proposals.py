@@ -19,7 +19,7 @@ NAMES = "filename|imagename|imagefile|stimul|picture$|photo$|painting|artwork$|a
 # Patterns for a heading in lower case and without punctuation, the likeliest first.
 LIKELY_HEADINGS = {
     "url": ["image.*(web|url|link)|primaryimage$", "image|picture|photo|thumb|media", "url|link"],
-    "file_name": [NAMES, "(object|image|img|item|work)id$", "^id$|^name$"],
+    "file_name": [NAMES, "(object|item|work)id$", "^id$", "(image|img)id$|^name$"],
     "painting": [NAMES, "(object|image|img|item|work)id$", "image|^img|^item$"],
     "emotion": ["emotion", "feel|mood|affect", "label|choice|sentiment|category"],
     "utterance": ["utterance|caption|explanation", "why|reason|comment|text$"],
@@ -38,8 +38,12 @@ def propose(table: FirstRows, layout: Layout, tests: Mapping[str, Test] = {}) ->
     """Return a heading for each of the layout's columns that the table has, or seems to have."""
     tests = CELL_TESTS | dict(tests)
     places = layout.locate(table.header)
+    # A column called "image" holds names in one table, and addresses in another.
+    is_addresses = "url" in layout.columns and "file_name" in places and _fits(table, places["file_name"], is_address)
+    if is_addresses and "file_name" not in layout.chosen:
+        del places["file_name"]
     proposed = dict(places)
-    for column in layout.columns:
+    for column in sorted(layout.columns, key=lambda column: column != "url"):
         if column in layout.chosen:
             continue
         free = [place for place, heading in enumerate(table.header) if heading and place not in proposed.values()]

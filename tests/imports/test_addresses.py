@@ -139,3 +139,21 @@ def test_a_preview_downloads_only_a_few(take, tmp_path, host):
 def test_a_column_that_holds_no_addresses_is_never_proposed_as_one(tmp_path):
     path = write_csv(tmp_path / "a.csv", [["11", "7b7a", "width: 6125"]], ["id", "image_id", "thumbnail"])
     assert "url" not in propose(first_rows(path, LAYOUT), LAYOUT)
+
+
+def test_slashes_in_an_inventory_number_stay_in_the_name(take, held, tmp_path, host):
+    numbers = ["1975/12", "RP-T/4/1", "RP-P/4/1"]
+    rows = [[number, host.add(f"/{seed}", jpeg(seed))] for seed, number in enumerate(numbers)]
+    take(write_csv(tmp_path / "a.csv", rows, ["file_name", "url"]), style="Prints")
+    assert set(held()) == {f"Prints/{number}" for number in numbers}
+
+
+def test_another_table_of_the_same_name_replaces_no_picture(take, tmp_path, host):
+    take(write_csv(tmp_path / "data.csv", [["1", host.add("/a", jpeg(1))]], ["file_name", "url"]))
+    with pytest.raises(InputError, match="a different picture than data/1"):
+        take(write_csv(tmp_path / "data.csv", [["1", host.add("/b", jpeg(2))]], ["file_name", "url"]))
+
+
+def test_a_column_called_image_is_proposed_for_what_it_holds(tmp_path):
+    path = write_csv(tmp_path / "a.csv", [["7", "https://museum.example/7.jpg"]], ["Object ID", "Image"])
+    assert propose(first_rows(path, LAYOUT), LAYOUT) == {"file_name": "Object ID", "url": "Image"}

@@ -6,6 +6,8 @@ import re
 import shutil
 from types import SimpleNamespace
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from django.conf import settings
 from django.core.files.storage import default_storage
@@ -19,7 +21,7 @@ from collector.core.errors import InputError
 from collector.core.storage import delete_folder, walk
 from collector.fetching.public_addresses import NOT_PUBLIC
 from collector.imports import drops, requests, uploads
-from collector.models import Annotation, Job, Source
+from collector.models import Annotation, Job, Painting, Source
 from tests.imports.test_zips import write_zip
 from tests.support.host import jpeg
 
@@ -157,7 +159,7 @@ def test_each_refusal_offers_the_control_that_mends_it(admin, tab, run_jobs, hel
         {"name": b"metadata.csv", "data": "file_name,title\na.jpg,Été\nb,c,d\n".encode("cp1252")},
     ]
     archive = write_zip(tmp_path / "works.zip", *members).read_bytes()
-    tab("data").press("Import paintings", packed=SimpleUploadedFile("works.zip", archive))
+    tab("data").press("Import paintings", pictures=drop(admin, {"works.zip": archive}))
     for label, typed in [
         ("Try again with this", {"name_encoding": "cp866"}),
         ("Try again with this", {}),
@@ -172,11 +174,11 @@ def test_each_refusal_offers_the_control_that_mends_it(admin, tab, run_jobs, hel
     assert "pill failed" not in tab("data").text
 
 
-def test_a_museums_table_gets_its_template_on_the_columns_page(tab, run_jobs, held, host, monkeypatch):
+def test_a_museums_table_gets_its_template_on_the_columns_page(admin, tab, run_jobs, held, host, monkeypatch):
     monkeypatch.setattr("collector.fetching.public_addresses.is_public", lambda address: address == "127.0.0.1")
     host.add("/7b.jpg", jpeg(1))
-    table = SimpleUploadedFile("artworks.csv", b"main_reference_number,image_id,artist_title\n1887.234,7b,W. S.\n")
-    tab("data").press("Import paintings", packed=table)
+    table = b"main_reference_number,image_id,artist_title\n1887.234,7b,W. S.\n"
+    tab("data").press("Import paintings", pictures=drop(admin, {"artworks.csv": table}))
     run_jobs()
     tab("columns", Job.objects.get(state="failed").pk).press("Preview", url_template=f"{host.url}/{{image_id}}.jpg")
     run_jobs()
@@ -187,10 +189,10 @@ def test_a_museums_table_gets_its_template_on_the_columns_page(tab, run_jobs, he
 
 
 def test_neither_the_console_nor_the_api_reaches_a_private_address_or_reads_a_servers_table(
-    tab, api, run_jobs, host, tmp_path
+    admin, tab, api, run_jobs, host, tmp_path
 ):
     table = f"file_name,url\na,{host.add('/a.jpg', jpeg(1))}\n".encode()
-    tab("data").press("Import paintings", packed=SimpleUploadedFile("a.csv", table))
+    tab("data").press("Import paintings", pictures=drop(admin, {"a.csv": table}))
     tab("data").press("Import paintings", place=host.add("/a.csv", table))
     assert api().post("imports/paintings", {"address": f"{host.url}/b.csv"}).status_code == 202
     assert api().post("imports/paintings", {"address": host.url, "public_only": False}).status_code == 422
@@ -239,3 +241,47 @@ def test_an_import_that_was_queued_before_an_upgrade_runs(db, run_jobs, held, tm
     arguments = {"folder": str(tmp_path), "upload": sheet, "encoding": "utf-8", "dry_run": False}
     Job.objects.create(kind="import_paintings", lane="heavy", arguments=arguments)
     assert (run_jobs(), held()) == ([], {"Oils/a": {"title": "Dawn"}})
+
+
+def test_a_second_loose_picture_of_one_name_replaces_the_first_only_when_asked(admin, tab, run_jobs):
+    for seed in (1, 2):
+        dropped = drop(admin, {"IMG_1.jpg": jpeg(seed)})
+        tab("data").press("Import paintings", pictures=dropped)
+        errors = run_jobs()
+    assert "a different picture than uploaded/IMG_1; to add it, give it a style" in errors[0]
+    tab("data").press("Import paintings", pictures=dropped, style="uploaded")
+    run_jobs()
+    assert "Replaced by a different picture: 1 (uploaded/IMG_1)" in tab("data").text
+
+
+def test_a_table_by_itself_describes_the_stored_pictures(admin, tab, run_jobs, held):
+    tab("data").press("Import paintings", pictures=drop(admin, {"Oils/a.jpg": jpeg(1), "Inks/a.jpg": jpeg(2)}))
+    tab("data").press("Import paintings", file=SimpleUploadedFile("titles.csv", b"file_name,title\nOils/a,Dawn\n"))
+    assert (run_jobs(), held()) == ([], {"Oils/a": {"title": "Dawn"}, "Inks/a": {}})
+
+
+def test_the_column_of_pictures_is_chosen_on_the_columns_page(admin, tab, run_jobs, tmp_path):
+    cells = {"mask": [{"bytes": jpeg(1, (50, 50))}], "photo": [{"bytes": jpeg(2, (70, 50))}]}
+    pq.write_table(pa.table(cells), tmp_path / "a.parquet")
+    tab("data").press("Preview", pictures=drop(admin, {"a.parquet": (tmp_path / "a.parquet").read_bytes()}))
+    run_jobs()
+    assert "not used: photo" in tab("data").text
+    tab("columns", Job.objects.get(kind="import_paintings").pk).press("Import", image="photo")
+    assert (run_jobs(), Painting.objects.get().width) == ([], 70)
+
+
+@pytest.mark.parametrize(
+    ("lines", "columns"),
+    [
+        (slice(1, None), {}),
+        (slice(None), {"painting": "Stimulus", "emotion": "RecipientEmail"}),
+        (slice(None), {"painting": "Stimulus", "emotion": "Q1", "art_style": "IPAddress"}),
+        (slice(None), {"painting": "Stimulus", "emotion": "Q1", "language": "WorkerId"}),
+    ],
+)
+def test_a_missing_header_or_a_slip_in_the_mapping_stores_nobodys_address(gallery, run_jobs, lines, columns):
+    survey = "".join(SURVEY.replace("W-77", "5f0a1b2c3d4e5f6a7b8c9d0").splitlines(keepends=True)[lines])
+    upload = uploads.keep(SimpleUploadedFile("survey.csv", survey.encode()))
+    requests.request_annotations(upload=upload, columns=list(columns.items()))
+    assert len(run_jobs()) == 1
+    assert not re.search(r"example\.org|203\.0|5f0a1b", str([*Job.objects.values(), *Painting.objects.values()]))

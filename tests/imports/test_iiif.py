@@ -158,3 +158,17 @@ ANY_JSON = st.recursive(
 def test_a_document_of_any_shape_reads_as_text_or_as_nothing(document):
     for part in [document, *canvases(document), *members(document)]:
         assert all(isinstance(cell, str) for cell in [*description(part).values(), *(image_on(part) or ())])
+
+
+def test_every_canvas_is_kept_when_the_users_column_names_the_whole_manifest(take, held, host):
+    items = [
+        canvas3(side, {"type": "Image", "id": host.add(f"/{side}", jpeg(len(side)))}) for side in ("front", "back")
+    ]
+    metadata = [{"label": {"en": ["Number"]}, "value": {"none": ["17"]}}]
+    address = host.add("/m", {"@context": V3, "type": "Manifest", "items": items, "metadata": metadata})
+    for added in (2, 0):
+        assert take(address, columns=[("file_name", "Number")], style="S")["added"] == added
+    assert {key[:9]: cells for key, cells in held().items()} == {
+        "S/17": {"title": "front"},
+        "S/17-back": {"title": "back"},
+    }

@@ -1,6 +1,8 @@
 """What holds for every kind of source."""
 
+import shutil
 import zipfile
+from itertools import permutations
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -89,7 +91,9 @@ def test_every_source_previews_imports_repeats_and_is_undone_alike(source, held)
     assert dict(Painting.objects.values_list("key", "digest")) == digests
 
 
-def test_every_source_resumes_where_it_was_interrupted(source, held, host):
+def test_every_source_resumes_where_it_was_interrupted(source, held, host, monkeypatch):
+    monkeypatch.setattr("collector.imports.picture_files.SECONDS_PER_STEP", 999)
+
     def interrupt(step, done, total):
         if "pictures" in step and done > 66:
             raise KeyboardInterrupt
@@ -150,3 +154,33 @@ def test_a_metadata_table_is_read_through_the_users_columns(take, held, tmp_path
     assert "Likely: --column file_name='Object ID'" in refusal.value.by_command
     take(tmp_path / "Scans", metadata=sheet, columns=[("file_name", "Object ID"), ("title", "object name")])
     assert held() == {"Scans/17": {"title": "Dawn", "Title (2)": "Not this", "Year": "1889"}}
+
+
+def test_slow_pictures_are_stored_as_they_come(take, held, tmp_path, host, monkeypatch):
+    monkeypatch.setattr("collector.imports.picture_files.SECONDS_PER_STEP", -1)
+    stored_by_then = []
+    take(
+        as_addresses(tmp_path, host),
+        progress=lambda step, done, total: done == 6 and stored_by_then.append(len(held())),
+    )
+    assert stored_by_then == [5]
+
+
+@pytest.mark.parametrize("order", list(permutations(["test", "train", "validation"])))
+@pytest.mark.parametrize("form", ["imagefolder", "parquet"])
+def test_a_stored_picture_keeps_its_name_when_splits_with_namesakes_are_added(take, tmp_path, order, form):
+    before = {}
+    for seed, split in enumerate(order):
+        shutil.rmtree(tmp_path / "set", ignore_errors=True)  # every file is written again, as by a new download
+        for number, each in enumerate(order[: seed + 1]):
+            (folder := tmp_path / "set" / each / "cat").mkdir(parents=True)
+            if form == "imagefolder":
+                (folder / "1.jpg").write_bytes(jpeg(number))
+            else:
+                cells = {"image": [{"bytes": jpeg(number), "path": "1.jpg"}], "style": ["cat"], "version": [seed]}
+                pq.write_table(pa.table(cells), folder / f"{each}.parquet")
+        report = take(tmp_path / "set")
+        after = dict(Painting.objects.values_list("key", "digest"))
+        assert (counts(report), before.items() <= after.items()) == ((1, 0, seed, 0), True), split
+        before = after
+    assert len(set(before.values())) == 3

@@ -11,8 +11,6 @@
   let current = null; // the files that are being sent
   let pressed = null; // the button that waits for them
 
-  zone.hidden = false;
-  form.packed.closest("label").remove();
   if (form.pictures.value) say("Your files are still here.");
 
   function say(text, isWrong = false) {
@@ -46,11 +44,12 @@
   }
 
   function start(found) {
+    const instead = current || form.pictures.value ? ", in place of the earlier files" : "";
     stop();
     form.place.value = "";
     // In one order however they were picked, so that the server knows them again.
     const files = found.filter(({ path }) => !/(^|\/)\./.test(path)).sort((a, b) => (a.path < b.path ? -1 : 1));
-    send((current = { files }));
+    send((current = { files, instead }));
   }
 
   function sendLater(sending) {
@@ -86,7 +85,7 @@
     if (sending !== current) return;
     if (!answer) return refuse("You have been signed out. Reload the page and drop the same files: what has arrived is kept.");
     if (answer.error) return refuse(answer.error);
-    say(`Sending ${inWords(files)}.`);
+    say(`Sending ${inWords(files)}${sending.instead}.`);
 
     holder.replaceChildren(document.getElementById("drop-template").content.cloneNode(true));
     const widget = holder.firstElementChild;
@@ -111,7 +110,7 @@
     current = pressed = null;
     holder.replaceChildren();
     form.pictures.value = drop;
-    say(`Ready to import: ${inWords(sending.files)}.`);
+    say(`Ready to import: ${inWords(sending.files)}${sending.instead}.`);
     if (button) form.requestSubmit(button);
   }
 

@@ -15,9 +15,11 @@ class Command(DiptychCommand):
     def arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
             "source",
+            nargs="?",
+            default="",
             metavar="SOURCE",
             help="A folder or zip of STYLE/NAME.jpg, Parquet with pictures, a table of addresses, or a IIIF manifest "
-            "or collection. A path, or the http address of a file.",
+            "or collection. A path, or the address of a file. With none, --metadata describes the stored pictures.",
         )
         parser.add_argument(
             "--metadata",

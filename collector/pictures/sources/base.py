@@ -1,12 +1,12 @@
 """What a source of pictures supplies."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import IO
+from typing import IO, NamedTuple
 
 from collector.core.progress import Progress
 from collector.fetching.downloader import Downloader
@@ -17,13 +17,22 @@ from collector.tables.layout import Layout
 Opener = Callable[[], IO[bytes]]  # called in another thread; an InputError or OSError skips the picture
 
 
+class MappedTable(NamedTuple):
+    """The table whose columns the user maps."""
+
+    path: Path
+    layout: Layout
+    encoding: str
+    picture_columns: Sequence[str] = ()  # of Parquet, with the one that is read first
+
+
 class Workspace(ExitStack):
     """What sources keep open during one import."""
 
     def __init__(self, options: SourceOptions) -> None:
         super().__init__()
         self.options = options
-        self.table: tuple[Path, Layout, str] | None = None  # whose columns the user maps, with its encoding
+        self.table: MappedTable | None = None
 
     @cached_property
     def scratch(self) -> Path:

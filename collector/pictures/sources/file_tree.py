@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from collector.core.errors import InputError
 from collector.pictures.decoding import FORMATS_IN_WORDS
-from collector.pictures.names import COMMON_SUFFIXES, PICTURE_SUFFIXES, without_suffix
+from collector.pictures.names import COMMON_SUFFIXES, LOOSE, PICTURE_SUFFIXES, without_suffix
 from collector.pictures.sources.base import PictureSource
 from collector.pictures.sources.listing import Listing, PictureFile, shown
 
@@ -44,19 +44,12 @@ def list_tree(
             style = (source.options.style if is_loose else "") or path.parent.name.strip()
             picture = PictureFile(path, style, without_suffix(path.name), place=entry.place, label=label)
             picture.depth, picture.stamp = max(1, len(entry.parts) - 1), entry.stamp
-            _part_splits(picture, listing)
+            picture.may_replace = not (is_loose and root.name == LOOSE and not source.options.style)
+            if (split := path.parent.parent.name).lower() in SPLITS:  # train/cat/1.jpg is not test/cat/1.jpg
+                picture.names = picture.name, f"{split}-{picture.name}"
             listing.add(picture)
     if not listing.by_key and not listing.skipped:
         packed = any(name.lower().endswith((".zip", ".parquet")) for name in listing.ignored)
         advice = " Import each zip file by itself, and Parquet files without a zip around them." if packed else ""
         raise InputError(f"{source.name} holds no {FORMATS_IN_WORDS} files.{advice}")
     return listing
-
-
-def _part_splits(picture: PictureFile, listing: Listing) -> None:
-    """Tell train/cat/1.jpg from test/cat/1.jpg, by putting its split before the name of the second."""
-    earlier = listing.by_key.get(listing.key_of(picture.art_style, picture.name))
-    if earlier and picture.depth > 1:
-        splits = [each.path.parent.parent.name for each in (picture, earlier)]
-        if splits[0] != splits[1] and {split.lower() for split in splits} <= SPLITS:
-            picture.name = f"{splits[0]}-{picture.name}"

@@ -49,7 +49,7 @@ def _stamp(entry: os.DirEntry[str]) -> str:
     try:
         status = entry.stat()
     except OSError:  # opening it will say why
-        return ""
+        return "unreadable"
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns % 10**12}"
 
 

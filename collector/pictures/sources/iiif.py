@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import IO, NamedTuple
 from urllib.parse import unquote
 
+import polars as pl
+
 from collector.core.errors import InputError
 from collector.core.progress import Progress
 from collector.fetching.addresses import without_secrets
@@ -70,6 +72,8 @@ class Iiif(RemoteSource):
             causes = [f"  {item['file']}: {item['reason']}" for item in self.unread.skipped[:20]]
             raise InputError("\n".join([f"{self.name} has no canvas that can be read.", *causes]))
         table = read_rows(self, path, LAYOUT.mapped(self.options.columns))
+        table.extra_cells = table.extra_cells.filter(pl.col("column") != "file_name (2)")  # our own, if it is not used
+        table.extra_columns = [column for column in table.extra_columns if column != "file_name (2)"]
         listing = list_rows(self, table, self._locate, lambda line: self.found[line - 1][1])
         listing.skipped += self.unread.skipped
         return listing
@@ -135,6 +139,8 @@ class Iiif(RemoteSource):
         if not (image := self.found[picture.line - 1][0]):
             return False
         picture.place, picture.stamp = image, stamp_of(_identity(image))
+        if picture.name != _name(image):  # the user's column names a whole manifest, and not each canvas
+            picture.names = picture.name, f"{picture.name}-{_name(image)}".lstrip("-")
         picture.label = without_secrets(image.service or image.address)[:300]
         return True
 

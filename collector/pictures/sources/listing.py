@@ -10,7 +10,7 @@ from collector.pictures.names import aliases, painting_key
 from collector.tables.layout import Table
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class PictureFile:
     path: PurePath  # by which the rows of a metadata table find it
     art_style: str
@@ -22,7 +22,8 @@ class PictureFile:
     stamp: str = ""  # differs whenever the file may have changed
     line: int = 0  # of its row, if the source is a table
     follows_stamp: bool = False  # it is the stored painting of this name and stamp, even one of another style
-    is_numbered: bool = False  # its name is only its place in the source, which says nothing of what it shows
+    names: tuple[str, ...] = ()  # the name that it wants and a spare one, if others may want the first too
+    may_replace: bool = True  # false where Diptych chose its name or style, which another picture may have got too
     problem: str = ""
     namesakes: list[PurePath] = field(default_factory=list)  # skipped, since they have its style and name
 
@@ -52,7 +53,14 @@ class Listing:
 
     def add(self, picture: PictureFile) -> None:
         """List the picture, unless an earlier one has its style and name."""
-        picture.key = key = self.key_of(picture.art_style, picture.name)
+        picture.key = self.key_of(picture.art_style, picture.name)
+        if (
+            picture.names
+            and (earlier := self.by_key.get(picture.key))
+            and earlier.names[1:] not in ((), picture.names[1:])
+        ):
+            self.rename(picture, picture.names[1])
+        key = picture.key
         if key != key.encode(errors="replace").decode():
             self.skip(picture.shown, "its name is not valid UTF-8; rename it")
         elif earlier := self.by_key.get(key):
@@ -60,6 +68,11 @@ class Listing:
             earlier.namesakes.append(picture.path)
         else:
             self.by_key[key] = picture
+
+    def rename(self, picture: PictureFile, name: str) -> None:
+        picture.name, picture.key = name, self.key_of(picture.art_style, name)
+        if picture.line:  # it has no file, so a table of metadata knows it by its name
+            picture.path = PurePath("/", picture.art_style, name.replace("/", "_"))
 
     def skip(self, what: str | PurePath, reason: str) -> None:
         self.skipped.append({"file": shown(what), "reason": shown(reason)})

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from pathlib import Path, PurePath, PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import IO, Any, NamedTuple
 
 import polars as pl
@@ -90,6 +90,7 @@ class ParquetPictures(PictureSource):
                 if wanted not in candidates:
                     raise columns_error(f"{path.name} has pictures in {' and '.join(candidates)}, and not in {wanted}.")
                 column = wanted
+            self.picture_columns = sorted(candidates, key=lambda name: name != column)
             frame, paths = shards.read_metadata(file), shards.read_paths(file, column)
             self.has_classes |= "label" in shards.class_names(file.schema_arrow)
         shard = Shard(path, name, column, sha256_of(path)[:24])
@@ -108,8 +109,9 @@ class ParquetPictures(PictureSource):
         layout = replace(SHEET_LAYOUT, keeps_blank_rows=True)
         if self.has_classes:  # what would be the folder's name in the imagefolder layout
             layout = replace(layout, columns={**layout.columns, "style": [*layout.columns["style"], "label"]})
-        table = read_rows(self, path, layout.mapped(pair for pair in self.options.columns if plain(pair[0]) != "image"))
-        self.taken: set[tuple[str, str]] = set()
+        layout = layout.mapped(pair for pair in self.options.columns if plain(pair[0]) != "image")
+        table = read_rows(self, path, layout, picture_columns=self.picture_columns)
+        table.unused_columns += self.picture_columns[1:]
         folder = self.path.absolute()
         style = style_from_name(folder.parent if folder.name == "data" else folder)
         return list_rows(self, table, self._locate, lambda line: style)
@@ -119,10 +121,7 @@ class ParquetPictures(PictureSource):
         picture.stamp = f"{place.shard.digest}:{place.shard.column[:12]}:{place.row}"
         picture.label = f"{place.shard.path.name} row {place.row}"
         # The names that Hugging Face keeps have lost their folders, so they may repeat.
-        if not picture.name or (picture.art_style, picture.name) in self.taken:
-            picture.name, picture.is_numbered = without_suffix(place.numbered_name), True
-            picture.path = PurePath("/", picture.art_style, picture.name)
-        self.taken.add((picture.art_style, picture.name))
+        picture.names, picture.may_replace = (picture.name, without_suffix(place.numbered_name)), False
         return True
 
     def open_pictures(self, pictures: list[PictureFile]) -> Iterator[tuple[PictureFile, Opener]]:

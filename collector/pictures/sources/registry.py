@@ -13,6 +13,7 @@ from collector.pictures.sources.base import PictureSource, Workspace
 from collector.pictures.sources.folder import Folder
 from collector.pictures.sources.iiif import Iiif
 from collector.pictures.sources.parquet_pictures import ParquetPictures
+from collector.pictures.sources.stored import StoredPictures
 from collector.pictures.sources.zip_file import Zip
 from collector.tables.limits import MAX_BYTES
 
@@ -23,6 +24,8 @@ WHOLE_SOURCE = Limits(MAX_BYTES, 3600, "application/ld+json,application/json;q=0
 
 def source_at(place: Path | str, workspace: Workspace, *, name: str = "") -> PictureSource:
     """Return the source at a path or an address. `name` stands for it in messages."""
+    if not place:
+        return StoredPictures(Path(), "the stored pictures", workspace)
     if is_address(str(place)):
         name = without_secrets(str(place))
         path = _downloaded(str(place), name, workspace)

@@ -47,6 +47,7 @@ class Zip(PictureSource):
         for picture in listing.pictures:
             # A browser renames a second download, which would otherwise give loose pictures another style.
             picture.follows_stamp = len(picture.path.parts) == 3
+            picture.may_replace = not picture.follows_stamp or bool(self.options.style)
         return listing
 
     def _entries(self, listing: Listing) -> Iterator[Entry]:
