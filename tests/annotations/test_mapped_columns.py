@@ -136,7 +136,9 @@ def test_the_same_file_again_fills_in_raters_and_columns_and_undo_takes_them_out
     assert preview | {"source": named["source"]} == named
     wider = add(survey, RATER, keep=["Q1_1"])
     assert [(each["added"], each["filled_in"]) for each in (named, wider)] == [(0, 3), (0, 3)]
-    for again in (add(survey), add(survey, RATER, keep=["Q1_1"])):
+    with pytest.raises(InputError, match='with "Q1_1" kept. To take that out of the dataset, undo import'):
+        add(survey, RATER)
+    for again in (add(survey, keep=["Q1_1"]), add(survey, RATER, keep=["Q1_1"])):
         assert (again["already_held"], again["source"], kept()) == (3, None, [["4"], [None], ["2"]])
     undo_import(wider["source"])
     assert (kept(), in_dataset().exclude(rater=None).count()) == ([None] * 3, 3)

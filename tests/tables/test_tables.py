@@ -145,7 +145,7 @@ def test_another_encoding_is_named_and_read_when_given(tmp_path, encoding):
         ("a.7z", b"7z\xbc\xaf\x27\x1c", "Unpack it first"),
         ("a.xlsx", "not a workbook", "cannot be read"),
         ("a.parquet", "not parquet", "cannot be read"),
-        ("a.csv.gz", gzip.compress(b"a" * 50_000_000), "longer than the limit"),
+        ("a.csv.gz", gzip.compress(b"a" * 50_000_000, mtime=0), "longer than the limit"),
     ],
     ids=lambda value: str(value)[:20],
 )
