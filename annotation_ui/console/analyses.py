@@ -70,9 +70,8 @@ def _disagreement(findings: Findings) -> dict[str, Any]:
                 .filter(assignment__among=ids)
                 .select_related("painting", "participant", "assignment__dissent")
             )
-            lists.append(
-                (title, people[kind]["count"], sorted(answers, key=lambda answer: ids.index(answer.assignment_id)))
-            )
+            listed = sorted(answers, key=lambda answer: ids.index(answer.assignment_id))
+            lists.append((title, people[kind]["count"], people[kind].get("imported", 0), listed))
     return {"maps": maps, "lists": lists}
 
 

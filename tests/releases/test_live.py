@@ -234,3 +234,9 @@ print(issue_token(User.objects.create_superuser("admin"), "notebook", "read"))""
     assert len(read()) == size + 1
     assert np.stack(read("embeddings.parquet").embedding).shape == (40, 512)
     assert site.query("SELECT COUNT(*) FROM collector_painting WHERE split <> ''") == [(0,)]
+
+
+def test_a_painting_is_found_with_or_without_its_style(gallery, reader):
+    by_name, by_both = (live(reader, f"annotations.parquet?painting={each}") for each in (gallery[0].name, gallery[0]))
+    assert by_name.height > 0
+    assert by_both.equals(by_name)

@@ -27,7 +27,7 @@ class Filters(BaseModel):
     )
     split: list[Literal["train", "val", "test", "test_40"]] = []
     art_style: list[str] = []
-    painting: list[str] = Field(default=[], description="A painting's name, without its style.")
+    painting: list[str] = Field(default=[], description="A painting's name, or its style/name.")
     participant: list[str] = Field(default=[], description="A pseudonym.")
     since: datetime.date | None = Field(default=None, description="The first day to include.")
     until: datetime.date | None = Field(default=None, description="The last day to include.")
@@ -49,7 +49,11 @@ class Filters(BaseModel):
         return self.model_copy(update={"emotion": keys, "language": languages})
 
     def conditions(self) -> list[pl.Expr]:
-        found = [pl.col(name).is_in(values) for name, values in self if isinstance(values, list) and values]
+        listed = {name: values for name, values in self if isinstance(values, list) and values}
+        found = [pl.col(name).is_in(values) for name, values in listed.items() if name != "painting"]
+        if self.painting:
+            full_name = pl.col("art_style") + "/" + pl.col("painting")
+            found.append(pl.col("painting").is_in(self.painting) | full_name.is_in(self.painting))
         if self.collected is not None:
             found.append(pl.col("source").is_null() == self.collected)
         if self.since:
