@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 PORT ?= 8000
 BIN := .venv/bin
 
@@ -6,8 +6,12 @@ BIN := .venv/bin
 
 install: .venv/installed
 
-.venv/installed: pyproject.toml
-	$(PYTHON) -m venv .venv
+# An environment that another Python made cannot be updated in place.
+.venv/created: .python-version
+	$(PYTHON) -m venv --clear .venv
+	touch $@
+
+.venv/installed: pyproject.toml .venv/created
 	$(BIN)/pip install --editable '.[dev]'
 	touch $@
 

@@ -33,7 +33,7 @@ def picture(request: HttpRequest, digest: str, file_name: str) -> HttpResponse:
         rendition = BY_FILE_NAME[file_name]
         with default_storage.open(rendition.path(digest)) as file:
             content = file.read()
-    except (KeyError, FileNotFoundError):
+    except KeyError, FileNotFoundError:
         raise Http404 from None
     # The address holds the content's digest, so it never goes stale.
     headers = {"Cache-Control": "private, max-age=2592000, immutable"}

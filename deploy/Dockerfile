@@ -1,5 +1,5 @@
 # Build from the repository's root: docker build -f deploy/Dockerfile .
-FROM python:3.11-slim
+FROM python:3.14-slim
 
 COPY . /source
 # The cache stays on the builder, so that an upgrade does not download PyTorch again.

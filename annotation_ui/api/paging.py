@@ -1,7 +1,7 @@
 """Long lists come a page at a time."""
 
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from django.db.models import QuerySet
 from ninja import Field, Schema
@@ -9,15 +9,13 @@ from pydantic import BaseModel
 
 from annotation_ui.console.forms import LARGEST_ID
 
-Item = TypeVar("Item")
-
 
 class Paging(Schema):
     offset: int = Field(0, ge=0, le=LARGEST_ID, description="How many to leave out at the start.")
     limit: int = Field(100, ge=1, le=1000)
 
 
-class Page(BaseModel, Generic[Item]):
+class Page[Item](BaseModel):
     count: int = Field(description="On all pages together.")
     items: list[Item]
 

@@ -53,7 +53,7 @@ class MergedForm(forms.ModelForm):
         data: Any = self.data.copy()  # type: ignore[attr-defined]
         try:
             seen = dict(json.loads(data.get("seen", "")))
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             seen = {}
         sent = {name: _version(self[name].data) for name in current}
         changed, conflicts = own_changes(sent, seen, json.loads(self.initial["seen"]))

@@ -63,7 +63,7 @@ class HideForm(forms.Form):
 def with_votes(paintings: Iterable[Painting]) -> list[tuple[Painting, dict[str, int]]]:
     paintings, labels = list(paintings), current_labels()
     sums: dict[int, Counter[str]] = defaultdict(Counter)
-    tallies = Tally.objects.filter(painting__in=[0, *paintings])
+    tallies = Tally.objects.filter(painting__in=[0, *(painting.pk for painting in paintings)])
     for pk, emotion, count in tallies.values_list("painting", "emotion", "count"):
         sums[pk].update({"votes": count, labels[emotion].get_pole_display(): count})
     return [(painting, sums[painting.pk]) for painting in paintings]

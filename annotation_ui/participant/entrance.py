@@ -1,7 +1,7 @@
 """From a link to a visit. One browser is one person, until they say otherwise."""
 
 from dataclasses import asdict, dataclass
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urlencode
 
 from django.core import signing
@@ -28,9 +28,6 @@ class Arrival:
     nonce: str
     after_visit: int | None = None  # "Do another set"
     replaces_person: int | None = None  # "Start as a different person"
-
-
-Signed = TypeVar("Signed", Entry, Arrival)
 
 
 def arrive(pages: Pages) -> HttpResponse | None:
@@ -148,7 +145,7 @@ def _sign(pages: Pages, value: Any) -> str:
     return signing.dumps(asdict(value), salt=f"{pages.study.token}:{type(value).__name__}")
 
 
-def _unsign(pages: Pages, signed: str, kind: type[Signed]) -> Signed:
+def _unsign[Signed: (Entry, Arrival)](pages: Pages, signed: str, kind: type[Signed]) -> Signed:
     try:
         return kind(**signing.loads(signed, salt=f"{pages.study.token}:{kind.__name__}", max_age=ENTRY_SECONDS))
     except signing.BadSignature:

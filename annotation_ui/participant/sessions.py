@@ -103,7 +103,7 @@ def writing_step(view: Step) -> View:
     def wrapper(request: HttpRequest, **arguments: Any) -> HttpResponse:
         try:
             return step(request, **arguments)
-        except (Http404, SuspiciousOperation):
+        except Http404, SuspiciousOperation:
             raise
         except Exception:
             if request.method != "POST":

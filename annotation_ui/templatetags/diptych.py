@@ -16,7 +16,7 @@ register = template.Library()
 
 
 @cache
-def _parser() -> "MarkdownIt":
+def _parser() -> MarkdownIt:
     from markdown_it import MarkdownIt
 
     # Raw HTML is escaped, script links are refused, and no picture loads from another host.

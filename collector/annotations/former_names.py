@@ -1,11 +1,11 @@
 """Knows a painting's own answers in an export that calls it by a name that it has since lost."""
 
+from itertools import batched
 from typing import NamedTuple
 
 import polars as pl
 
 from collector.annotations.erased_texts import erased_among
-from collector.core.database import batched
 from collector.models import Annotation, FormerName
 
 

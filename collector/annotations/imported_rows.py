@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from itertools import batched
 
 import polars as pl
 from django.db.models import IntegerField
@@ -11,7 +12,7 @@ from collector.annotations import tallies
 from collector.annotations.repeats import COLLECTED, mark_repeats, wrongly_marked
 from collector.annotations.signatures import without_signatures
 from collector.annotations.votes import Tallies, load_tallies
-from collector.core.database import batched, bulk_step
+from collector.core.database import bulk_step
 from collector.core.frames import read_frame
 from collector.models import Annotation, Source
 

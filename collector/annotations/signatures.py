@@ -1,11 +1,11 @@
 """Finds the explanations that participants signed with their recruiter's id. Only the console shows that id."""
 
 import re
+from itertools import batched
 
 import polars as pl
 from django.db.models import QuerySet
 
-from collector.core.database import batched
 from collector.core.frames import read_frame
 from collector.models import Annotation, Visit
 

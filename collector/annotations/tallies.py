@@ -1,13 +1,13 @@
 """Vote counts per painting. They are derived, and `recount` rebuilds them from the annotations."""
 
 from collections.abc import Iterable
-from itertools import groupby
+from itertools import batched, groupby
 from operator import itemgetter
 from typing import Any
 
 from django.db.models import Count, Q, QuerySet
 
-from collector.core.database import batched, bulk_step, execute, insert_from, on_postgres, prepared
+from collector.core.database import bulk_step, execute, insert_from, on_postgres, prepared
 from collector.labels.setup import current_labels
 from collector.models import Annotation, Painting, Source, Tally
 

@@ -23,11 +23,11 @@ class Voters(NamedTuple):
     contrastive: tuple[str, ...] = ()
 
     @classmethod
-    def speaking(cls, language: str) -> "Voters":
+    def speaking(cls, language: str) -> Voters:
         return cls((language,), (language,))
 
     @classmethod
-    def of(cls, study: Study) -> "Voters":
+    def of(cls, study: Study) -> Voters:
         """A study's own answers always count, or it could not move the balance that it steers by."""
         if not study.vote_languages:
             return cls()

@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import batched
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile
@@ -21,7 +22,7 @@ from collector.annotations.tallies import in_dataset
 from collector.backups.soundness import checksum, looks_whole, release_checksums
 from collector.backups.tables import dump_tables, load_tables
 from collector.core import home, results
-from collector.core.database import batched, exclusive, snapshot
+from collector.core.database import exclusive, snapshot
 from collector.core.errors import InputError
 from collector.core.progress import Progress
 from collector.models import Installation, Painting, PaintingChange, Release, Report, Speaker, Study
@@ -65,7 +66,8 @@ def _write(folder: Path, progress: Progress, *, needs_all: bool) -> dict[str, An
     (folder / DRAFT).touch(mode=0o600)
     fingerprint, made_at = _fingerprint(), timezone.now()  # before the snapshot, which has all that happened by then
     with ZipFile(folder / DRAFT, "w") as archive, snapshot():
-        contents = dump_tables(archive, progress) | {
+        contents: dict[str, Any] = {
+            **dump_tables(archive, progress),
             "format": FORMAT,
             "made_at": made_at.isoformat(),
             "installation": fingerprint,
@@ -189,7 +191,7 @@ def _read_contents(folder: Path) -> dict[str, Any]:
     try:
         with ZipFile(folder / DATABASE) as archive:
             return json.loads(archive.read(CONTENTS))
-    except (FileNotFoundError, NotADirectoryError, BadZipFile, KeyError, ValueError):
+    except FileNotFoundError, NotADirectoryError, BadZipFile, KeyError, ValueError:
         raise InputError(f"{folder} holds no readable backup.") from None
 
 

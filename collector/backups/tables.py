@@ -5,6 +5,7 @@ import json
 from collections.abc import Callable
 from datetime import datetime
 from decimal import Decimal
+from itertools import batched
 from typing import Any
 from zipfile import ZipFile
 
@@ -14,7 +15,7 @@ from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.models import Model
 
-from collector.core.database import Affects, batched, execute_many
+from collector.core.database import Affects, execute_many
 from collector.core.errors import InputError
 from collector.core.progress import Progress
 

@@ -29,7 +29,7 @@ class Cache:
     by_language: dict[str, Figures] = field(default_factory=dict)  # of those whose votes have not changed since
 
     @classmethod
-    def of_everything(cls, as_of: datetime, revision: str | None, studies: list[Study]) -> "Cache":
+    def of_everything(cls, as_of: datetime, revision: str | None, studies: list[Study]) -> Cache:
         cache = cls(as_of, revision, load_snapshot())
         adaptive = set(Study.running_contrastive().filter(order=Study.Order.ADAPTIVE))
         for study in studies:

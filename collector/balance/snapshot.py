@@ -26,10 +26,10 @@ class Snapshot:
     neighbours: np.ndarray
     paintings: pl.DataFrame  # id, art_style, has_picture, hidden
     tags: pl.DataFrame  # id, name
-    _balances: dict[Voters, "Balance"] = field(default_factory=dict)
+    _balances: dict[Voters, Balance] = field(default_factory=dict)
     _members: dict[int | None, np.ndarray] = field(default_factory=dict)
 
-    def balance(self, voters: Voters = EVERYBODY) -> "Balance":
+    def balance(self, voters: Voters = EVERYBODY) -> Balance:
         """The balance among these voters, which is kept and follows later answers."""
         if voters not in self._balances:
             self._balances[voters] = Balance(self, self.tallies.votes(voters))

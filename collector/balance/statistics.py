@@ -75,7 +75,7 @@ def follow_answers(*, progress: Progress = silent) -> None:
 
 def _steer(study: Study, cache: Cache) -> dict[str, Any]:
     """Plan the study's next anchors, or close it at its target. Returns its figures."""
-    figures = cache.figures[study.pk] | {"over_time": None}
+    figures: dict[str, Any] = {**cache.figures[study.pk], "over_time": None}
     if study.shows_neighbours:
         balance = cache.snapshot.balance(Voters.of(study))
         figures["bias"] = balance.bias(balance.scope(study))

@@ -67,7 +67,7 @@ class Scale(Table):
     high_name: Words = {}
 
     @model_validator(mode="after")
-    def _has_points(self) -> "Scale":
+    def _has_points(self) -> Scale:
         if not 2 <= self.high - self.low + 1 <= MOST_POINTS:
             raise ValueError(f"A scale has 2 to {MOST_POINTS} points, from low up to high")
         self.model_fields_set.update(["low", "high"])  # stored, so that no later default can change them

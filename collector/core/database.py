@@ -11,8 +11,8 @@ from contextvars import ContextVar
 from datetime import datetime
 from enum import StrEnum, auto
 from functools import cache
-from itertools import chain, groupby, islice
-from typing import Any, TypeVar
+from itertools import batched, chain, groupby
+from typing import Any
 from weakref import WeakKeyDictionary
 
 from django.conf import settings
@@ -21,8 +21,6 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import BigIntegerField, Func, Model, QuerySet
 
 from collector.core import home
-
-T = TypeVar("T")
 
 _prepared: WeakKeyDictionary[Any, dict[str, str]] = WeakKeyDictionary()  # for each connection
 
@@ -201,9 +199,3 @@ def note_growth(*tables: str) -> None:
     """Tell PostgreSQL of a bulk load. Until autovacuum comes by, it would plan for the tables as they were."""
     if on_postgres():
         execute(f"ANALYZE {', '.join(tables)}")
-
-
-def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
-    iterator = iter(items)
-    while batch := list(islice(iterator, size)):
-        yield batch

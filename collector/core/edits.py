@@ -3,9 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping
-from typing import Any, TypeVar
-
-Key = TypeVar("Key")
+from typing import Any
 
 
 def version_of(content: Any) -> str:
@@ -13,7 +11,7 @@ def version_of(content: Any) -> str:
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
 
 
-def own_changes(
+def own_changes[Key](
     sent: Mapping[Key, Any], seen: Mapping[Key, Any], current: Mapping[Key, Any]
 ) -> tuple[list[Key], list[Key]]:
     """The keys that the user changed, and apart from them those that somebody else has changed differently.

@@ -12,7 +12,7 @@ class InputError(Exception):
         super().__init__(message)
         self.by_command, self.details = by_command, details
 
-    def about(self, subject: str) -> "InputError":
+    def about(self, subject: str) -> InputError:
         """Return the same error, said of this file or address."""
         return InputError(f"{subject}: {self}", by_command=self.by_command, details=self.details)
 

@@ -46,7 +46,7 @@ class Kind(StrEnum):
     manner: str
     handler: str
 
-    def __new__(cls, stored_as: str, lane: str = "", manner: str = "", handler: str = "") -> "Kind":
+    def __new__(cls, stored_as: str, lane: str = "", manner: str = "", handler: str = "") -> Kind:
         kind = str.__new__(cls, stored_as)
         kind._value_, kind.lane, kind.manner, kind.handler = stored_as, lane, manner, f"collector.{handler}"
         return kind

@@ -132,7 +132,7 @@ def _heartbeat(job: QuerySet[Job], lane: str) -> Iterator[Progress]:
                     job.update(heartbeat_at=timezone.now(), **latest)
                     if lane:
                         mark_alive(lane)
-            except (DatabaseError, InterfaceError):
+            except DatabaseError, InterfaceError:
                 connection.close()
         connection.close()
 

@@ -30,7 +30,7 @@ def dataset_size() -> int:
     return Tally.objects.aggregate(size=Sum("count", default=0))["size"]
 
 
-def publish(name: str, findings: dict[str, Any], table: "pl.DataFrame", **files: bytes) -> dict[str, Any]:
+def publish(name: str, findings: dict[str, Any], table: pl.DataFrame, **files: bytes) -> dict[str, Any]:
     """Store an analysis's findings and files, in place of its earlier ones.
 
     An analysis whose files list people's answers puts its own options in the findings, as `redo_on_erasure`.

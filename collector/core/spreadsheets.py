@@ -30,15 +30,15 @@ def restored(text: str) -> str:
     return ADDED_APOSTROPHE.sub("", text)
 
 
-def defused_columns(rows: "pl.DataFrame") -> "pl.DataFrame":
+def defused_columns(rows: pl.DataFrame) -> pl.DataFrame:
     return _in_text_columns(rows, defused)
 
 
-def restored_columns(rows: "pl.DataFrame") -> "pl.DataFrame":
+def restored_columns(rows: pl.DataFrame) -> pl.DataFrame:
     return _in_text_columns(rows, restored)
 
 
-def _in_text_columns(rows: "pl.DataFrame", change: Callable[[str], str]) -> "pl.DataFrame":
+def _in_text_columns(rows: pl.DataFrame, change: Callable[[str], str]) -> pl.DataFrame:
     import polars as pl
 
     suspects = rows.select(pl.col(pl.String).filter(pl.col(pl.String).str.contains(MAY_CHANGE)).implode())

@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from decimal import Decimal
+from itertools import batched
 
 from django.db.models import Count, Q, QuerySet, Sum
 from django.utils import timezone
 
-from collector.core.database import Affects, batched, writing
+from collector.core.database import Affects, writing
 from collector.core.edits import version_of
 from collector.core.errors import Conflict, InputError
 from collector.crowd import inclusion, ledger, pay

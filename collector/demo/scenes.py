@@ -45,7 +45,8 @@ class Canvas:
     def ridge(self, level: float, height: float, fill: Colour, *, waves: float, sharp: bool = False) -> np.ndarray:
         xs = np.linspace(0, 1, 120)
         curves = [np.sin(xs * waves * 2.1**n + self.between(0, 6.3)) / 2**n for n in range(4 if sharp else 2)]
-        ys = level - height * sum(1 / 2**n - 2 * np.abs(curve) if sharp else curve for n, curve in enumerate(curves))
+        layers = [1 / 2**n - 2 * np.abs(curve) if sharp else curve for n, curve in enumerate(curves)]
+        ys = level - height * np.sum(layers, axis=0)
         outline = list(zip(xs * self.width, ys * self.height, strict=True))
         self.draw.polygon([*outline, (self.width, self.height), (0, self.height)], fill)
         return np.asarray(ys)
@@ -238,7 +239,7 @@ def flowers(canvas: Canvas) -> None:
             mix("#3f7233", mood.near, 0.4),
         )
     belly = canvas.between(0.04, 0.08)
-    side = [(0.05 + belly * math.sin(t * 2.9) ** 2, t * 0.3) for t in np.linspace(0, 1, 16)]
+    side = [(0.05 + belly * math.sin(t * 2.9) ** 2, t * 0.3) for t in np.linspace(0, 1, 16).tolist()]
     canvas.oval(x + 0.04, 0.88, 0.15, 0.025, mix(mood.near, "#000000", 0.5))
     canvas.shape(x, 0.58, 1, side + [(-dx, dy) for dx, dy in side[::-1]], mix(mood.water, mood.light, 0.3))
     canvas.shape(x, 0.58, 1, [(dx * 0.45, dy) for dx, dy in side] + side[::-1], mix(mood.water, mood.near, 0.3))

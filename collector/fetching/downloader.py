@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from importlib.metadata import version
 from tempfile import SpooledTemporaryFile
-from typing import IO, Any, NamedTuple, TypeVar
+from typing import IO, Any, NamedTuple
 
 import aiohttp
 import httpx
@@ -17,9 +17,6 @@ from collector.core.errors import InputError
 from collector.fetching.addresses import host_of, parsed
 from collector.fetching.hosts import Host, TryLater, seconds_asked
 from collector.fetching.public_addresses import NOT_PUBLIC, public_socket
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 MOST_AT_ONCE, MOST_WAITING = 64, 32
 MOST_REDIRECTS, MOST_TRIES = 10, 4
@@ -47,7 +44,7 @@ class Downloader(AbstractContextManager["Downloader"]):
         self.connections, self.wait, self.public_only = connections, wait, public_only
         self.hosts: dict[str, Host] = {}
 
-    def __enter__(self) -> "Downloader":
+    def __enter__(self) -> Downloader:
         with ExitStack() as stack:
             self.portal = stack.enter_context(start_blocking_portal())
             self.session = stack.enter_context(self.portal.wrap_async_context_manager(self.portal.call(self._session)))
@@ -68,7 +65,7 @@ class Downloader(AbstractContextManager["Downloader"]):
             trust_env=not self.public_only,  # a proxy would dial addresses that were never checked
         )
 
-    def each(
+    def each[Item, Result](
         self, items: Sequence[Item], address_of: Callable[[Item], str], work: Callable[[Item], Awaitable[Result]]
     ) -> Iterator[tuple[Item, Result | InputError]]:
         """Yield each item with the result of its work, or its error, as they finish."""

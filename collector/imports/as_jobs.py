@@ -44,7 +44,8 @@ def import_source(
     **options: Any,
 ) -> dict[str, Any]:
     """Import a `folder` on the server, an `address` or uploaded `pictures`, with the `upload` as their metadata."""
-    how, table = SourceOptions(**options | {"public_only": True}), dict[str, Any]()
+    options["public_only"] = True
+    how, table = SourceOptions(**options), dict[str, Any]()
     if folder and not Path(folder).is_dir() and not folder.lower().endswith(SERVER_FILES):
         raise InputError(f"{folder} is not a folder, a zip file or a Parquet file on the server. Upload a table.")
 

@@ -1,12 +1,13 @@
 """Records what an import of pictures or metadata overwrote, and puts it back."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import batched
 from typing import Any
 
 from django.db.models import Q
 
 from collector.annotations.merging import undo_joins
-from collector.core.database import batched, bulk_step, writing
+from collector.core.database import bulk_step, writing
 from collector.core.errors import InputError
 from collector.models import (
     Alias,
@@ -105,7 +106,7 @@ def _refuse_if_a_study_would_shrink(changes: list[PaintingChange]) -> None:
                 raise InputError(f"The study {study} is limited by {column}, which this import set. Close it first.")
 
 
-def _earlier_metadata(changes: list[PaintingChange]) -> dict[int, dict[str, Any]]:
+def _earlier_metadata(changes: Sequence[PaintingChange]) -> dict[int, dict[str, Any]]:
     """Return each painting's metadata from before these changes, which are given newest first."""
     earlier: dict[int, dict[str, Any]] = {}
     for change in changes:

@@ -1,9 +1,10 @@
 """Stores what a table of metadata changes."""
 
+from itertools import batched
 from typing import Any
 
 from collector.annotations import merging
-from collector.core.database import batched, bulk_step, exclusive, note_growth
+from collector.core.database import bulk_step, exclusive, note_growth
 from collector.imports.change_log import ChangeLog
 from collector.imports.sheet_reading import Sheet
 from collector.models import Alias, Painting, PaintingChange

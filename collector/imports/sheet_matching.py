@@ -30,7 +30,7 @@ def match_rows(rows: list[tuple[str, str]], pictures: list[PictureFile]) -> list
         by_name[_folded(without_suffix(picture.path.name))].append(picture)
     references = [_parsed(*row) for row in rows]
     namesakes = [by_name.get(_folded(without_suffix(each.file_name)), []) for each in references]
-    matches = list(map(_candidates, references, namesakes))
+    matches = list(map(_candidates, references, namesakes, strict=True))
     pairs = [(reference, picture) for reference, found in zip(references, matches, strict=True) for picture in found]
 
     # A full path may be from another machine, where the imported folder had another name. That name counts only in

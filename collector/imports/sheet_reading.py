@@ -60,7 +60,7 @@ class Sheet:
                 if not picture.line:  # or the list of skipped pictures names the row already
                     self.mismatches.append((row["line"], f"its picture, {picture.path.name}, was skipped"))
 
-    def add(self, other: "Sheet") -> None:
+    def add(self, other: Sheet) -> None:
         """Take in another table, whose cells win."""
         spelled = {column.casefold(): column for column in [*other.extra_columns, *self.extra_columns]}
         for key, row in other.rows.items():

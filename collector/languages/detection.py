@@ -82,14 +82,14 @@ def language_of(text: str, page_language: str) -> str:
     return likeliest if probabilities[likeliest] >= PROBABILITY_TO_NAME else UNDETERMINED
 
 
-def load_model() -> "LanguageIdentifier":
+def load_model() -> LanguageIdentifier:
     """Loads the model, once. A server that calls this before it forks spares each process the wait."""
     with _loading:
         return _model()
 
 
 @cache
-def _model() -> "LanguageIdentifier":
+def _model() -> LanguageIdentifier:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
     return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)

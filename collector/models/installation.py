@@ -28,7 +28,7 @@ class Installation(models.Model):
         constraints = [models.CheckConstraint(condition=models.Q(id=1), name="one_installation")]
 
     @classmethod
-    def get(cls) -> "Installation":
+    def get(cls) -> Installation:
         return cls.objects.get_or_create(pk=1)[0]
 
     def keyed_hash(self, *parts: str) -> str:

@@ -157,7 +157,7 @@ class Study(models.Model):
         return self.slug
 
     @classmethod
-    def running_contrastive(cls) -> "models.QuerySet[Study]":
+    def running_contrastive(cls) -> models.QuerySet[Study]:
         """The open and paused studies that show an anchor beside its neighbours."""
         return cls.objects.filter(shows_neighbours=True, state__in=[cls.State.OPEN, cls.State.PAUSED]).order_by("pk")
 

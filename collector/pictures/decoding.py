@@ -134,7 +134,7 @@ def _to_srgb(image: Image.Image) -> Image.Image:
                 image = (
                     ImageCms.profileToProfile(image, source, ImageCms.createProfile("sRGB"), outputMode="RGB") or image
                 )
-        except (OSError, ImageCms.PyCMSError):
+        except OSError, ImageCms.PyCMSError:
             pass  # Browsers, too, show a picture whose profile is broken as it is.
     return image if image.mode == "RGB" else image.convert("RGB")
 

@@ -1,11 +1,12 @@
 """Hides paintings from participants, in every study."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import batched
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from collector.core.database import batched, bulk_step, exclusive, writing
+from collector.core.database import bulk_step, exclusive, writing
 from collector.core.edits import own_changes
 from collector.models import Anchor, Painting, Tag, Tagging
 
@@ -20,7 +21,7 @@ def covered_by_tags() -> QuerySet[Painting]:
     return Painting.objects.filter(condition)
 
 
-def with_twins(painting_ids: list[int]) -> list[int]:
+def with_twins(painting_ids: Sequence[int]) -> list[int]:
     groups = Painting.objects.filter(pk__in=painting_ids, twin_group__isnull=False).values("twin_group")
     return list(Painting.objects.filter(Q(pk__in=painting_ids) | Q(twin_group__in=groups)).values_list("pk", flat=True))
 

@@ -22,7 +22,7 @@ BY_FILE_NAME = {rendition.file_name: rendition for rendition in (THUMBNAIL, MEDI
 def digest_of(file: IO[bytes]) -> str:
     """Return the hash of a picture's file, under which its renditions are stored."""
     file.seek(0)
-    return hashlib.file_digest(file, "sha256").hexdigest()[:32]  # type: ignore[arg-type]
+    return hashlib.file_digest(file, "sha256").hexdigest()[:32]  # type: ignore[call-overload]
 
 
 def is_whole(data: bytes) -> bool:

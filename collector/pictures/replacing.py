@@ -1,7 +1,9 @@
 """Decides whether a new file may replace a stored picture."""
 
 import io
+from collections.abc import Sequence
 from enum import StrEnum
+from itertools import batched
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +11,6 @@ from django.core.files.storage import default_storage
 from django.db.models import Exists, OuterRef, Q
 from PIL import Image
 
-from collector.core.database import batched
 from collector.models import Anchor, Annotation, Assignment, Example, Painting
 from collector.pictures.likeness import is_same_picture
 from collector.pictures.renditions import MEDIUM, Rendition
@@ -54,7 +55,7 @@ class PaintingsInUse:
         self.shown: set[int] = set()
         self.last_grid = 0
 
-    def among(self, keys: list[str]) -> set[str]:
+    def among(self, keys: Sequence[str]) -> set[str]:
         if not keys:
             return set()
         self._read_new_grids()

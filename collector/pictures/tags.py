@@ -1,11 +1,12 @@
 """Sets paintings' tags, from a lesson's predictions or staff's corrections, and hides paintings by them."""
 
 from collections.abc import Collection
+from itertools import batched
 
 from django.db.models import QuerySet
 
 from collector.core import jobs
-from collector.core.database import batched, bulk_step, execute_many, writing
+from collector.core.database import bulk_step, execute_many, writing
 from collector.core.errors import Conflict, InputError
 from collector.models import Painting, Study, Tag, Tagging
 from collector.pictures.hiding import covered_by_tags, follow_in_studies, set_hidden

@@ -1,11 +1,11 @@
 """The frozen features that the research tools train on."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import batched
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from collector.core.database import batched
 from collector.core.errors import InputError
 from collector.core.progress import Progress, silent
 from collector.models import Painting
@@ -14,7 +14,7 @@ from collector.research.messages import say
 from collector.similarity.embedding import configured_encoder, open_picture
 from collector.similarity.stored import encoder_name, load_vectors
 
-Computed = Iterator[tuple[list[str], np.ndarray]]  # some pictures' digests, and their features
+Computed = Iterator[tuple[Sequence[str], np.ndarray]]  # some pictures' digests, and their features
 
 
 class Features(NamedTuple):
@@ -27,10 +27,10 @@ def load_features(
 ) -> Features:
     """Return the paintings' embeddings and grids in the order given, and compute the grids that are not stored yet."""
 
-    def compute(digests: list[str]) -> Computed:
+    def compute(digests: Sequence[str]) -> Computed:
         encoder = configured_encoder(for_patches=True)
 
-        def prepare(batch: list[str]) -> list[Any]:
+        def prepare(batch: Sequence[str]) -> list[Any]:
             return [encoder.whole_picture(open_picture(digest, encoder.side)) for digest in batch]
 
         return encoder.in_batches(prepare, lambda pixels: encoder.patches(pixels, GRID_SIDE), digests)
@@ -42,7 +42,7 @@ def load_objects(painting_ids: Sequence[int], progress: Progress = silent) -> Fe
     from collector.core.devices import chosen_device  # these two import torch, which stored grids do not need
     from collector.research import detector
 
-    def compute(digests: list[str]) -> Computed:
+    def compute(digests: Sequence[str]) -> Computed:
         model = detector.load_detector(chosen_device())
         for batch in batched(digests, 2 if model.device == "cpu" else 32):
             yield batch, model.objects([open_picture(digest, model.side) for digest in batch])
@@ -53,7 +53,7 @@ def load_objects(painting_ids: Sequence[int], progress: Progress = silent) -> Fe
 def _load(
     painting_ids: Sequence[int],
     model: str,
-    compute: Callable[[list[str]], Computed],
+    compute: Callable[[Sequence[str]], Computed],
     reduce: Callable[[np.ndarray], np.ndarray],
     progress: Progress,
     step: str,

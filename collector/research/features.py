@@ -18,7 +18,7 @@ def cached(model: str, digest: str) -> np.ndarray | None:
     try:
         with default_storage.open(_path(model, digest)) as file:
             return np.load(io.BytesIO(file.read()))
-    except (FileNotFoundError, ValueError, EOFError):  # the last two: a write that was cut short
+    except FileNotFoundError, ValueError, EOFError:  # the last two: a write that was cut short
         return None
 
 

@@ -1,7 +1,9 @@
 """Embeds stored pictures. Imports torch only when there is work."""
 
 import time
+from collections.abc import Sequence
 from contextlib import nullcontext
+from itertools import batched
 from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
@@ -10,7 +12,7 @@ from django.db.models import QuerySet
 from PIL import Image
 
 from collector.core import jobs
-from collector.core.database import Affects, batched, bulk_step, exclusive
+from collector.core.database import Affects, bulk_step, exclusive
 from collector.core.errors import InputError
 from collector.core.progress import Progress
 from collector.models import Embedding, Job, Painting
@@ -25,7 +27,7 @@ if TYPE_CHECKING:
 PAINTINGS_PER_JOB = 128
 
 
-def configured_encoder(*, for_patches: bool = False) -> "Encoder":
+def configured_encoder(*, for_patches: bool = False) -> Encoder:
     from collector.similarity.encoder import check_patches, load_encoder
 
     if for_patches:
@@ -87,7 +89,7 @@ def embed(paintings: QuerySet[Painting], progress: Progress) -> int:
     progress("Embedding", 0, len(pending))
     encoder = configured_encoder()
 
-    def prepare(batch: list[tuple[int, str]]) -> list[tuple[int, Any, bytes]]:
+    def prepare(batch: Sequence[tuple[int, str]]) -> list[tuple[int, Any, bytes]]:
         images = ((pk, open_picture(digest, encoder.side)) for pk, digest in batch)
         return [(pk, encoder.pixels(image), sketch(image)) for pk, image in images]
 

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, cached_property, reduce
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any, TypeVar
+from itertools import batched
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import open_clip
@@ -13,7 +14,6 @@ import torch
 from PIL import Image
 from torch.nn import functional
 
-from collector.core.database import batched
 from collector.core.devices import chosen_device
 from collector.core.errors import InputError
 from collector.core.model_loading import why_not_loaded
@@ -21,9 +21,6 @@ from collector.core.model_loading import why_not_loaded
 if TYPE_CHECKING:
     from collector.similarity.int8 import Int8Tower
 
-T = TypeVar("T")
-P = TypeVar("P")
-R = TypeVar("R")
 MEASURED_IN_INT8 = ("ViT-B-32-quickgelu", "openai")
 
 
@@ -89,14 +86,14 @@ class Encoder:
             ) from error
 
     @cached_property
-    def int8_tower(self) -> "Int8Tower":
+    def int8_tower(self) -> Int8Tower:
         from collector.similarity.int8 import Int8Tower
 
         return Int8Tower(self.model.visual)
 
-    def in_batches(
-        self, prepare: Callable[[list[T]], P], compute: Callable[[P], R], items: Sequence[T]
-    ) -> Iterator[tuple[list[T], R]]:
+    def in_batches[T, P, R](
+        self, prepare: Callable[[Sequence[T]], P], compute: Callable[[P], R], items: Sequence[T]
+    ) -> Iterator[tuple[Sequence[T], R]]:
         """Prepare and compute the items in batches, and yield each batch with its result.
 
         On a CPU, a small batch on each core beats one large batch on all of them.

@@ -1,8 +1,10 @@
 """Brings the stored neighbour lists and duplicate groups up to date with the embeddings."""
 
+from itertools import batched
+
 import numpy as np
 
-from collector.core.database import batched, bulk_step, execute_many, snapshot
+from collector.core.database import bulk_step, execute_many, snapshot
 from collector.core.progress import Progress
 from collector.models import Embedding, Neighbourhood, Painting
 from collector.pictures.hiding import set_hidden

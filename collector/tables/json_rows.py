@@ -46,7 +46,7 @@ def read_json(file: TextIO, layout: Layout) -> Table:
         for line, item in items_of(file):
             try:
                 yield line, cells_of(line, item)
-            except (ValueError, TypeError, AttributeError):
+            except ValueError, TypeError, AttributeError:
                 if not places_by_keys and len(problems) > 1000:
                     break
                 problems.add(line, f"is not a JSON object with {' and '.join(layout.required)} as valid text")
@@ -83,7 +83,7 @@ def _line_items(file: TextIO) -> Iterator[tuple[int, Any]]:
         if text := text.strip("\ufeff \t\r\n"):
             try:
                 yield line, DECODER.decode(text)
-            except (ValueError, RecursionError):
+            except ValueError, RecursionError:
                 yield line, None
 
 
@@ -102,7 +102,7 @@ def _array_items(file: TextIO) -> Iterator[tuple[int, Any]]:
         number += 1
         try:
             item, place = DECODER.raw_decode(text, place)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             raise InputError(
                 f"Item {number:,} of the array is cut short, is not valid JSON, or is longer than the limit of "
                 f"{MAX_LINE_CHARACTERS:,} characters."

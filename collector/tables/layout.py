@@ -3,12 +3,12 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import batched
 from operator import itemgetter
 from typing import Any
 
 import polars as pl
 
-from collector.core.database import batched
 from collector.core.errors import InputError
 from collector.tables import limits
 from collector.tables.extras import SCHEMA, Extras
@@ -56,7 +56,7 @@ class Layout:
     chosen: Mapping[str, str] = field(default_factory=dict)  # the user's own heading for a column, or "" for none
     free_form: Sequence[str] = ()  # the columns in which a list or an object is read as text
 
-    def mapped(self, pairs: Iterable[Sequence[str]]) -> "Layout":
+    def mapped(self, pairs: Iterable[Sequence[str]]) -> Layout:
         """Return the layout with the user's pairs of one of its columns and a heading of their file."""
         ours_by_plain, chosen = {plain(column): column for column in self.columns}, dict[str, str]()
         for given, theirs in pairs:

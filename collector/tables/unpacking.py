@@ -58,7 +58,7 @@ def holds_one_table(path: Path, *, unless_beside: tuple[str, ...]) -> bool:
             names = [name.lower() for name in archive.namelist()]
         is_packed = any(name.endswith(TABLE_SUFFIXES) and not name.endswith((".parquet", ".pq")) for name in names)
         return _is_document(path) or (is_packed and not any(name.endswith(unless_beside) for name in names))
-    except (BadZipFile, ValueError, NotImplementedError):
+    except BadZipFile, ValueError, NotImplementedError:
         return False
 
 

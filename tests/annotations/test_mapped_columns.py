@@ -138,7 +138,7 @@ def test_the_same_file_again_fills_in_raters_and_columns_and_undo_takes_them_out
     assert (narrower["already_held"], narrower["source"]) == (3, None)
     wider = add(survey, RATER, keep=["Q1_1"])
     assert [(each["added"], each["filled_in"]) for each in (named, wider)] == [(0, 3), (0, 3)]
-    with pytest.raises(InputError, match='with "Q1_1" kept. To take that out of the dataset, undo import'):
+    with pytest.raises(InputError, match=r'with "Q1_1" kept\. To take that out of the dataset, undo import'):
         add(survey, RATER)
     again = add(survey, RATER, keep=["Q1_1"])
     assert (again["already_held"], again["source"], kept()) == (3, None, [["4"], [None], ["2"]])

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 class Pool:
     """The paintings that pass a study's filters, and their votes."""
 
-    paintings: "pl.DataFrame"  # shuffled: painting_id, hidden, and group, which duplicates share
+    paintings: pl.DataFrame  # shuffled: painting_id, hidden, and group, which duplicates share
     first: np.ndarray  # first impressions in the study's languages, by painting id and label number
     labels: LabelSet
     languages: list[str]  # of those votes
@@ -49,7 +49,7 @@ class TaskKind:
     shows_neighbours = False
     empty_answers: tuple[str, ...] = ()  # the statuses of full answers that add no annotation
 
-    def choose_anchors(self, study: Study, pool: Pool) -> "pl.DataFrame":
+    def choose_anchors(self, study: Study, pool: Pool) -> pl.DataFrame:
         """Return the rows of `pool.paintings` to ask about, in the order in which to hand them out.
 
         A kind may add the columns `sign` and `fixed_candidates`. Raise InputError if the study cannot open.
@@ -91,6 +91,6 @@ class TaskKind:
         ]
         return Question("task", _("Which emotion should you choose for a painting?"), choices, ("mine",))
 
-    def figures(self, study: Study, picks: "pl.DataFrame", labels: LabelSet) -> dict[str, Any]:
+    def figures(self, study: Study, picks: pl.DataFrame, labels: LabelSet) -> dict[str, Any]:
         """Figures to add to the study's report. `picks` has the `choice` and `emotion` of each of its answers."""
         return {}

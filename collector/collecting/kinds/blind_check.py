@@ -18,11 +18,11 @@ class BlindCheck(TaskKind):
     title = "Blind check"
     can_be_chosen = False
 
-    def choose_anchors(self, study: Study, pool: Pool) -> "pl.DataFrame":
+    def choose_anchors(self, study: Study, pool: Pool) -> pl.DataFrame:
         checked = [pk for pair in study.checked_pairs or [] for pk in pair[:2]]
         return pool.paintings.filter(pool.paintings["painting_id"].is_in(checked))
 
-    def figures(self, study: Study, picks: "pl.DataFrame", labels: LabelSet) -> dict[str, Any]:
+    def figures(self, study: Study, picks: pl.DataFrame, labels: LabelSet) -> dict[str, Any]:
         """Compare the chosen paintings with the unchosen.
 
         Only the check's own ratings count: earlier votes were seen by nobody blind, or shaped the choice.

@@ -26,7 +26,7 @@ class Contrastive(TaskKind):
     shows_neighbours = True
     empty_answers = (Assignment.Status.NO_IMAGE, Assignment.Status.NOT_FELT)
 
-    def choose_anchors(self, study: Study, pool: Pool) -> "pl.DataFrame":
+    def choose_anchors(self, study: Study, pool: Pool) -> pl.DataFrame:
         """The biased paintings that have enough first impressions."""
         import polars as pl
 

@@ -15,7 +15,7 @@ class FirstImpression(TaskKind):
     name = "first-impression"
     title = "First impression"
 
-    def choose_anchors(self, study: Study, pool: Pool) -> "pl.DataFrame":
+    def choose_anchors(self, study: Study, pool: Pool) -> pl.DataFrame:
         """Every picture once, those with the fewest votes first."""
         originals = pool.paintings.select("painting_id", "group").group_by("group").min()["painting_id"]
         in_order = pool.paintings[np.argsort(pool.counts.sum(1), kind="stable")]

@@ -3,13 +3,14 @@
 import zlib
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import batched
 
 from django.db.models import Exists, OuterRef, QuerySet, Subquery
 from rapidfuzz.distance import Indel
 
 from collector.annotations.tallies import in_dataset
 from collector.collecting.words import words
-from collector.core.database import Affects, batched, bulk_step
+from collector.core.database import Affects, bulk_step
 from collector.crowd.flags.detectors import COPY_SIMILARITY
 from collector.models import Annotation, Assignment, Shingle
 

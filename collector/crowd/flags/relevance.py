@@ -1,10 +1,12 @@
 """Scores how well each explanation fits its painting, by CLIP. Runs in the heavy lane."""
 
+from itertools import batched
+
 import numpy as np
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from collector.core import jobs
-from collector.core.database import Affects, batched, bulk_step
+from collector.core.database import Affects, bulk_step
 from collector.core.progress import Progress, silent
 from collector.models import Annotation, Assignment, Embedding
 from collector.similarity.stored import encoder_name, load_vectors

@@ -96,7 +96,7 @@ def _call(method: str, path: str, *, timeout: float = 30, tries: int = TRIES_WHE
 
 
 @cache
-def _signing_keys(url: str) -> "jwt.PyJWKClient":
+def _signing_keys(url: str) -> jwt.PyJWKClient:
     import jwt
 
     return jwt.PyJWKClient(f"{url}/.well-known/study/jwks.json", lifespan=24 * 3600, timeout=ENTRY_SECONDS)

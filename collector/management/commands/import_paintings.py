@@ -59,8 +59,8 @@ class Command(DiptychCommand):
     def run(self, progress: Progress, **options: Any) -> Result:
         from collector.imports.paintings import import_paintings
 
-        given = options | {"public_only": False}  # whoever has a shell here can reach those addresses anyway
-        how = SourceOptions(**{field.name: given[field.name] for field in fields(SourceOptions)})
+        options["public_only"] = False  # whoever has a shell here can reach those addresses anyway
+        how = SourceOptions(**{field.name: options[field.name] for field in fields(SourceOptions)})
         settings = {name: options[name] for name in ("metadata", "dry_run", "mend")}
         return import_paintings(options["source"], how, progress=progress, **settings)
 

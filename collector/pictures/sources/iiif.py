@@ -53,7 +53,7 @@ class Iiif(RemoteSource):
             return False
         try:
             return len(start) > DOCUMENT.bytes or type_of(json.loads(start)) in ("Manifest", "Collection")
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             return b'"@context"' in start[:1000]
 
     def list_pictures(self, progress: Progress) -> Listing:

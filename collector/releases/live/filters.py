@@ -32,7 +32,7 @@ class Filters(BaseModel):
     since: datetime.date | None = Field(default=None, description="The first day to include.")
     until: datetime.date | None = Field(default=None, description="The last day to include.")
 
-    def checked(self) -> "Filters":
+    def checked(self) -> Filters:
         """Return them with the table's spellings. A slip of the pen is refused, or it would look like no data."""
         labels, keys = current_labels(), []
         for given in self.emotion:

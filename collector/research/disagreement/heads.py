@@ -21,7 +21,7 @@ class Labels:
     rater: np.ndarray
     label: np.ndarray
 
-    def __getitem__(self, rows: np.ndarray) -> "Labels":
+    def __getitem__(self, rows: np.ndarray) -> Labels:
         return Labels(self.item[rows], self.rater[rows], self.label[rows])
 
     def counts(self, of: np.ndarray, size: int, classes: int) -> np.ndarray:
@@ -79,7 +79,7 @@ class MajorityModel:
         self.features, self.items = features, np.flatnonzero(counts.sum(1))
         self.labels = majority(counts[self.items], seed)
         self.head = nn.Sequential(nn.Dropout(0.3), nn.Linear(features.shape[1], counts.shape[1]))
-        inputs, targets = features[self.items], torch.from_numpy(self.labels)
+        inputs, targets = features[torch.from_numpy(self.items)], torch.from_numpy(self.labels)
 
         def loss(rows: Tensor) -> Tensor:
             return functional.cross_entropy(self.head(inputs[rows]), targets[rows])

@@ -1,5 +1,6 @@
 """The part of the disagreement analysis that knows who gave each first impression."""
 
+from itertools import batched
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from django.db.models.functions import Coalesce
 from torch import Tensor
 
 from collector.annotations.tallies import in_dataset
-from collector.core.database import batched, bulk_step
+from collector.core.database import bulk_step
 from collector.core.frames import read_frame
 from collector.models import Dissent
 from collector.research.disagreement import dissent, heads

@@ -46,7 +46,7 @@ def analyse(
     too_few = {name: size for name, size in sizes.items() if name not in texts}
     if not too_few:
         selections["combined"], sizes["combined"] = np.ones(len(kinds), bool), sum(sizes.values())
-    sets = {
+    sets: dict[str, dict[str, Any]] = {
         name: summarise(scores[rows], weights[rows]) | {"explanations": sizes[name], "scored": int(rows.sum())}
         for name, rows in selections.items()
     }

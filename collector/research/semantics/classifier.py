@@ -47,7 +47,7 @@ class Classifier:
         scores = np.zeros((len(texts), len(self.labels)), np.float32)
         by_length = np.argsort([len(text) for text in texts], kind="stable")  # so that batches need little padding
         for start in range(0, len(texts), BATCH):
-            rows = by_length[start : start + BATCH]
+            rows = by_length[start : start + BATCH].tolist()
             batch = self.tokenizer(
                 [texts[row] for row in rows], padding=True, truncation=True, max_length=MOST_TOKENS, return_tensors="pt"
             )

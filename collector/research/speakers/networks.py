@@ -28,7 +28,7 @@ class Shape(NamedTuple):
     labels: int = ARTEMIS_LABELS
 
     @classmethod
-    def of(cls, stored: dict[str, Any]) -> "Shape":
+    def of(cls, stored: dict[str, Any]) -> Shape:
         return cls(**{name: value for name, value in stored.items() if name in cls._fields})
 
 

@@ -27,7 +27,7 @@ class Rules(NamedTuple):
     loops: bool  # whether a word may come twice in a row, or a pair of words twice
 
     @classmethod
-    def of(cls, vocabulary: Vocabulary, usage: Usage) -> "Rules":
+    def of(cls, vocabulary: Vocabulary, usage: Usage) -> Rules:
         endings, repeatable = (set(usage[name]) for name in ("endings", "repeatable"))
         return cls(
             torch.tensor([word in endings and word not in SPECIAL for word in vocabulary.words]),

@@ -18,7 +18,7 @@ class Vocabulary:
         self.words, self.numbers = list(words), {word: number for number, word in enumerate(words)}
 
     @classmethod
-    def of(cls, captions: Iterable[Sequence[str]], least: int) -> "Vocabulary":
+    def of(cls, captions: Iterable[Sequence[str]], least: int) -> Vocabulary:
         counts = Counter(word for caption in captions for word in caption)
         return cls(SPECIAL + [word for word, count in counts.most_common(MOST_WORDS) if count >= least])
 

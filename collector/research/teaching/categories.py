@@ -1,12 +1,13 @@
 """The job that teaches categories. It runs in the quick lane, which keeps the embeddings in memory."""
 
 from functools import lru_cache
+from itertools import batched
 from typing import Any
 
 import numpy as np
 from django.db.models import Count, Max
 
-from collector.core.database import batched, bulk_step, exclusive
+from collector.core.database import bulk_step, exclusive
 from collector.core.errors import InputError
 from collector.core.progress import Progress, silent
 from collector.models import Embedding, Lesson, Painting, Source
