@@ -15,7 +15,9 @@ from collector.research.teaching.classifier import teach
 
 PAGE = 24
 # At its default strength, scikit-learn's model learns little from unit vectors, so it gets the best of these.
-PEERS = [{"C": strength, "class_weight": weight} for strength in (1, 10, 100, 1000) for weight in (None, "balanced")]
+PEERS = [
+    {"alpha": penalty, "class_weight": weight} for penalty in (1, 0.1, 0.01, 0.001) for weight in (None, "balanced")
+]
 
 
 def f1(found: np.ndarray, truth: np.ndarray) -> float:

@@ -27,9 +27,7 @@ def plan_anchors(study: Study, rng: np.random.Generator | None = None) -> pl.Dat
     rng = rng or np.random.default_rng()
     with snapshot():
         if not Painting.objects.exclude(digest="").exists():
-            raise InputError(
-                "There are no paintings yet. Import some first.", by_command="Add them with import_paintings."
-            )
+            raise InputError("There are no paintings yet. Import some first.", by_command="Use import_paintings.")
         check_filters(study)
         paintings = read_frame(
             within(study).order_by("pk"),

@@ -58,7 +58,8 @@ class DiptychCommand(BaseCommand):
             with terminal_progress() as progress:
                 result = self.run(progress, **options)
         except InputError as error:
-            lines = f"{error}\n{error.by_command}".strip().split("\n")
+            separator = "\n" if "\n" in str(error) else " "
+            lines = f"{error}{separator}{error.by_command}".strip().split("\n")
             raise CommandError("\n".join(map(printable, lines))) from None
         except ValidationError as error:
             problems = [f"{field}: {' '.join(found)}" for field, found in error.message_dict.items()]
