@@ -82,14 +82,23 @@ def make_site(tmp_path):
 
 @pytest.fixture
 def site(make_site):
-    return make_site()
+    """Empty, but migrated. Use `make_site` to test a first start."""
+    return make_site().copy_of("pass")
+
+
+@pytest.fixture(scope="session")
+def migrated_template(postgres, tmp_path_factory):
+    url = postgres.new_database()
+    Site(tmp_path_factory.mktemp("template"), DATABASE_URL=url).python("pass")
+    return url.rpartition("/")[2]
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])
 def any_site(request, make_site):
     if request.param == "sqlite":
-        return make_site()
-    return make_site(DATABASE_URL=request.getfixturevalue("postgres").new_database())
+        return request.getfixturevalue("site")
+    template = request.getfixturevalue("migrated_template")
+    return make_site(DATABASE_URL=request.getfixturevalue("postgres").new_database(template))
 
 
 @pytest.fixture(scope="module")

@@ -112,6 +112,7 @@ def routes(patterns, namespace="", parameters=()):
             yield f"{namespace}{pattern.name}", inherited
 
 
+@pytest.mark.slow
 def test_every_route_admits_only_whom_it_should(gallery, make_study, person, signed_in, admin):
     study, worker = make_study(), person()
     worker.join(study.link)

@@ -223,6 +223,7 @@ def add_extract(people, has_texts, has_raters, has_more, **options):
     return import_rows(rows, header, keep=header[4:] if has_more else [], **options)
 
 
+@pytest.mark.slow
 @settings(max_examples=20)
 @given(files=st.lists(extracts, min_size=2, max_size=4))
 @example(files=[(set("acd"), True, False, False), (set("ac"), False, True, False), (set("ac"), True, True, False)])

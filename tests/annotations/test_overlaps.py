@@ -42,6 +42,7 @@ answers = st.sampled_from([("", "en"), ("", "en"), ("", "ar"), ("x", "en"), ("y"
 files = st.lists(st.tuples(st.sampled_from("ab"), answers).map(lambda row: (row[0], *row[1])), min_size=1, max_size=7)
 
 
+@pytest.mark.slow
 @given(steps=st.lists(files | st.integers(0, 5), min_size=2, max_size=6))
 @example(steps=[[("a", "x", "en")], [("a", "", "en")], [("a", "x", "en"), ("a", "", "en")], 1, 0])
 @example(steps=[[("a", "x", "en")], [("a", "", "en")], [("a", "x", "en"), ("a", "", "en")], 2])

@@ -12,6 +12,7 @@ from collector.models import Report
 from tests.support.gallery import make_gallery
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sincere", [True, False])
 def test_sincere_participants_show_a_gap_and_random_clickers_none(db, make_study, person, admin, sincere, monkeypatch):
     monkeypatch.setattr(np.random, "default_rng", lambda seed=1: np.random.Generator(np.random.PCG64(seed)))

@@ -128,6 +128,7 @@ def test_a_link_participant_can_move_device_do_more_or_hand_over(gallery, make_s
     assert Participant.objects.count() == 2
 
 
+@pytest.mark.slow
 def test_a_classroom_gets_in_but_a_script_is_stopped(gallery, make_study, person):
     study, script = make_study(), person("192.0.2.1")
     statuses = [script.send(script.open(f"{study.link}?again=someone-else")).status for _ in range(301)]

@@ -320,6 +320,7 @@ def live_through(make_study, person, prolific, admin, tmp_path, monkeypatch):
     return run
 
 
+@pytest.mark.slow
 def test_a_few_random_studies(live_through):
     live_through(studies=8, steps=30)
 

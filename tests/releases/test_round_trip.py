@@ -86,6 +86,7 @@ def empty():
     Source.objects.all().delete()
 
 
+@pytest.mark.slow
 @settings(max_examples=8)
 @given(rows=rows)
 @example(rows=[("awe", text, "a", anchor, "en", "rest") for text in ODD for anchor in (None, "nan")])

@@ -3,6 +3,7 @@
 import json
 import threading
 import time
+from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, urlencode, urlsplit
 
@@ -15,11 +16,15 @@ STUDY = "5" * 24
 PREVIEW = {"PROLIFIC_PID": "d" * 24, "STUDY_ID": "e" * 24, "SESSION_ID": "0x7k2m9q1z3"}
 
 
+@cache
+def signing_key():
+    return rsa.generate_private_key(65537, 2048)
+
+
 class MockProlific:
     def __init__(self):
         self.submissions, self.calls, self.failures = {}, [], []
         self.sends_links, self.before_approval = True, lambda submission: None
-        self.key = rsa.generate_private_key(65537, 2048)
         mock = self
 
         class Handler(BaseHTTPRequestHandler):
@@ -67,7 +72,7 @@ class MockProlific:
             "aud": f"{link}?{urlencode(parameters)}",
             "prolific": parameters | {"workspace_id": "our-workspace"},
         }
-        return jwt.encode(claims | changes, key or self.key, "RS256", headers={"kid": "one"})
+        return jwt.encode(claims | changes, key or signing_key(), "RS256", headers={"kid": "one"})
 
     def reply(self, method, address, authorization):
         url = urlsplit(address)
@@ -75,7 +80,7 @@ class MockProlific:
         if self.failures:
             return self.failures.pop(0), {}
         if url.path == "/.well-known/study/jwks.json":
-            public = jwt.algorithms.RSAAlgorithm.to_jwk(self.key.public_key(), as_dict=True)
+            public = jwt.algorithms.RSAAlgorithm.to_jwk(signing_key().public_key(), as_dict=True)
             return 200, {"keys": [public | {"kid": "one", "use": "sig", "alg": "RS256"}]}
         if authorization != f"Token {TOKEN}":
             return 401, {}

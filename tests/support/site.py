@@ -37,7 +37,7 @@ def seeded_home(code):
 class Site:
     def __init__(self, folder, **environment):
         self.folder, self.home, self.processes = folder, folder / "home", []
-        self.port = free_port()
+        self.port, self.is_unused_copy = free_port(), False
         self.url = f"http://127.0.0.1:{self.port}"
         inherited = {
             name: value
@@ -53,7 +53,7 @@ class Site:
         return self.run_python(ROOT / "manage.py", *arguments, check=check)
 
     def run_python(self, *arguments, check=True):
-        command = [sys.executable, *map(str, arguments)]
+        command, self.is_unused_copy = [sys.executable, *map(str, arguments)], False
         done = subprocess.run(
             command, env=self.environment, cwd=self.folder, capture_output=True, text=True, timeout=1500
         )
@@ -66,13 +66,19 @@ class Site:
     def python(self, code):
         return self.run("shell", "--no-imports", "-c", code).stdout
 
+    def copy_of(self, code):
+        """Become a copy of the first installation in which this code ran, which saves migrating it."""
+        shutil.rmtree(self.home, ignore_errors=True)
+        shutil.copytree(seeded_home(code), self.home)
+        self.is_unused_copy = True
+        return self
+
     def seed(self, **options):
-        """A new SQLite installation is a copy of the first one with these options, which saves migrating it."""
         code = f"from tests.support.gallery import make_gallery; make_gallery(**{options!r})"
-        if self.home.exists() or self.environment.keys() & {"DATABASE_URL", "DIPTYCH_S3_BUCKET"}:
-            self.python(code)
-        else:
-            shutil.copytree(seeded_home(code), self.home)
+        is_new = self.is_unused_copy or not self.home.exists()
+        if is_new and not self.environment.keys() & {"DATABASE_URL", "DIPTYCH_S3_BUCKET"}:
+            return self.copy_of(code)
+        self.python(code)
         return self
 
     def study(self, *options, slug="pilot"):
@@ -82,6 +88,7 @@ class Site:
         return self.start_program([sys.executable, "-m", module, *map(str, arguments)])
 
     def start_program(self, command):
+        self.is_unused_copy = False
         with (self.folder / "log").open("a") as log:
             process = subprocess.Popen(
                 command, env=self.environment, cwd=self.folder, stdout=log, stderr=log, process_group=0

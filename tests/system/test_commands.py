@@ -97,10 +97,12 @@ def test_weights_that_cannot_be_loaded_are_an_error_and_never_random(make_site, 
     assert site.query("SELECT COUNT(*) FROM collector_embedding") == [(0,)]
 
 
-def test_commands_that_start_together_prepare_the_folder_once(any_site):
+@pytest.mark.parametrize("on_postgres", [False, True], ids=["sqlite", "postgresql"])
+def test_commands_that_start_together_prepare_the_folder_once(make_site, request, on_postgres):
+    site = make_site(DATABASE_URL=request.getfixturevalue("postgres").new_database()) if on_postgres else make_site()
     with ThreadPoolExecutor(4) as pool:
-        assert [figures["annotations"] for figures in pool.map(any_site.json, ["stats"] * 4)] == [0] * 4
-    assert (any_site.home / "secret-key").stat().st_mode & 0o077 == 0
+        assert [figures["annotations"] for figures in pool.map(site.json, ["stats"] * 4)] == [0] * 4
+    assert (site.home / "secret-key").stat().st_mode & 0o077 == 0
 
 
 def test_the_wheel_runs_from_any_folder_with_its_templates_and_static_files(site, tmp_path):

@@ -109,7 +109,7 @@ def test_statistics_follow_answers_through_redis_and_a_celery_worker(make_site, 
         assert idle == [{False}, {True}]
 
 
-@pytest.mark.parametrize("which", ["not slow and not long", pytest.param("long", marks=pytest.mark.long)])
+@pytest.mark.parametrize("which", ["not (slow or long)", pytest.param("(slow or long)", marks=pytest.mark.long)])
 def test_the_database_tests_pass_on_postgresql_too(postgres, which):
     environment = os.environ | {"DIPTYCH_TEST_DATABASE_URL": postgres.new_database()}
     command = [sys.executable, "-m", "pytest", "-q", "-m", f"database and {which}", "-p", "no:cacheprovider"]

@@ -67,6 +67,7 @@ def test_disagreement_and_a_click_on_its_map(console):
     expect(console.locator("#picked img").first).to_be_visible()
 
 
+@pytest.mark.long
 def test_reporting_bias(console):
     run_analysis(console, "Reporting bias")
     expect(console.locator(".answer")).to_contain_text("at least one explanation mentions it about")
@@ -129,7 +130,7 @@ def test_speakers_are_compared_and_then_taught(console, demo):
     assert not any("zeppelin" in row["utterance"] for row in demo.exported("combined_artemis.csv"))
 
 
-@pytest.mark.parametrize("model", ["nn", "m2"])
+@pytest.mark.parametrize("model", ["nn", pytest.param("m2", marks=pytest.mark.long)])
 def test_changing_the_emotion_changes_the_caption(demo, model):
     command = ["speaker", "train", model, "--model", model, "--emotion", "--epochs", 6]
     if model == "m2":

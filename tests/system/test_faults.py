@@ -276,7 +276,8 @@ def fail_a_release(site):
     assert [*site.home.glob("building/**/*.*"), *site.home.glob("files/releases/**/*.*")] == []
 
 
-def test_a_release_that_fills_the_disk_of_the_database_too(site):
+def test_a_release_that_fills_the_disk_of_the_database_too(make_site):
+    site = make_site()
     with small_disk(site.home, "300m"):
         site.run("import_annotations", big_file(site, 60_000))
         with collecting(site) as crowd:
@@ -290,7 +291,8 @@ def test_a_release_that_fills_the_disk_of_the_database_too(site):
 
 
 @pytest.mark.long
-def test_a_release_that_fills_the_disk_of_stored_files(site):
+def test_a_release_that_fills_the_disk_of_stored_files(make_site):
+    site = make_site()
     with small_disk(site.home / "files/releases", "300k"), collecting(site) as crowd:
         fail_a_release(site)
     assert (site.json("release")["number"], crowd.failures) == (1, 0)

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+import ssl
 import time
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -74,12 +75,10 @@ def approve(submission_id: str) -> str:
 def _call(method: str, path: str, *, timeout: float = 30, tries: int = TRIES_WHEN_BUSY, **options: Any) -> Any:
     import httpx
 
-    headers = {"Authorization": f"Token {settings.PROLIFIC_TOKEN}"}
+    url, headers = f"{settings.PROLIFIC_URL}/api/v1/{path}", {"Authorization": f"Token {settings.PROLIFIC_TOKEN}"}
     for attempt in range(1, tries + 1):
         try:
-            response = httpx.request(
-                method, f"{settings.PROLIFIC_URL}/api/v1/{path}", headers=headers, timeout=timeout, **options
-            )
+            response = httpx.request(method, url, headers=headers, timeout=timeout, verify=_certificates(), **options)
         except httpx.HTTPError as error:
             raise RecruiterError(f"Prolific did not answer ({type(error).__name__}).") from None
         if response.status_code != 429 or attempt == tries:
@@ -93,6 +92,14 @@ def _call(method: str, path: str, *, timeout: float = 30, tries: int = TRIES_WHE
         return response.json()
     except ValueError:
         raise RecruiterError("Prolific's reply was not JSON.") from None
+
+
+@cache
+def _certificates() -> ssl.SSLContext:
+    """Loaded once, since that takes longer than the rest of a call's own work."""
+    import httpx
+
+    return httpx.create_ssl_context()
 
 
 @cache
