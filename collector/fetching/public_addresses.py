@@ -6,7 +6,7 @@ from typing import Any
 
 NOT_PUBLIC = "it leads to a private address, which only an import on the server's command line may reach"
 GLOBAL_IPV6, IPV4_THROUGH_NAT64 = ip_network("2000::/3"), ip_network("64:ff9b::/96")
-# Python counts these as global: protocol assignments, and a cloud provider's service for its own machines.
+# Python counts these as global: two of the protocol assignments, and a cloud provider's service for its own machines.
 NOT_GLOBAL_EITHER = (ip_network("192.0.0.0/24"), ip_network("168.63.129.16/32"))
 
 

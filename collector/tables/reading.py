@@ -1,15 +1,12 @@
 """Chooses the reader for a file, by its first bytes where they tell, since suffixes are often wrong."""
 
-import lzma
 import re
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from enum import Enum
 from pathlib import Path
 from typing import TextIO
-from zipfile import BadZipFile
 
 import polars as pl
 
@@ -21,17 +18,17 @@ from collector.tables.json_rows import read_json
 from collector.tables.layout import Layout, Table
 from collector.tables.limits import check_size
 from collector.tables.parquet import read_parquet
-from collector.tables.unpacking import ZIP, first_bytes, unpacked
+from collector.tables.unpacking import UNPACKING_ERRORS, ZIP, first_bytes, unpacked
 from collector.tables.workbooks import read_xls, read_xlsx
 
 OLD_WORKBOOK, PARQUET = b"\xd0\xcf\x11\xe0", b"PAR1"
 JSON_START = re.compile(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"')
 NOT_READ = {
-    rb"7z\xbc\xaf|Rar!|\x28\xb5\x2f\xfd|.{257}ustar": "a 7z, RAR, Zstandard or tar archive. Unpack it first",
+    rb"7z\xbc\xaf|Rar!|.{257}ustar": "a 7z, RAR or tar archive. Unpack it first",
     rb"PK\x03\x04.{26}mimetype": "an OpenDocument file. Save it as .xlsx or CSV",
     rb"%PDF|(\xef\xbb\xbf)?\s*<(?i:\?xml|!doctype|html|table)": "a web page, XML or PDF. Save it as .xlsx or CSV",
 }
-DAMAGE = (OSError, EOFError, NotImplementedError, zlib.error, lzma.LZMAError, BadZipFile, pl.exceptions.PolarsError)
+DAMAGE = (*UNPACKING_ERRORS, pl.exceptions.PolarsError)
 
 
 class Form(Enum):

@@ -1,11 +1,13 @@
-"""Takes a table out of a zip, gzip, bzip2 or xz file."""
+"""Takes a table out of a zip, gzip, bzip2, xz or Zstandard file."""
 
 import bz2
 import gzip
 import lzma
 import re
 import shutil
+import zlib
 from collections.abc import Callable, Iterator
+from compression import zstd
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
@@ -20,7 +22,9 @@ COMPRESSORS: dict[bytes, Callable[[Path], Any]] = {
     rb"\x1f\x8b": gzip.open,
     rb"BZh\d1AY&SY": bz2.open,
     rb"\xfd7zXZ": lzma.open,
+    rb"\x28\xb5\x2f\xfd": zstd.open,
 }
+UNPACKING_ERRORS = (OSError, EOFError, NotImplementedError, BadZipFile, zlib.error, lzma.LZMAError, zstd.ZstdError)
 TABLE_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xlsx", ".xlsm", ".xls", ".parquet", ".pq")
 
 

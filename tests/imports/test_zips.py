@@ -67,6 +67,19 @@ def test_a_zip_from_windows_gives_the_names_that_its_maker_saw(take, held, tmp_p
     assert list(held()) == [key]
 
 
+@pytest.mark.parametrize("method", [zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA, zipfile.ZIP_ZSTANDARD])
+def test_every_method_is_read_and_a_damaged_member_is_skipped(take, held, tmp_path, method):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w", method) as archive:
+        archive.writestr("S/good.jpg", PICTURE)
+        archive.writestr("S/bad.jpg", jpeg(2))
+    data = bytearray((tmp_path / "a.zip").read_bytes())
+    start = data.index(b"S/bad.jpg") + len("S/bad.jpg")
+    data[start + 3 : start + 40] = b"\xff" * 37
+    (tmp_path / "a.zip").write_bytes(data)
+    [skipped] = take(tmp_path / "a.zip")["skipped"]
+    assert (list(held()), "cannot be unpacked" in str(skipped)) == (["S/good"], True)
+
+
 def test_names_in_an_unknown_code_page_are_asked_about(take, held, tmp_path):
     with pytest.raises(InputError, match="which code page") as refusal:
         take(write_zip(tmp_path / "a.zip", {"name": "Пейзаж/река.jpg".encode("cp866")}))

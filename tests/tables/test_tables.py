@@ -6,6 +6,7 @@ import gzip
 import io
 import json
 import zipfile
+from compression import zstd
 
 import pandas as pd
 import pytest
@@ -98,6 +99,7 @@ SAVED = {
     "parquet.zip": zipped({"a.parquet": FRAME.to_parquet()}),
     "packed.csv.bz2": bz2.compress(text().encode(), 1),
     "packed.csv.xz": FRAME.to_csv,
+    "packed.csv.zst": lambda path: path.write_bytes(zstd.compress(FRAME.to_csv().encode())),
 }
 
 
@@ -132,6 +134,7 @@ def test_another_encoding_is_named_and_read_when_given(tmp_path, encoding):
         ("a.csv", "art_style,painting,emotion,utterance,Emotion\n", "Two columns are called emotion"),
         ("a.csv", "painting,emotion,utterance\np,awe,x\n", "No column is called art_style"),
         ("a.csv.gz", gzip.compress(text().encode(), mtime=0)[:-20], "cannot be read"),
+        ("a.csv.zst", zstd.compress(text().encode())[:8] + b"\xff" * 99, "cannot be read"),
         ("a.json", FRAME.to_json(), "holds no list of rows"),
         ("a.json", json.dumps({"data": RECORDS}, indent=1), "holds no list of rows"),
         ("a.json", json.dumps(RECORDS)[:-40], "Item 10 of the array is cut short"),

@@ -2,13 +2,12 @@
 
 import re
 import stat
-import zlib
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path, PurePath
 from tempfile import SpooledTemporaryFile
 from typing import IO
-from zipfile import ZIP_BZIP2, ZIP_LZMA, BadZipFile, ZipFile, ZipInfo
+from zipfile import ZipFile, ZipInfo
 
 from collector.core.errors import InputError
 from collector.core.progress import Progress
@@ -19,12 +18,12 @@ from collector.pictures.sources.base import Opener, PictureSource
 from collector.pictures.sources.file_tree import Entry, is_clutter, list_tree
 from collector.pictures.sources.listing import Listing, PictureFile
 from collector.tables import limits
-from collector.tables.unpacking import ZIP, first_bytes, holds_one_table
+from collector.tables.unpacking import UNPACKING_ERRORS, ZIP, first_bytes, holds_one_table
 
 MOST_GROWTH, HARMLESS_BYTES = 100, 2**28
 MOST_BYTES_IN_MEMORY = 16 * 2**20
 ESCAPES = re.compile(r"^/|^[A-Za-z]:/|(^|/)\.\.(/|$)")
-DAMAGE = (BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OverflowError)
+DAMAGE = (*UNPACKING_ERRORS, ValueError, OverflowError)
 
 
 class Zip(PictureSource):
@@ -36,7 +35,7 @@ class Zip(PictureSource):
     def list_pictures(self, progress: Progress) -> Listing:
         try:
             self.archive = self.workspace.enter_context(ZipFile(self.path))
-        except (*DAMAGE, OSError):
+        except DAMAGE:
             raise InputError(f"{self.name} is not a whole zip file. It may be damaged or cut short.") from None
         listing = Listing()
         try:
@@ -91,11 +90,12 @@ class Zip(PictureSource):
         return file
 
     def _copy(self, member: ZipInfo, file: IO[bytes]) -> None:
-        # Python unpacks these without a limit on memory. Neither macOS nor Windows writes them.
-        if member.compress_type in (ZIP_BZIP2, ZIP_LZMA):
-            raise InputError("it is packed with bzip2 or LZMA; zip it again with the usual method, Deflate")
+        for chunk in self._chunks(member):
+            file.write(chunk)
+
+    def _chunks(self, member: ZipInfo) -> Iterator[bytes]:
+        """Apart from the writing, so that a full disk is not taken for a damaged member."""
         try:
-            for chunk in zip_members.chunks_of(self.archive, member):
-                file.write(chunk)
+            yield from zip_members.chunks_of(self.archive, member)
         except DAMAGE as error:
             raise InputError(f"it cannot be unpacked ({error})") from None

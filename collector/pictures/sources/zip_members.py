@@ -1,7 +1,6 @@
 """Reads the names and bytes in a zip file, as macOS and Windows write them."""
 
 import re
-import struct
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
@@ -12,7 +11,6 @@ import inflate64
 from collector.core.errors import InputError
 
 ENCRYPTED, NAMES_ARE_UTF8 = 0x1, 0x800
-UNICODE_PATH = 0x7075
 DEFLATE64 = 9  # Windows uses it for large archives, and Python does not read it
 # ASCII, and the accented letters that the code pages of Windows in America and western Europe share.
 WESTERN_NAME = re.compile(rb"[\x00-\x9a\x9c\xa0-\xa8\xe1]*")
@@ -23,12 +21,12 @@ def names_of(members: list[ZipInfo], encoding: str) -> list[str]:
 
 
 def _name(member: ZipInfo, encoding: str) -> str:
-    if member.flag_bits & NAMES_ARE_UTF8 or member.orig_filename.isascii():
+    has_second_spelling = member.filename != ZipInfo(member.orig_filename).filename  # 7-Zip and WinRAR add one
+    if member.flag_bits & NAMES_ARE_UTF8 or member.orig_filename.isascii() or has_second_spelling:
         return member.filename
     written = member.orig_filename.encode("cp437")
-    for name in (*_unicode_paths(member, written), written):  # macOS writes UTF-8 without saying so
-        with suppress(UnicodeError):
-            return name.decode()
+    with suppress(UnicodeError):
+        return written.decode()  # macOS writes UTF-8 without saying so
     if not encoding and WESTERN_NAME.fullmatch(written):
         return member.filename
     with suppress(UnicodeError, LookupError):
@@ -41,16 +39,6 @@ def _name(member: ZipInfo, encoding: str) -> str:
         by_command="Name it with --name-encoding.",
         details={"mend": "name_encoding"},
     )
-
-
-def _unicode_paths(member: ZipInfo, written: bytes) -> Iterator[bytes]:
-    """Yield the second spelling that 7-Zip and WinRAR add to a name."""
-    extra = member.extra
-    while len(extra) >= 4:
-        kind, length = struct.unpack_from("<HH", extra)
-        field, extra = extra[4 : 4 + length], extra[4 + length :]
-        if kind == UNICODE_PATH and field[1:5] == struct.pack("<I", zlib.crc32(written)):
-            yield field[5:]
 
 
 def mend_offsets(members: list[ZipInfo]) -> None:
