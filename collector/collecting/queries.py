@@ -17,8 +17,10 @@ Row = tuple[Any, ...]
 _UPSETTING = """SELECT COALESCE(twin.id, named.id) FROM collector_upsettingpainting u
     CROSS JOIN collector_painting named LEFT JOIN collector_painting twin ON twin.twin_group = named.twin_group
     WHERE u.participant_id = %(person)s AND named.id = u.painting_id"""
+# As Django spells it in the queue's index, or SQLite would sort all the anchors for every task.
+_NOT_HIDDEN = "NOT n.hidden" if on_postgres() else "n.hidden = 0"
 _FREE_ANCHORS = f"""FROM collector_anchor n
-    WHERE n.study_id = %(study)s AND n.free_places > 0 AND NOT n.hidden AND n.painting_id NOT IN ({_UPSETTING})
+    WHERE n.study_id = %(study)s AND n.free_places > 0 AND {_NOT_HIDDEN} AND n.painting_id NOT IN ({_UPSETTING})
     AND NOT EXISTS (
         SELECT 1 FROM collector_assignment had WHERE had.participant_id = %(person)s AND had.anchor_id = n.id)"""
 # For `collector_painting p`: the person has annotated neither it nor a duplicate.

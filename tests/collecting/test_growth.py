@@ -9,7 +9,7 @@ from django.utils import timezone
 from collector.collecting.leases import expire_leases
 from collector.core.database import on_postgres
 from collector.crowd.flags.screening import screen
-from collector.models import Assignment, Participant, Visit
+from collector.models import Anchor, Assignment, Painting, Participant, Visit
 from tests.support.gallery import make_gallery
 
 
@@ -39,6 +39,12 @@ def add_history(study, size):
     )
 
 
+def add_later_anchors(study, size):
+    paintings = Painting.objects.bulk_create(Painting(key=f"Later/{n}", name=str(n)) for n in range(size))
+    queued_last = {"sign": 1, "votes": "", "free_places": 5, "turn": 1e9, "stride": 1, "resting_turn": 1e9}
+    Anchor.objects.bulk_create(Anchor(study=study, painting=each, **queued_last) for each in paintings)
+
+
 def test_a_visit_and_its_screening_read_no_more_in_a_long_running_study(db, make_study, person):
     if on_postgres():
         pytest.skip("only SQLite counts the steps of its statements")
@@ -59,5 +65,6 @@ def test_a_visit_and_its_screening_read_no_more_in_a_long_running_study(db, make
 
     early = steps_of_a_visit()
     add_history(study, 5000)
-    # Reading the history once would take at least three steps a row.
+    add_later_anchors(study, 5000)
+    # Reading the history or the anchors once would take at least three steps a row.
     assert steps_of_a_visit() - early < 10_000

@@ -46,6 +46,15 @@ def test_a_stored_database_is_migrated_and_collects_on(make_site, name):
 
 
 @pytest.mark.parametrize("name", FORMATS)
+def test_a_migrated_database_has_the_very_indexes_of_a_new_one(make_site, site, name):
+    """SQLite ignores a partial index whose condition an earlier Django spelled differently."""
+    unpack(name, (earlier := make_site()).folder)
+    earlier.run("stats")
+    partial = "SELECT sql FROM sqlite_master WHERE type = 'index' AND sql LIKE '%WHERE%' ORDER BY name"
+    assert earlier.query(partial) == site.query(partial) != []
+
+
+@pytest.mark.parametrize("name", FORMATS)
 def test_a_stored_backup_is_restored_on_postgresql(make_site, postgres, tmp_path, name):
     stored, site = unpack(name, tmp_path / "stored"), make_site(DATABASE_URL=postgres.new_database())
     site.run("stats")  # so that the schema is ahead of the backup's
