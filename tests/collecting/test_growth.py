@@ -41,7 +41,7 @@ def add_history(study, size):
 
 def add_later_anchors(study, size):
     paintings = Painting.objects.bulk_create(Painting(key=f"Later/{n}", name=str(n)) for n in range(size))
-    queued_last = {"sign": 1, "votes": "", "free_places": 5, "turn": 1e9, "stride": 1, "resting_turn": 1e9}
+    queued_last = {"sign": 1, "votes": "", "free_places": 5, "turn": 1e99, "stride": 1, "resting_turn": 1e99}
     Anchor.objects.bulk_create(Anchor(study=study, painting=each, **queued_last) for each in paintings)
 
 
