@@ -77,9 +77,9 @@ def test_a_hub_that_refuses_the_model_is_not_reported_as_a_lost_connection():
         threading.Thread(target=hub.serve_forever, args=[0.01], daemon=True).start()
         address = f"http://127.0.0.1:{hub.server_port}"
         code = "from collector.research.semantics.classifier import Classifier; Classifier('some/model')"
-        done = subprocess.run(
-            [sys.executable, "-c", code], env=os.environ | {"HF_ENDPOINT": address}, capture_output=True, text=True
-        )
+        # An inherited timeout is meant for another hub, and a huge one overflows the client's sockets.
+        environment = os.environ | {"HF_ENDPOINT": address, "HF_HUB_ETAG_TIMEOUT": "10"}
+        done = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True, text=True)
         hub.shutdown()
     assert "some/model: the model hub refused access to it (HTTP 403)" in done.stderr
     assert "connect" not in done.stderr.rpartition("InputError")[2]
