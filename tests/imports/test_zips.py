@@ -1,6 +1,8 @@
 """Zip files as macOS and Windows make them, and ones that mean harm."""
 
+import io
 import struct
+import tracemalloc
 import unicodedata
 import zipfile
 import zlib
@@ -11,10 +13,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from collector.core.errors import InputError
-from collector.pictures.sources.zip_members import mend_offsets
+from collector.pictures.sources.zip_members import chunks_of, mend_offsets
 from tests.support.host import jpeg
 
 PICTURE = jpeg(1)
+METHODS = [zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA, zipfile.ZIP_ZSTANDARD]
 
 
 def write_zip(path, *members):
@@ -67,7 +70,7 @@ def test_a_zip_from_windows_gives_the_names_that_its_maker_saw(take, held, tmp_p
     assert list(held()) == [key]
 
 
-@pytest.mark.parametrize("method", [zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA, zipfile.ZIP_ZSTANDARD])
+@pytest.mark.parametrize("method", METHODS)
 def test_every_method_is_read_and_a_damaged_member_is_skipped(take, held, tmp_path, method):
     with zipfile.ZipFile(tmp_path / "a.zip", "w", method) as archive:
         archive.writestr("S/good.jpg", PICTURE)
@@ -78,6 +81,23 @@ def test_every_method_is_read_and_a_damaged_member_is_skipped(take, held, tmp_pa
     (tmp_path / "a.zip").write_bytes(data)
     [skipped] = take(tmp_path / "a.zip")["skipped"]
     assert (list(held()), "cannot be unpacked" in str(skipped)) == (["S/good"], True)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_bomb_that_claims_to_be_small_takes_little_memory(method):
+    with zipfile.ZipFile(data := io.BytesIO(), "w", method) as archive:
+        archive.writestr("a.jpg", bytes(2**25))
+    with zipfile.ZipFile(data) as archive:
+        [member] = archive.infolist()
+        member.file_size = 1000
+        tracemalloc.start()
+        try:
+            with pytest.raises(zipfile.BadZipFile):
+                list(chunks_of(archive, member))
+            _, peak = tracemalloc.get_traced_memory()
+        finally:
+            tracemalloc.stop()
+    assert peak < 2**24
 
 
 def test_names_in_an_unknown_code_page_are_asked_about(take, held, tmp_path):
