@@ -14,6 +14,7 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
+import httpx
 import psycopg2
 
 from tests.support.services import free_port, is_listening, wait_until
@@ -98,9 +99,14 @@ class Site:
 
     def serve(self, *options, command="serve"):
         server = self.start("collector", command, "--port", self.port, *options)
-        wait_until(lambda: is_listening(self.port) or server.poll() is not None)
+        wait_until(lambda: server.poll() is not None or self.answers(), 900)
         assert server.poll() is None, self.log
         return server
+
+    def answers(self):
+        """The port opens sooner, before the server has migrated and loaded."""
+        with contextlib.suppress(httpx.TransportError):
+            return is_listening(self.port) and httpx.get(f"http://127.0.0.1:{self.port}/healthz", timeout=60)
 
     def celery_worker(self, lane):
         return self.start("celery", "-A", "workers.app", "worker", "--pool=solo", f"--queues={lane}")

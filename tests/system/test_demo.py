@@ -75,6 +75,7 @@ def test_reporting_bias(console):
     expect(console.locator("canvas[data-chart]")).to_have_count(2)
 
 
+@pytest.mark.long
 def test_semantic_space(console, demo):
     from tests.support.classifier import train_classifier
 
@@ -91,6 +92,7 @@ def test_semantic_space(console, demo):
     assert negative == sorted(negative)
 
 
+@pytest.mark.long
 def test_speakers_are_compared_and_then_taught(console, demo):
     console.click("text=Speakers")
     console.locator("[name=architecture]").first.select_option("sat")

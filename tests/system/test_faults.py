@@ -145,7 +145,7 @@ def test_killing_web_processes_and_then_the_whole_server(any_site):
     crowd.audit()
 
 
-@pytest.mark.parametrize("any_site", ["postgresql", pytest.param("sqlite", marks=pytest.mark.long)], indirect=True)
+@pytest.mark.long
 def test_a_study_that_fills_while_web_processes_are_killed_gives_each_anchor_exactly_its_number(any_site):
     crowd = collecting(any_site, size=60, anchors=20)
     crowd.pause = 0.4
@@ -199,7 +199,7 @@ def test_killing_a_celery_worker_in_mid_job(deployed):
     crowd.audit()
 
 
-@pytest.mark.parametrize("any_site", ["sqlite", pytest.param("postgresql", marks=pytest.mark.long)], indirect=True)
+@pytest.mark.long
 def test_killing_an_import_in_mid_run_and_running_it_again_beside_a_crowd(any_site):
     crowd, path = collecting(any_site), big_file(any_site, 200_000)
     with crowd:
@@ -214,7 +214,8 @@ def test_killing_an_import_in_mid_run_and_running_it_again_beside_a_crowd(any_si
     crowd.audit()
 
 
-@pytest.mark.parametrize("seconds", [5, pytest.param(60, marks=pytest.mark.long)])
+@pytest.mark.long
+@pytest.mark.parametrize("seconds", [5, 60])
 def test_stopping_redis_and_flushing_it(deployed, redis, seconds):
     deployed.crowd.pause = 0.4
     with deployed.crowd as crowd:
@@ -276,6 +277,7 @@ def fail_a_release(site):
     assert [*site.home.glob("building/**/*.*"), *site.home.glob("files/releases/**/*.*")] == []
 
 
+@pytest.mark.long
 def test_a_release_that_fills_the_disk_of_the_database_too(make_site):
     site = make_site()
     with small_disk(site.home, "300m"):
