@@ -1,6 +1,7 @@
 import itertools
 import os
 import shutil
+from datetime import timedelta
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -226,15 +227,18 @@ def tab(signed_in):
 
 
 @pytest.fixture
-def run_jobs(db):
+def run_jobs(db, monkeypatch):
     """Runs what is queued, and returns the errors of the jobs that failed."""
     from collector.balance.freshness import dataset_has_changed
     from collector.core import jobs
     from collector.models import Job
 
     def run_queued():
-        while job := Job.objects.filter(state="queued").order_by("pk").first():
-            jobs.run(job.pk, jobs.Kind(job.kind).perform)
+        with monkeypatch.context() as patch:
+            # A beat has its own connection, which would wait for ever for the rows that the test's transaction holds.
+            patch.setattr(jobs, "HEARTBEAT", timedelta(hours=1))
+            while job := Job.objects.filter(state="queued").order_by("pk").first():
+                jobs.run(job.pk, jobs.Kind(job.kind).perform)
 
     def run():
         run_queued()

@@ -187,7 +187,10 @@ def test_every_text_is_exported_once_or_on_screen_or_erased_on_request(served, n
         session.check()
     names = dict(served.query("SELECT id, name FROM collector_painting"))
     exported = [(row["utterance"], row["painting"]) for row in served.exported() if row["utterance"] in session.written]
-    assert exported == [(text, names[painting]) for text, painting in session.saved()] != []
+    # Two tabs can offer one painting, and a person's second answer on it is kept but stays out of the dataset.
+    saved, left_out = session.saved(), served.query(f"{SAVED} AND dropped")
+    assert exported == [(text, names[painting]) for text, painting in saved if (text, painting) not in left_out] != []
+    assert sorted(name for _, name in exported) == sorted({names[painting] for _, painting in saved})
     session.withdraw()
     for _ in range(6):
         session.play()
