@@ -31,7 +31,7 @@ SECTIONS = {
     ],
     "The answer": ["scales", "optional_explanation", "min_words", "max_characters", "hide_votes"],
     "Texts": ["texts"],
-    "Quality": ["checks", "allow_returning", "lease_minutes", "joins_per_address"],
+    "Quality": ["checks", "typing_evidence", "allow_returning", "lease_minutes", "joins_per_address"],
     "Recruiter": ["recruiter", "recruiter_study_ids", "completion_code", "declined_code", "failed_check_code"],
     "Prolific": ["signed_links", "workspace_id"],
     "Generic recruiter": ["id_parameter", "study_parameter", "completion_url", "early_exit_url"],

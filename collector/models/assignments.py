@@ -74,6 +74,7 @@ class Assignment(models.Model):
     ratings = models.JSONField(null=True, help_text="On the study's scales, by their keys.")
     device = models.CharField(max_length=10, db_default="")
     pasted = models.SmallIntegerField(null=True, help_text="Quarters of the text that were pasted, 0 to 4.")
+    typing = models.JSONField(null=True, help_text="The page's numbers on how the text was entered, if it sent any.")
     text_hash = models.BigIntegerField(null=True, help_text="A hash of the explanation's words, to find repeats.")
 
     review = models.CharField(max_length=10, choices=Review, db_default=Review.UNREVIEWED)

@@ -15,9 +15,16 @@ class Flag(models.Model):
         GIBBERISH = "gibberish", "May be keyboard mashing"
         UNRELATED = "unrelated", "Text unrelated to the painting"
         ATTENTION = "attention", "Failed attention check"
+        NOT_TYPED = "not-typed", "Not typed"
+        AUTOMATED = "automated", "Signs of automation"
+        LEFT_PAGE = "left-page", "Left the page before writing"
+        ASSISTANT_TEXT = "assistant-text", "A chatbot's phrase"
+
+    # The others are about care. These are about who wrote the text.
+    OF_AUTHORSHIP = (Kind.PASTED, Kind.NOT_TYPED, Kind.AUTOMATED, Kind.LEFT_PAGE, Kind.ASSISTANT_TEXT)
 
     assignment = models.ForeignKey("Assignment", models.CASCADE, related_name="flags", db_index=False)
-    kind = models.CharField(max_length=10, choices=Kind)
+    kind = models.CharField(max_length=20, choices=Kind)
     evidence = models.TextField()
 
     class Meta:

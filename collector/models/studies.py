@@ -119,6 +119,14 @@ class Study(models.Model):
         blank=True,
         help_text="By default, on for paid recruiters and off for the plain link.",
     )
+    typing_evidence = models.BooleanField(
+        "collect typing evidence",
+        default=True,
+        help_text="A few numbers on how each explanation was entered. A fixed paragraph on the consent page says so.",
+    )
+    asks_own_words = models.BooleanField(
+        default=True, editable=False, help_text="False if it opened before the built-in texts asked for that."
+    )
     joins_per_address = models.PositiveIntegerField(
         default=300,
         validators=between(1, 100_000),
