@@ -13,6 +13,7 @@ from collector.collecting import leases
 from collector.collecting.answers import Answer, saved_answer
 from collector.collecting.leases import NoTask
 from collector.collecting.tasks import Task, load_task
+from collector.collecting.typing_evidence import read_typing
 from collector.crowd import checks, erasure, visits
 from collector.crowd.recruiters import Reason
 from collector.languages.phrasebook import to_translate
@@ -93,6 +94,7 @@ def answer(pages: Pages, visit: Visit, assignment_id: int) -> HttpResponse | Non
         given,
         device=_device(request),
         pasted=form.cleaned_data.get("pasted"),
+        typing=read_typing(request.POST.get("typing", "")),
         replacing=request.GET.get("replace", ""),
     )
     return task_page(pages, task, saved=different) if different else None

@@ -27,6 +27,7 @@ INHERITED = (
     "min_words",
     "max_characters",
     "checks",
+    "typing_evidence",
     "pay",
     "currency",
 )

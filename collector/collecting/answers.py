@@ -14,6 +14,7 @@ from collector.collecting.gibberish import is_gibberish
 from collector.collecting.kinds import kind_of
 from collector.collecting.scales import shown_scales
 from collector.collecting.tasks import Task
+from collector.collecting.typing_evidence import Typing
 from collector.collecting.words import text_hash, words
 from collector.core.edits import version_of
 from collector.labels.label_set import LabelSet
@@ -132,7 +133,7 @@ class Saving(Enum):
 
 
 def save_answer(
-    visit: Visit, task: Task, answer: Answer, *, device: str, pasted: int | None, hold_back: bool
+    visit: Visit, task: Task, answer: Answer, *, device: str, pasted: int | None, typing: Typing | None, hold_back: bool
 ) -> Saving:
     """Save how a task ended. Call in a transaction, holding the visit's lock.
 
@@ -155,6 +156,7 @@ def save_answer(
         language=language,
         device=device,
         pasted=pasted if answer.utterance else None,
+        typing=typing.model_dump_json() if typing and answer.utterance and visit.agreed_to_typing_evidence else None,
         ratings=json.dumps(answer.ratings) if answer.ratings else None,
         text_hash=text_hash(answer.utterance) if answer.utterance else None,
     )

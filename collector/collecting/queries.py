@@ -36,6 +36,7 @@ _VISIT_FIELDS = [
     "id",
     "study_id",
     "participant_id",
+    "agreed_to_typing_evidence",
     "language",
     "stage",
     "tasks_due",

@@ -166,6 +166,9 @@ def change_settings(study: Study, changes: Mapping[str, Any]) -> None:
             )
             _check(current)
             changes |= {"languages": current.languages, "texts": current.texts}
+        if changes.get("typing_evidence"):
+            current.typing_evidence = True
+            _check(current)
         if "task_budget" in changes:
             changes["budget_used"] = current.assignments.filter(holds_place=True).count()
         Study.objects.filter(pk=study.pk).update(**changes)

@@ -8,6 +8,7 @@ from pydantic import Field, StringConstraints, TypeAdapter, model_validator
 
 from collector.collecting.kinds import kinds_to_choose_from
 from collector.collecting.links import VALID_ID
+from collector.collecting.study_texts import fixed_texts
 from collector.core.errors import InputError
 from collector.core.settings_files import Table, Text, WrongSettings, checked_by, validated
 from collector.labels.setup import current_setup
@@ -160,6 +161,11 @@ def _of_languages(study: Study) -> dict[str, str]:
             problems["languages"] = (
                 f"{language} lacks {len(missing)} of the pages' strings. Download them on the console's Setup page, "
                 "translate them, and load the file."
+            )
+        elif study.typing_evidence and {*fixed_texts(study).values()} & {*setup.phrasebook(language).missing}:
+            problems["typing_evidence"] = (
+                f"{language} lacks the paragraphs that tell participants of this. Download the strings on the "
+                "console's Setup page, translate them, and load the file."
             )
         if has_own_consent and "consent" not in study.texts.get(language, {}):
             problems[f"texts.{language}.consent"] = (

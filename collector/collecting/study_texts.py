@@ -5,11 +5,26 @@ from typing import Any
 from collector.collecting.kinds import kind_of
 from collector.core.edits import version_of
 from collector.labels.setup import current_setup
-from collector.languages.phrasebook import speaking
+from collector.languages.phrasebook import speaking, to_translate
 from collector.languages.phrasebook import translate as _
 from collector.models import Study
 
 Texts = dict[str, dict[str, Any]]  # by language, then by name
+OWN_WORDS = to_translate(
+    "**Use your own words.** Please write every explanation yourself, without AI tools such as ChatGPT. We study what"
+    " people feel, so a text that a machine wrote is of no use to us. Simple words and small mistakes are fine, and "
+    "so are dictation and spell checkers."
+)
+# No study can reword this, since it must match what the page sends.
+TYPING_NOTICE = to_translate(
+    "**How you write.** To check that people write the explanations themselves, the page sends a few summary numbers "
+    "with each answer: how much of the text was typed, composed (as by autocorrect), dictated, pasted or inserted at "
+    "once; how fast and how evenly it was entered; how many corrections you made; how long you were away from the "
+    "page before writing; and any signs that a program controls the browser. No record of your keys leaves your "
+    "browser, no fingerprint of your device is made, and no third party is involved. The numbers may be published "
+    "with your answers, and are erased if you withdraw. By themselves, they never change your pay or exclude an "
+    "answer."
+)
 
 
 def current_texts(study: Study) -> Texts:
@@ -18,8 +33,17 @@ def current_texts(study: Study) -> Texts:
     for language in study.languages:
         own = study.texts.get(language, {})
         with speaking(setup.phrasebook(language)):
-            texts[language] = _built_in(study) | own | {"questions": parse_questions(own.get("questions", []))}
+            built_in, fixed = _built_in(study), {name: _(text) for name, text in fixed_texts(study).items()}
+        if "own_words" in fixed:
+            built_in["consent"] += f"\n\n{fixed['own_words']}"
+        texts[language] = built_in | own | fixed | {"questions": parse_questions(own.get("questions", []))}
     return texts
+
+
+def fixed_texts(study: Study) -> dict[str, str]:
+    """The English of the paragraphs that are shown beside whatever texts the study has."""
+    texts = {"own_words": OWN_WORDS} if study.asks_own_words or study.typing_evidence else {}
+    return texts | {"typing_notice": TYPING_NOTICE} if study.typing_evidence else texts
 
 
 def offer(study: Study) -> str:

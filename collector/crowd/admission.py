@@ -89,6 +89,7 @@ def begin_visit(study: Study, entry: Entry, *, language: str, address: str = "")
             trial=Visit.Trial.HELD if entry.trial else Visit.Trial.NO,
             remote_state=pay.NOT_FOUND if entry.trial else entry.remote_state,
             sidelined=entry.trial or inclusion.is_excluded(study, person.pk),
+            agreed_to_typing_evidence=study.typing_evidence,
             language=language,
             tasks_due=study.tasks_per_visit,
             attention_due=checks.attention_checks_for(study),

@@ -57,6 +57,7 @@ def erase_answers(visit: Visit, assignments: QuerySet[Assignment], status: Assig
                 "rank",
                 "seconds",
                 "pasted",
+                "typing",
                 "text_hash",
                 "ratings",
                 "relevance",

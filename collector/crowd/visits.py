@@ -11,6 +11,7 @@ from collector.annotations.tallies import recount
 from collector.collecting import answers, leases, queries, study_texts
 from collector.collecting.answers import Answer, Saving
 from collector.collecting.tasks import Task
+from collector.collecting.typing_evidence import Typing
 from collector.core.database import Affects, writing
 from collector.core.edits import version_of
 from collector.crowd import checks, erasure, inclusion, pay, steps
@@ -59,13 +60,20 @@ def answer_attention_check(visit: Visit, *, number: int, reply: str) -> None:
 
 
 def submit(
-    visit: Visit, task: Task, answer: Answer, *, device: str = "", pasted: int | None = None, replacing: str = ""
+    visit: Visit,
+    task: Task,
+    answer: Answer,
+    *,
+    device: str = "",
+    pasted: int | None = None,
+    typing: Typing | None = None,
+    replacing: str = "",
 ) -> Answer | None:
     """Save the answer and take the next lease, in one transaction.
 
     If the task has a different answer already, that one stands and is returned, unless `replacing` is its version.
     """
-    save = partial(answers.save_answer, visit, task, answer, device=device, pasted=pasted)
+    save = partial(answers.save_answer, visit, task, answer, device=device, pasted=pasted, typing=typing)
     with writing(Affects.NOTHING):
         _lock_to_write(visit)
         if answer.upsetting:

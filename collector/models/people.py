@@ -73,7 +73,7 @@ class Visit(models.Model):
     recruiter_parent_id = models.CharField(max_length=100, blank=True, help_text="If that study is a child.")
     trial = models.CharField(max_length=4, choices=Trial, default=Trial.NO, blank=True)
 
-    agreed_to_typing_evidence = models.BooleanField(db_default=False)
+    agreed_to_typing_evidence = models.BooleanField(default=False, db_default=False)
     language = models.CharField(max_length=35)
     stage = models.CharField(max_length=15, choices=Stage, default=Stage.TUTORIAL)
     tasks_due = models.PositiveIntegerField()

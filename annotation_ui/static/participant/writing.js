@@ -1,4 +1,4 @@
-// Beside the explanation: its word count, how much of it was pasted, and the lease that lasts while it is written.
+// Beside the explanation: its word count, its messages, and the lease that lasts while it is written.
 const form = document.querySelector(".task");
 const one = (selector) => form.querySelector(selector);
 const text = one("#utterance");
@@ -27,39 +27,6 @@ form.addEventListener("replied", () => {
   const wrong = [...form.querySelectorAll(".writing .problem")].find((problem) => problem.textContent);
   if (wrong) one(`[name=${wrong.id.replace("problem-", "")}]`).focus();
 });
-
-// Pasting. Each character is marked as the writer's own or as from outside. Text that comes back, by undo
-// or by cut and paste, gets the marks that it had.
-const [OWN, OUTSIDE] = "01";
-const origins = one("#origins");
-if (origins.value.length !== text.value.length) origins.value = OWN.repeat(text.value.length);
-let before = { value: text.value, marks: origins.value };
-const beforeCut = one("#before-cut"); // the clipboard outlasts a reload
-const earlier = beforeCut.value ? [JSON.parse(beforeCut.value)] : []; // the states before each deletion, latest first
-
-function marksFor(inserted, how) {
-  if (!/Paste|Drop|Yank|history/.test(how)) return OWN.repeat(inserted.length);
-  const known = [before, ...earlier].find((state) => state.value.includes(inserted));
-  return known?.marks.substr(known.value.indexOf(inserted), inserted.length) ?? OUTSIDE.repeat(inserted.length);
-}
-text.addEventListener("input", (event) => {
-  const [old, now] = [before.value, text.value];
-  const shortest = Math.min(old.length, now.length);
-  // What changed ends at the caret.
-  let [head, tail] = [0, 0];
-  while (tail < Math.min(shortest, now.length - text.selectionEnd) && old[old.length - 1 - tail] === now[now.length - 1 - tail]) tail++;
-  while (head < shortest - tail && old[head] === now[head]) head++;
-  const marks = marksFor(now.slice(head, now.length - tail), event.inputType);
-  if (head + tail < old.length) earlier.unshift(before);
-  if (event.inputType === "deleteByCut") beforeCut.value = JSON.stringify(before);
-  origins.value = before.marks.slice(0, head) + marks + before.marks.slice(old.length - tail);
-  before = { value: now, marks: origins.value };
-  reportPasting();
-});
-function reportPasting() {
-  form.elements.pasted.value = Math.round((4 * (origins.value.split(OUTSIDE).length - 1)) / (origins.value.length || 1));
-}
-reportPasting();
 
 // The word count, by the server's own pattern.
 const word = new RegExp(text.dataset.pattern, "gu");

@@ -1,17 +1,13 @@
-"""Finds signs of careless or dishonest work in one person's answers.
-
-A detector takes their `Work`, and yields the id of each answer to flag, with a sentence of evidence for the reviewer.
-None touches the database, or looks at which emotion was chosen.
-"""
+"""Finds signs of careless or dishonest work in one person's answers."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 from statistics import fmean
 
 from rapidfuzz.distance import Indel
 
 from collector.collecting.gibberish import doubt_about
+from collector.crowd.flags.work import Finding, Work
 
 COPY_SIMILARITY = 0.9
 COPIED_IN_ALL_BYTES = 80  # one short sentence can match somebody else's by chance
@@ -22,39 +18,6 @@ SHORTEST_LOOK_SECONDS = 2
 UNLIKELY = 0.002
 POSITION_HABIT = 3  # honest people, too, favour some places in a grid: up to this many times chance
 RELATED_ON_AVERAGE = 0.72
-
-
-@dataclass
-class Answer:
-    id: int
-    words: list[str]  # empty if it has no explanation
-    characters: int
-    seconds: float | None
-    position: int | None
-    grid_size: int
-    found_none: bool
-    pasted: int | None  # quarters of the text
-    relevance: float | None
-    resembles: int | None
-    others_answered: int  # on the same anchor
-    others_found_none: int
-
-
-@dataclass
-class Work:
-    """One person's recent answers in one study, oldest first, and whether they passed each attention check."""
-
-    answers: Sequence[Answer]
-    attention_passed: Sequence[bool]
-
-    @property
-    def written(self) -> list[Answer]:
-        """The answers that have an explanation. A detector that judges text reads only these."""
-        return [each for each in self.answers if each.words]
-
-
-Finding = tuple[int, str]  # the answer's id, and the evidence
-Detector = Callable[[Work], Iterator[Finding]]
 
 
 def copying(work: Work) -> Iterator[Finding]:
@@ -84,11 +47,11 @@ def templates(work: Work) -> Iterator[Finding]:
 def haste(work: Work) -> Iterator[Finding]:
     """Flag an answer that came sooner than anybody could look and type."""
     for each in work.answers:
-        least = SHORTEST_LOOK_SECONDS + each.characters / FASTEST_CHARACTERS_A_SECOND
+        least = SHORTEST_LOOK_SECONDS + len(each.text) / FASTEST_CHARACTERS_A_SECOND
         if each.seconds is not None and each.seconds < least:
             yield (
                 each.id,
-                f"{each.seconds:.1f} s for {each.characters} characters; a very fast person needs {least:.1f} s.",
+                f"{each.seconds:.1f} s for {len(each.text)} characters; a very fast person needs {least:.1f} s.",
             )
 
 
@@ -118,13 +81,6 @@ def finding_none(work: Work) -> Iterator[Finding]:
             f"others on the same anchors, in {others_found_none} of {others_answered}."
         )
         yield from ((each.id, evidence) for each in answers if each.found_none)
-
-
-def pasting(work: Work) -> Iterator[Finding]:
-    """Flag a text that was mostly pasted."""
-    for each in work.written:
-        if each.pasted is not None and each.pasted >= 3:
-            yield each.id, f"About {25 * each.pasted}% of the text was pasted."
 
 
 def mashing(work: Work) -> Iterator[Finding]:

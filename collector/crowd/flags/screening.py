@@ -7,12 +7,13 @@ from datetime import datetime
 from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce, Length
 
+from collector.collecting.typing_evidence import Typing
 from collector.collecting.words import words
 from collector.core.database import Affects, bulk_step, exclusive
 from collector.core.progress import Progress, silent
 from collector.crowd.flags import copies
-from collector.crowd.flags.detectors import Answer, Work
 from collector.crowd.flags.registry import DETECTORS
+from collector.crowd.flags.work import Answer, Work
 from collector.models import Annotation, Assignment, Check, Flag
 
 FOUND_NONE = (Assignment.Status.NO_IMAGE, Assignment.Status.NOT_FELT)
@@ -58,26 +59,27 @@ def _load_answers(study_id: int, participant_id: int, new: NewAnswers) -> list[A
         *theirs.filter(pk__gt=max(new)).order_by("pk").values_list("pk", flat=True)[:EARLIER_ANSWERS],
     ]
     columns = ("pk", "anchor", "status", "seconds", "position", Length("ranks"), "pasted", "relevance", "resembles")
-    rows = list(Assignment.objects.filter(pk__in=around).order_by("pk").values_list(*columns))
+    rows = list(Assignment.objects.filter(pk__in=around).order_by("pk").values_list(*columns, "typing"))
     texts = dict(Annotation.objects.filter(assignment__in=around).values_list("assignment", "utterance"))
     others = {}
     # Most people always find a painting. Not counting for them saves about 10% of the job on PostgreSQL.
     if any(status in FOUND_NONE for _, _, status, *_ in rows):
         others = _count_others([anchor for _, anchor, *_ in rows], participant_id)
     answers = []
-    for pk, anchor, status, seconds, position, grid_size, pasted, relevance, resembles in rows:
+    for pk, anchor, status, seconds, position, grid_size, pasted, relevance, resembles, typing in rows:
         text = texts.get(pk, "")
         others_answered, others_found_none = others.get(anchor, (0, 0))
         answers.append(
             Answer(
                 id=pk,
+                text=text,
                 words=words(text),
-                characters=len(text),
                 seconds=seconds,
                 position=position,
                 grid_size=grid_size,
                 found_none=status in FOUND_NONE,
                 pasted=pasted,
+                typing=typing and Typing.model_validate(typing),
                 relevance=relevance,
                 resembles=resembles,
                 others_answered=others_answered,

@@ -52,6 +52,12 @@ class Command(DiptychCommand):
             "--scale", "scales", "KEY[:LOW:HIGH]", "Also ask for a rating, such as arousal (1 to 7).", type=scale
         )
         option("--hide-votes", "Do not show the anchor's votes.", action="store_true")
+        option(
+            "--no-typing-evidence",
+            "Collect no numbers on how explanations are entered.",
+            dest="typing_evidence",
+            action="store_false",
+        )
         number("--task-budget", "The most tasks to collect in all.")
         option("--order", "Of the anchors (default: adaptive).", choices=Study.Order.values)
         option("--candidates", "Which 24 are shown (default: nearest).", choices=Study.Candidates.values)

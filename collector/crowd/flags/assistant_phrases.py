@@ -1,0 +1,48 @@
+"""Phrases that a chatbot writes and a person describing a feeling does not.
+
+They are refusals and talk to the user, and never a matter of style, which would count against fluent writers.
+Those in other languages than English are model-translated.
+"""
+
+import re
+import unicodedata
+
+_ENDS = r"(?=\s*[,.;:!]|\s*$| (?:i|and|so|but)\b)"  # not “as an AI researcher”
+PHRASES = (
+    rf"\b(?:as|i'm|i am) (?:just |only )?an? (?:ai|artificial intelligence|(?:ai|virtual) (?:model|assistant)){_ENDS}",
+    r"\b(?:as|i'm|i am) (?:just |only )?an? (?:ai |large |text-based )*language model\b",
+    rf"\bi (?:don't|do not) (?:have|experience|possess) personal (?:feelings|emotions|experiences)"
+    rf"(?: or (?:feelings|emotions|opinions|experiences))?{_ENDS}",
+    r"\bi (?:don't|do not|can't|cannot) (?:have|feel|experience) (?:feelings|emotions) (?:like|as|the way) humans\b",
+    r"\bi(?:'m unable to| am unable to|'m not able to| am not able to| can't| cannot| can not) "
+    r"(?:view|process|analy[sz]e|access|see or interpret) images\b",
+    r"\bi (?:can't|cannot) (?:assist with that|(?:help with|fulfil+|comply with) (?:that|this|your) request)\b",
+    r"\bplease (?:upload|attach|provide|share|describe) the (?:image|painting|picture|artwork)\b",
+    r"^(?:(?:sure|certainly|of course|absolutely|okay)\W+)?here(?:'s| is| are) (?:an?|one|some|your) "
+    r"(?:[a-z-]+,? ){0,4}(?:sentences?|explanations?|responses?|captions?|answers?|options)\b"
+    r"(?=\s*:| (?:you|for|that|explaining)\b)",
+    r"\blet me know if you(?:'d| would)? (?:like|want|need) (?:me to|another|a (?:shorter|longer|different|more))\b",
+    r"\bwould you like me to (?:make|write|rewrite|rephrase|shorten|expand|adjust|give|provide)\b",
+    r"\b(?:chatgpt|copilot|gemini) said:",
+    r"\bchatgpt can make mistakes\b",
+    r"بصفتي (?:نموذج|ذكاء)|كنموذج (?:لغوي|ذكاء)|أنا (?:مجرد )?نموذج لغوي",
+    r"\b(?:als|ich bin (?:nur )?eine?) (?:ki-sprachmodell|ki-modell|sprachmodell)\b",
+    r"\bals ki (?:habe|kann|empfinde) ich\b",
+    r"\b(?:como|soy un) modelo de lenguaje\b|\b(?:como|soy una) (?:ia|inteligencia artificial),? no\b",
+    r"\b(?:en tant que|je suis un) modèle de langage\b|\ben tant qu'(?:ia|intelligence artificielle),? je\b",
+    r"भाषा मॉडल (?:के रूप में|होने के नाते|हूँ|हूं)|एक (?:ai|एआई) (?:के रूप में|होने के नाते)",
+    r"(?:ai|人工知能|言語モデル)(?:として|なので|であるため)、?(?:私|個人的な|感情)|私は(?:ai|人工知能|言語モデル)",
+    r"(?:ai|인공지능|언어 ?모델)(?:으?로서|이기 때문에)|저는 (?:ai|인공지능|언어 ?모델)(?:이라|라서|입니다)",
+    r"\b(?:como|sou)(?: um)? modelo de linguagem\b",
+    r"\b(?:como|sou)(?: uma)? (?:ia|inteligência artificial),? (?:eu )?não\b",
+    r"\b(?:как|я(?: —)?) языковая модель\b|\bкак (?:ии|искусственный интеллект),? я\b",
+    r"(?:作为|作為|我只?是)(?:一个|一個)? ?(?:ai|人工智能|语言模型|語言模型)"
+    r"(?: ?(?:语言模型|語言模型|助手))?(?=[,。我])",
+)
+_ANY = re.compile("|".join(PHRASES))
+
+
+def assistant_phrase(text: str) -> str:
+    """The first such phrase in the text, in small letters, or an empty text."""
+    plain = " ".join(unicodedata.normalize("NFKC", text).lower().replace("’", "'").split())
+    return found[0] if (found := _ANY.search(plain)) else ""

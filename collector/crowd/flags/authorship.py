@@ -1,0 +1,115 @@
+"""Finds signs that a program wrote or entered a person's explanations. docs/authorship.md has the measured rates."""
+
+from collections.abc import Callable, Iterator
+
+from collector.collecting.typing_evidence import Typing
+from collector.crowd.flags.assistant_phrases import assistant_phrase
+from collector.crowd.flags.work import Answer, Finding, Work
+
+MOSTLY = 75  # percent of a text
+HABIT = 2  # answers: one may be a slip of a tool
+FEWEST_GAPS = 8
+FASTEST_PACE = 40  # ms a key; the fastest real typist's median is 64
+SLOW_PACE = 300  # ms a key; on-screen and gaze keyboards are slower, and release their keys at once
+EVEN_SPREAD = 0.12
+MOSTLY_INSTANT = 85
+EVEN_HOLD = 12  # ms
+NARROW_SPREAD = 0.45
+GAPS_FOR_A_PAUSE = 150  # nobody types this many keys without one
+BREATH = 700  # ms between two dictated phrases
+AWAY_SECONDS = 5
+AWAY_HABIT = 3
+
+
+def pasting(work: Work) -> Iterator[Finding]:
+    """Flag a text that was mostly pasted. Every visit sends this share in quarters, with or without the rest."""
+    shares = {each.id: each.typing.pasted if each.typing else 25 * (each.pasted or 0) for each in work.written}
+    pasted = {pk: share for pk, share in shares.items() if round(share / 25) >= 3}
+    for pk, share in pasted.items():
+        yield pk, f"About {share}% of the text was pasted. {_so_far(len(pasted), len(shares))}"
+
+
+def not_typing(work: Work) -> Iterator[Finding]:
+    """Flag a habit of texts that appear without keys, faster than anybody could have dictated them."""
+
+    def sign(answer: Answer, typing: Typing) -> str:
+        if typing.inserted < MOSTLY / 3 or typing.inserted + typing.pasted < MOSTLY:
+            return ""
+        return f"{typing.inserted}% of the text appeared without keys, faster than anybody speaks."
+
+    yield from _habit(work, sign, least=HABIT)
+
+
+def automation(work: Work) -> Iterator[Finding]:
+    """Flag a browser that a program controls, and a habit of typing as no hand does."""
+    findings = dict(_never_pausing(work)) | dict(_habit(work, _machine_rhythm, least=HABIT))
+    for answer, typing in work.observed:
+        if typing.webdriver:
+            findings[answer.id] = "The browser said that a program controls it."
+    yield from findings.items()
+
+
+def leaving(work: Work) -> Iterator[Finding]:
+    """Flag a habit of going to another window between seeing the task and writing."""
+
+    def sign(answer: Answer, typing: Typing) -> str:
+        return f"Away from the page for {typing.away} s before writing." if typing.away >= AWAY_SECONDS else ""
+
+    yield from _habit(work, sign, least=max(AWAY_HABIT, 2 / 3 * len(work.observed)))
+
+
+def assistant_text(work: Work) -> Iterator[Finding]:
+    """Flag a refusal or a stock phrase of a chatbot."""
+    for each in work.written:
+        if phrase := assistant_phrase(each.text):
+            yield each.id, f"It says “{phrase}”."
+
+
+def _habit(work: Work, sign: Callable[[Answer, Typing], str], *, least: float) -> Iterator[Finding]:
+    """Flag the answers that show a sign, if enough of them do."""
+    signs = {answer.id: found for answer, typing in work.observed if (found := sign(answer, typing))}
+    if len(signs) >= least:
+        yield from ((pk, f"{found} {_so_far(len(signs), len(work.observed))}") for pk, found in signs.items())
+
+
+def _so_far(count: int, among: int) -> str:
+    return f"This holds for {count} of their last {among} texts."
+
+
+def _machine_rhythm(answer: Answer, typing: Typing) -> str:
+    if typing.pace is None or typing.spread is None or typing.gaps < FEWEST_GAPS or _dictated_as_keys(typing):
+        return ""
+    if typing.spread < EVEN_SPREAD and not typing.corrections:
+        return f"The text grew every {typing.pace} ms, as evenly as a clock."
+    if not _letter_by_letter(answer, typing) or typing.pace >= SLOW_PACE:
+        return ""
+    if typing.pace < FASTEST_PACE:
+        return f"A letter came every {typing.pace} ms; a very fast typist needs 60."
+    if (typing.instant or 0) >= MOSTLY_INSTANT:
+        return f"{typing.instant}% of the keys were released at once, or pressed just as the last was released."
+    if typing.hold_spread is not None and typing.hold_spread <= EVEN_HOLD and typing.spread < NARROW_SPREAD:
+        return f"Nearly every key was held equally long, to within {typing.hold_spread} ms."
+    return ""
+
+
+def _never_pausing(work: Work) -> Iterator[Finding]:
+    """Random delays between two limits vary like a person's, but lack the pauses."""
+    quick = [
+        (answer, typing)
+        for answer, typing in work.observed
+        if _letter_by_letter(answer, typing) and (typing.pace or 0) < SLOW_PACE and not _dictated_as_keys(typing)
+    ]
+    gaps, pauses = sum(typing.gaps for _, typing in quick), sum(typing.pauses or 0 for _, typing in quick)
+    if len(quick) >= HABIT and gaps >= GAPS_FOR_A_PAUSE * (pauses + 1):
+        evidence = f"Pauses in {gaps} letters of {len(quick)} texts: {pauses}. Most typists pause once in seven."
+        yield from ((answer.id, evidence) for answer, _ in quick)
+
+
+def _letter_by_letter(answer: Answer, typing: Typing) -> bool:
+    return typing.typed + typing.dictated + typing.inserted >= MOSTLY and typing.gaps >= 0.7 * len(answer.text)
+
+
+def _dictated_as_keys(typing: Typing) -> bool:
+    """Some dictation programs send each phrase as a burst of keys. Bursts of one word each are not phrases."""
+    in_bursts = (typing.pace or 0) < FASTEST_PACE and (typing.longest or 0) >= BREATH
+    return in_bursts and (typing.pauses or 0) < typing.gaps / 10
