@@ -43,7 +43,7 @@ class Crowd:
             writings = [partial(replay, sentence=sentence, fidelity=fidelity) for sentence in sentences]
             yield Person(
                 Result(TYPISTS, TYPIST, number),
-                COMPUTER.without_frames(),
+                COMPUTER.sparing_frames(),
                 writings,
                 most_answers or len(sentences),
                 CLOCK,
@@ -76,7 +76,7 @@ class Crowd:
                     partial(write, steps=writer(self.text(rng), rhythm, rng), seconds_looking=rng.uniform(2, 6))
                     for _ in range(TEXTS_EACH)
                 ]
-                yield Person(Result(SIMULATED_WRITERS, kind, number), device.without_frames(), writings)
+                yield Person(Result(SIMULATED_WRITERS, kind, number), device.sparing_frames(), writings)
 
     def answer_over_http(self, link: str) -> Iterator[Result]:
         """Posts the forms, and runs no script of the page's."""

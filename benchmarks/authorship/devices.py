@@ -19,8 +19,10 @@ class Device(NamedTuple):
     presses_by: Literal["mouse", "touch", "keyboard"] = "mouse"
     switches: tuple[str, ...] = (HIDE_WEBDRIVER,)  # Chromium's
 
-    def without_frames(self) -> Device:
+    def sparing_frames(self) -> Device:
         """Events, timers and layout go on as usual, at about half the cost. Playwright's own clicks need frames."""
+        if self.presses_by == "touch":  # A tap waits for one too.
+            return self
         return self._replace(switches=(*self.switches, "--enable-begin-frame-control"))
 
 

@@ -28,12 +28,14 @@ from benchmarks.authorship.steps import (
 
 type Steps = Iterator[Step]
 THUMBS_ARE_SLOWER = 1.4
-# A headless window never loses the focus, so the page is told that it has.
-SET_FOCUS = """(focused) => {
-    document.hasFocus = () => focused;
-    document.activeElement.dispatchEvent(new FocusEvent(focused ? "focusin" : "focusout", { bubbles: true }));
-    dispatchEvent(new FocusEvent(focused ? "focus" : "blur"));
+# A headless window never loses the focus. A frame that takes it gives the page the same trusted events.
+LEAVE = """{
+    const elsewhere = document.body.appendChild(document.createElement("iframe"));
+    elsewhere.id = "elsewhere";
+    document.hasFocus = () => false;
+    elsewhere.contentWindow.focus();
 }"""
+COME_BACK = f"delete document.hasFocus; {BOX}.focus(); document.getElementById('elsewhere').remove()"
 JAPANESE = (
     [("shizukana", "静かな"), ("kurai", "暗い"), ("akarui", "明るい"), ("furui", "古い"), ("tooi", "遠い")],
     [("umito", "海と"), ("morito", "森と"), ("machito", "町と"), ("yamato", "山と"), ("kawato", "川と")],
@@ -200,7 +202,7 @@ def eye_gaze(text: str, rhythm: Rhythm, rng: Random) -> Steps:
     for word in words_of(text):
         looked_at = 3 if len(word) > 4 and rng.random() < 0.5 else len(word)
         for place, character in enumerate(word):
-            yield dwell + rng.lognormvariate(-1.6, 0.5) if place < looked_at else 0.002
+            yield dwell + rng.lognormvariate(-1.6, 0.5) if place <= looked_at else 0.002
             yield from strike([Stroke(character, 0, 1)])
 
 
@@ -209,7 +211,7 @@ def window_switcher(text: str, rhythm: Rhythm, rng: Random) -> Steps:
     place = rng.choice([0, rng.randrange(len(text))])
     yield from keyboard(text[:place], rhythm, rng)
     if rng.random() < 0.7:
-        yield from (script(f"({SET_FOCUS})(false)"), rng.uniform(3, 25), script(f"({SET_FOCUS})(true)"))
+        yield from (script(LEAVE), rng.uniform(3, 25), script(COME_BACK))
         yield rng.uniform(0.5, 2)
     yield from keyboard(text[place:], rhythm, rng)
 

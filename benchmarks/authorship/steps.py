@@ -14,9 +14,11 @@ type Step = Command | float  # a pause, in seconds
 KEY_EVENT = "Input.dispatchKeyEvent"
 BOX = "document.getElementById('utterance')"
 # DevTools cannot make this type of input, so a trusted insertion is given its name.
-CALL_IT_REPLACEMENT = """for (const type of ["beforeinput", "input"]) addEventListener(type,
-    (event) => Object.defineProperty(event, "inputType", { value: "insertReplacementText" }),
-    { capture: true, once: true })"""
+CALL_IT_REPLACEMENT = """{
+    const usual = Object.getOwnPropertyDescriptor(InputEvent.prototype, "inputType");
+    Object.defineProperty(InputEvent.prototype, "inputType", { get: () => "insertReplacementText" });
+    addEventListener("input", () => Object.defineProperty(InputEvent.prototype, "inputType", usual), { once: true });
+}"""
 
 
 def script(expression: str) -> Command:
@@ -71,6 +73,14 @@ def perform(page: sync_api.Page, steps: Iterable[Step]) -> None:
 
 
 async def perform_async(devtools: async_api.CDPSession, steps: Iterable[Step]) -> None:
-    for seconds, command in schedule(steps):
+    # Fingers do not wait for a busy page. Other commands take another way there, and could overtake a key.
+    keys_under_way = []
+    for seconds, (method, parameters) in schedule(steps):
         await asyncio.sleep(seconds)
-        await devtools.send(*command)
+        if method == KEY_EVENT:
+            keys_under_way.append(asyncio.create_task(devtools.send(method, parameters)))
+        else:
+            await asyncio.gather(*keys_under_way)
+            keys_under_way.clear()
+            await devtools.send(method, parameters)
+    await asyncio.gather(*keys_under_way)
