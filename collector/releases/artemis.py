@@ -5,7 +5,9 @@ from pathlib import Path
 import polars as pl
 
 from collector.core.spreadsheets import defused_columns
+from collector.releases.columns import TYPING_COLUMNS
 from collector.releases.dataset import NO_IMAGE, VERSION, Dataset
+from collector.releases.frames import looked_up
 
 ROWS_PER_WRITE = 30_000
 V1_COLUMNS = ["art_style", "painting", "emotion", "utterance", "repetition"]
@@ -47,7 +49,11 @@ def write_versions(dataset: Dataset, folder: Path) -> None:
 
 
 def write_spreadsheet(dataset: Dataset, folder: Path) -> None:
-    """Write every language, with ratings and kept columns, in one file. The BOM tells Excel that it is UTF-8."""
+    """Write every language, with ratings, flags and kept columns, in one file. The BOM tells Excel that it is UTF-8."""
     columns = [*V2_COLUMNS, "version", "language", "split", *dataset.scale_columns, "date", "participant"]
     rows = defused_columns(dataset.rows.select(*columns, *dataset.kept_cells))
+    answers = looked_up(dataset.answers.select("assignment_id", "review", "typing"), dataset.rows["assignment_id"])
+    rows = rows.with_columns(answers["review"], dataset.rows["flags"].list.join(" "), dataset.rows["screened"])
+    if answers["typing"].count():
+        rows = rows.hstack(answers["typing"].struct.unnest().rename(TYPING_COLUMNS))
     rows.write_csv(folder / "combined_for_spreadsheets.csv", include_bom=True, quote_style="non_numeric")

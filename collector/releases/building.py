@@ -9,6 +9,7 @@ from typing import Any
 from collector.core.database import snapshot
 from collector.core.progress import Progress
 from collector.core.storage import sha256_of
+from collector.crowd.flags.screening import screen_backlog
 from collector.releases import artemis
 from collector.releases.dataset import Dataset
 from collector.releases.options import Options
@@ -29,6 +30,8 @@ def build(
     """Write the files into an empty folder. The manifest lists all of them but itself and the checksums."""
     dataset = Dataset(collected_only=options.collected_only, with_origins=not only)
     manifest: dict[str, Any]
+    if not only:
+        screen_backlog(progress)  # or, with no server running, the newest answers would lack their flags
     with snapshot():
         if embeddings:
             _write_embeddings(dataset, folder)

@@ -9,6 +9,7 @@ import regex
 
 from collector.annotations.file_rows import COLUMNS
 from collector.collecting.scales import column_of
+from collector.collecting.typing_evidence import Typing
 from collector.tables.layout import plain
 
 Manifest = dict[str, Any]
@@ -44,7 +45,11 @@ ANNOTATION_COLUMNS = {
     "surplus": "Whether it came after its place had gone, beyond the anchor's limit",
     "review": "accepted or unreviewed",
     "date": "The day (UTC) on which the answer was given; for an imported row, the day of its import",
+    "flags": "The keys of the flags that screening raised; empty where there are none. A flag is no proof.",
+    "screened": "False for an answer too new to have its flags yet; empty for an imported row",
+    "typing": "The numbers that the page sent on how the text was entered; empty where there is no evidence",
 }
+TYPING_COLUMNS = {key: f"typing_{key}" for key in Typing.model_fields}  # in the spreadsheet, which nests nothing
 TASK_COLUMNS = list(ANNOTATION_COLUMNS)[list(ANNOTATION_COLUMNS).index("anchor_sign") :]
 CAPTION_COLUMNS = ["id", "art_style", "painting", "emotion", "utterance", "language", "version"]
 CAPTION_COLUMNS += ["split", "anchor_art_style", "anchor_painting"]
@@ -68,6 +73,7 @@ TAKEN_BY_DATASETS = re.compile(r"images?|(.*_)?file_names?")
 def annotation_meanings(manifest: Manifest, say: Say) -> dict[str, str]:
     """Describe each column of the annotations table."""
     meanings = {name: say(meaning) for name, meaning in ANNOTATION_COLUMNS.items()}
+    meanings |= {f"typing.{key}": field.description or "" for key, field in Typing.model_fields.items()}
     for key in manifest["scales"]:
         # Studies that share a key share its range, but each may word it in its own way.
         wordings = (
@@ -98,7 +104,8 @@ def metadata_names(columns: Iterable[str]) -> dict[str, str]:
 def kept_names(headings: Iterable[str]) -> dict[str, str]:
     """Name the annotations' kept columns. None takes a name that importing the file again would read as its own."""
     read_on_import = {plain(heading) for headings in COLUMNS.values() for heading in headings}
-    wanted = {heading: _safe_name(heading, "imported", ANNOTATION_COLUMNS) for heading in sorted(headings)}
+    taken = {*ANNOTATION_COLUMNS, *TYPING_COLUMNS.values()}
+    wanted = {heading: _safe_name(heading, "imported", taken) for heading in sorted(headings)}
     for heading, name in wanted.items():
         if name.casefold().startswith(column_of("")):
             wanted[heading] = f"imported_{name}"

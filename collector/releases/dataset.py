@@ -15,6 +15,7 @@ from collector.core.frames import read_frame
 from collector.labels.setup import Setup, current_setup
 from collector.models import Annotation, Assignment, Detail, Join, Painting, Source, Study
 from collector.releases.columns import kept_names, metadata_names
+from collector.releases.evidence import TYPING, read_screening, with_screening
 from collector.releases.frames import looked_up
 from collector.releases.splits import assign_splits, named_sets, with_lots
 
@@ -127,6 +128,10 @@ class Dataset:
         return self.answers_ending(*Assignment.ANSWERS)
 
     @cached_property
+    def screening(self) -> pl.DataFrame:
+        return read_screening()
+
+    @cached_property
     def studies(self) -> list[Study]:
         """The studies that have an answer in the dataset."""
         return list(Study.objects.filter(slug__in=self.answers["study"].unique().to_list()).order_by("pk"))
@@ -165,6 +170,7 @@ class Dataset:
             device=pl.String,
             surplus=(Q(holds_place=False), pl.Boolean),
             review=pl.String,
+            typing=pl.String,
             candidates=pl.Binary,
             candidate_ranks=("ranks", pl.Binary),
             date=(SecondsSinceEpoch("ended_at"), pl.Int64),
@@ -172,6 +178,7 @@ class Dataset:
         slugs = dict(Study.objects.values_list("pk", "slug"))
         return rows.with_columns(
             pl.col("study").replace_strict(slugs, return_dtype=pl.String).cast(pl.String),
+            pl.col("typing").str.json_decode(TYPING),
             # Only the day: a time could be matched with the recruiter's record of who took part when.
             (pl.col("date") // SECONDS_A_DAY).cast(pl.Date),
         )
@@ -241,7 +248,7 @@ class Dataset:
 
     @cached_property
     def rows(self) -> pl.DataFrame:
-        """The annotations, numbered from 1, with their names, origins, ratings, splits and sets."""
+        """The annotations, numbered from 1, with their names, origins, ratings, flags, splits and sets."""
         rows = self.named(self.annotations, painting_id="", anchor_id="anchor_")
         paintings = self.paintings.select("painting_id", "key", "group", "split", "painting_lot", "group_lot")
         rows = rows.hstack(looked_up(paintings, rows["painting_id"]))
@@ -260,7 +267,7 @@ class Dataset:
             version=VERSION,
             emotion=pl.col("emotion").cast(pl.String),
         )
-        return rows.hstack(named_sets(rows))
+        return with_screening(rows.hstack(named_sets(rows)), self.screening)
 
     def named(self, rows: pl.DataFrame, **prefixes: str) -> pl.DataFrame:
         """For each id column, add the painting's style and name under a prefix."""

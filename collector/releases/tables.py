@@ -8,6 +8,7 @@ import polars as pl
 
 from collector.releases.columns import ANNOTATION_COLUMNS, CAPTION_COLUMNS, PAINTING_COLUMNS, TASK_COLUMNS
 from collector.releases.dataset import NO_IMAGE, Dataset
+from collector.releases.evidence import with_screening
 from collector.releases.frames import as_lists, looked_up, unpacked
 from collector.releases.sets import SETS
 from collector.releases.splits import SPLITS
@@ -17,7 +18,8 @@ ROWS_PER_GROUP = 50_000
 
 def write_tables(dataset: Dataset, folder: Path, *, demo: bool) -> None:
     annotations = annotation_table(dataset, demo=demo).collect()
-    answers = _with_grids(dataset.answers.filter(pl.col("status").is_in(NO_IMAGE)), dataset).collect()
+    found_none = with_screening(dataset.answers.filter(pl.col("status").is_in(NO_IMAGE)), dataset.screening)
+    answers = _with_grids(found_none, dataset).collect()
     no_image = dataset.named(answers, anchor_id="anchor_", choice_id="considered_").select(
         pl.col("status").alias("reason"),
         "anchor_art_style",

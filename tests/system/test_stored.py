@@ -29,8 +29,11 @@ def check_whole(site, stored):
     site.serve()
     someone = Person(site.url)
     someone.join(f"{site.url}/s/{token}/")
+    assert "typing.js" not in someone.page.text
     someone.work()
     assert len(site.exported()) == before + 3
+    assert site.query("SELECT COUNT(*) FROM collector_visit WHERE agreed_to_typing_evidence") == [(0,)]
+    assert "ChatGPT" not in str(site.query("SELECT texts FROM collector_textversion"))
 
 
 def unpack(name, folder):

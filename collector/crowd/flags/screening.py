@@ -44,6 +44,14 @@ def screen(*, progress: Progress = silent) -> int:
     return len(pending)
 
 
+def screen_backlog(progress: Progress = silent) -> None:
+    """Screen all that wait now. It ends even while new answers keep coming."""
+    waiting = unscreened().count()
+    for done in range(0, waiting, PER_RUN):
+        progress("Screening", done, waiting)
+        screen()
+
+
 def _screen_person(study_id: int, participant_id: int, new: NewAnswers) -> None:
     checks = Check.objects.filter(visit__study=study_id, visit__participant=participant_id, kind=Check.Kind.ATTENTION)
     work = Work(_load_answers(study_id, participant_id, new), list(checks.values_list("passed", flat=True)))

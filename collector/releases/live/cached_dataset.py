@@ -51,7 +51,8 @@ class CachedDataset(Dataset):
 
     def read(self) -> None:
         """Read all that the table needs, so that the snapshot can end before the long work begins."""
-        for name in ("setup", "names", "stored_annotations", "answers", "stored_paintings", "studies", "sources"):
+        frames = ("names", "stored_annotations", "answers", "screening", "stored_paintings")
+        for name in ("setup", *frames, "studies", "sources"):
             getattr(self, name)
 
     def remember(self) -> None:

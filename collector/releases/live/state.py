@@ -9,7 +9,8 @@ from collector.annotations import live_cache
 from collector.balance.freshness import revisions
 from collector.core.database import Affects
 from collector.core.edits import version_of
-from collector.models import Annotation, Decision, Installation
+from collector.crowd.flags.screening import unscreened
+from collector.models import Annotation, Decision, Flag, Installation
 from collector.releases.columns import ANNOTATION_COLUMNS
 
 # On PostgreSQL, answers that are saved together can appear out of the order of their ids, but never this far.
@@ -17,25 +18,31 @@ UNSETTLED_ROWS = 1000
 
 
 class State(NamedTuple):
-    edition: str  # changes with everything but new answers
+    edition: str  # changes with everything but new answers and flags
+    flags: str
     last_id: int
-    newest: str  # a hash of the last ids
+    newest: str  # a hash of the last ids, and of how many answers await screening
     settled_id: int  # no new answer will have an id up to this one
 
     @property
     def table_name(self) -> str:
-        return f"{self.edition}.{self.last_id}.{self.newest}.parquet"
+        return f"{self.edition}.{self.flags}.{self.last_id}.{self.newest}.parquet"
+
+    def is_begun_by(self, table_name: str) -> bool:
+        """Whether that table lacks no more than the newest answers."""
+        return table_name.startswith(f"{self.edition}.{self.flags}.")
 
     def is_covered_by(self, table_name: str) -> bool:
         """Whether that table is of this state or a later one."""
-        edition, last_id, *_ = table_name.split(".")
-        return table_name == self.table_name or (edition == self.edition and int(last_id) > self.last_id)
+        is_later = self.is_begun_by(table_name) and int(table_name.split(".")[2]) > self.last_id
+        return table_name == self.table_name or is_later
 
 
 def current_state() -> State:
     ids = list(Annotation.objects.order_by("-pk").values_list("pk", flat=True)[:UNSETTLED_ROWS])
     settled_id = ids[-1] - 1 if len(ids) == UNSETTLED_ROWS else 0
-    return State(current_edition(), max(ids, default=0), version_of(ids), settled_id)
+    flags = version_of(Flag.objects.aggregate(Count("pk"), Max("pk")))  # no id is used twice
+    return State(current_edition(), flags, max(ids, default=0), version_of([ids, unscreened().count()]), settled_id)
 
 
 def current_edition() -> str:
