@@ -121,6 +121,7 @@ def test_no_numbers_that_are_accepted_can_stop_the_screening(changes):
         ({"webdriver": True}, "automated"),
         ({"away": 20}, "left-page"),
         ({}, ""),
+        ({"hold_spread": 9}, ""),  # as one real typist's keyboard
         (None, ""),
         (IN_ONE_PIECE | {"dictated": 100}, ""),
         ({"pace": 3, "longest": 1500, "pauses": 2, "instant": 100}, ""),  # dictation that sends keys

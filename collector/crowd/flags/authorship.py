@@ -1,6 +1,7 @@
 """Finds signs that a program wrote or entered a person's explanations. docs/authorship.md has the measured rates."""
 
 from collections.abc import Callable, Iterator
+from statistics import fmean
 
 from collector.collecting.typing_evidence import Typing
 from collector.crowd.flags.assistant_phrases import assistant_phrase
@@ -8,17 +9,17 @@ from collector.crowd.flags.work import Answer, Finding, Work
 
 MOSTLY = 75  # percent of a text
 HABIT = 2  # answers: one may be a slip of a tool
+FIRM_HABIT = 3  # for signs that honest people show more often
 FEWEST_GAPS = 8
 FASTEST_PACE = 40  # ms a key; the fastest real typist's median is 64
 SLOW_PACE = 300  # ms a key; on-screen and gaze keyboards are slower, and release their keys at once
 EVEN_SPREAD = 0.12
 MOSTLY_INSTANT = 85
 EVEN_HOLD = 12  # ms
-NARROW_SPREAD = 0.45
+NARROW_SPREAD = 0.5
 GAPS_FOR_A_PAUSE = 150  # nobody types this many keys without one
 BREATH = 700  # ms between two dictated phrases
 AWAY_SECONDS = 5
-AWAY_HABIT = 3
 
 
 def pasting(work: Work) -> Iterator[Finding]:
@@ -42,7 +43,9 @@ def not_typing(work: Work) -> Iterator[Finding]:
 
 def automation(work: Work) -> Iterator[Finding]:
     """Flag a browser that a program controls, and a habit of typing as no hand does."""
-    findings = dict(_never_pausing(work)) | dict(_habit(work, _machine_rhythm, least=HABIT))
+    findings = (
+        dict(_never_pausing(work)) | dict(_holding_evenly(work)) | dict(_habit(work, _machine_rhythm, least=HABIT))
+    )
     for answer, typing in work.observed:
         if typing.webdriver:
             findings[answer.id] = "The browser said that a program controls it."
@@ -55,7 +58,7 @@ def leaving(work: Work) -> Iterator[Finding]:
     def sign(answer: Answer, typing: Typing) -> str:
         return f"Away from the page for {typing.away} s before writing." if typing.away >= AWAY_SECONDS else ""
 
-    yield from _habit(work, sign, least=max(AWAY_HABIT, 2 / 3 * len(work.observed)))
+    yield from _habit(work, sign, least=max(FIRM_HABIT, 2 / 3 * len(work.observed)))
 
 
 def assistant_text(work: Work) -> Iterator[Finding]:
@@ -81,32 +84,45 @@ def _machine_rhythm(answer: Answer, typing: Typing) -> str:
         return ""
     if typing.spread < EVEN_SPREAD and not typing.corrections:
         return f"The text grew every {typing.pace} ms, as evenly as a clock."
-    if not _letter_by_letter(answer, typing) or typing.pace >= SLOW_PACE:
+    if not _is_quickly_typed(answer, typing):
         return ""
     if typing.pace < FASTEST_PACE:
         return f"A letter came every {typing.pace} ms; a very fast typist needs 60."
     if (typing.instant or 0) >= MOSTLY_INSTANT:
         return f"{typing.instant}% of the keys were released at once, or pressed just as the last was released."
-    if typing.hold_spread is not None and typing.hold_spread <= EVEN_HOLD and typing.spread < NARROW_SPREAD:
-        return f"Nearly every key was held equally long, to within {typing.hold_spread} ms."
     return ""
 
 
 def _never_pausing(work: Work) -> Iterator[Finding]:
     """Random delays between two limits vary like a person's, but lack the pauses."""
-    quick = [
-        (answer, typing)
-        for answer, typing in work.observed
-        if _letter_by_letter(answer, typing) and (typing.pace or 0) < SLOW_PACE and not _dictated_as_keys(typing)
-    ]
-    gaps, pauses = sum(typing.gaps for _, typing in quick), sum(typing.pauses or 0 for _, typing in quick)
+    quick = _quickly_typed(work)
+    gaps, pauses = sum(each.gaps for each in quick.values()), sum(each.pauses or 0 for each in quick.values())
     if len(quick) >= HABIT and gaps >= GAPS_FOR_A_PAUSE * (pauses + 1):
-        evidence = f"Pauses in {gaps} letters of {len(quick)} texts: {pauses}. Most typists pause once in seven."
-        yield from ((answer.id, evidence) for answer, _ in quick)
+        evidence = f"Pauses in {gaps} letters of {len(quick)} texts: {pauses}. Typists make about one in seven."
+        yield from dict.fromkeys(quick, evidence).items()
 
 
-def _letter_by_letter(answer: Answer, typing: Typing) -> bool:
-    return typing.typed + typing.dictated + typing.inserted >= MOSTLY and typing.gaps >= 0.7 * len(answer.text)
+def _holding_evenly(work: Work) -> Iterator[Finding]:
+    """A few real keyboards report every key as held equally long, so the rhythm must be narrow too."""
+    even = {
+        pk: each
+        for pk, each in _quickly_typed(work).items()
+        if each.hold_spread is not None and each.hold_spread <= EVEN_HOLD
+    }
+    if len(even) >= FIRM_HABIT and fmean(each.spread or 0 for each in even.values()) < NARROW_SPREAD:
+        evidence = f"In {len(even)} texts, nearly every key was held equally long, and the rhythm varied little."
+        yield from dict.fromkeys(even, evidence).items()
+
+
+def _quickly_typed(work: Work) -> dict[int, Typing]:
+    return {answer.id: typing for answer, typing in work.observed if _is_quickly_typed(answer, typing)}
+
+
+def _is_quickly_typed(answer: Answer, typing: Typing) -> bool:
+    """Whether the text came letter by letter, with no input method, at a pace that takes fingers."""
+    by_letter = typing.gaps >= max(FEWEST_GAPS, 0.7 * len(answer.text))
+    is_plain = typing.typed + typing.dictated + typing.inserted >= MOSTLY and not _dictated_as_keys(typing)
+    return by_letter and is_plain and (typing.pace or 0) < SLOW_PACE
 
 
 def _dictated_as_keys(typing: Typing) -> bool:
