@@ -17,8 +17,10 @@ import numpy as np
 from benchmarks.common import add_installation_options, generated, print_table
 from tests.support.people import MOODS, NOUNS, VERBS, Person
 from tests.support.site import Site
+from tests.support.typing import posted
 
 SMALL_WORDS = "the and of with that this makes me feel looks like because very their which in"
+TYPING = posted()
 MOST_CYCLES = 3000  # for each participant
 
 
@@ -52,6 +54,7 @@ class Load:
             "choice": random.choice(re.findall(r'name="choice" id="c(\d+)"', page)),
             "emotion": "fear" if 'value="fear"' in page else "awe",
             "utterance": self.texts.pop(),
+            "typing": TYPING,
         }
         async with session.post(self.site.url + action[1], data=answer, allow_redirects=False) as response:
             if response.status != 303:
@@ -90,6 +93,8 @@ def reopen_study(site: Site, variant: str, scale: float) -> str:
         f"""UPDATE collector_study SET state = 'open', recruiter = 'link', tasks_per_visit = 10000,
         per_anchor = per_anchor + {more_places} RETURNING token"""
     )
+    if site.query("SELECT 1 FROM django_migrations WHERE name = '0020_typing_evidence'"):  # not in an earlier commit
+        site.query("UPDATE collector_study SET typing_evidence = TRUE")
     if more_places:
         site.query(f"UPDATE collector_anchor SET free_places = free_places + {more_places}")
     if variant == "90% full":

@@ -2,6 +2,8 @@ from typing import Any
 
 from django.db import migrations, models
 
+from collector.crowd.flags.assistant_phrases import assistant_phrase
+
 
 def keep_studies_as_they_were(apps: Any, schema_editor: Any) -> None:
     studies = apps.get_model("collector", "Study").objects
@@ -9,9 +11,14 @@ def keep_studies_as_they_were(apps: Any, schema_editor: Any) -> None:
     studies.exclude(state="draft").update(asks_own_words=False)
 
 
-def screen_again(apps: Any, schema_editor: Any) -> None:
-    """Exports now carry flags, and no stored text has been searched for a chatbot's phrases."""
-    apps.get_model("collector", "Assignment").objects.filter(text_hash__isnull=False).update(screened=False)
+def flag_assistant_texts(apps: Any, schema_editor: Any) -> None:
+    """Exports now carry flags. This is much quicker than screening every stored answer again."""
+    answers, flags = apps.get_model("collector", "Assignment").objects, apps.get_model("collector", "Flag").objects
+    collected = apps.get_model("collector", "Annotation").objects.filter(assignment__isnull=False)
+    for pk, text in collected.values_list("assignment", "utterance").iterator():
+        if phrase := assistant_phrase(text):
+            flags.create(assignment_id=pk, kind="assistant-text", evidence=f"It says “{phrase}”.")
+            answers.filter(pk=pk).update(suspicion=models.F("suspicion") + 1)
 
 
 class Migration(migrations.Migration):
@@ -71,5 +78,5 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.RunPython(keep_studies_as_they_were, migrations.RunPython.noop),
-        migrations.RunPython(screen_again, migrations.RunPython.noop),
+        migrations.RunPython(flag_assistant_texts, migrations.RunPython.noop),
     ]

@@ -93,6 +93,15 @@ def test_an_earlier_skip_still_keeps_its_paintings_away_and_a_negative_time_is_f
     assert site.query("SELECT id FROM collector_assignment WHERE seconds IS NULL AND ended_at IS NOT NULL") == [(pk,)]
 
 
+def test_a_stored_answer_with_a_chatbots_phrase_is_flagged(make_site):
+    site = make_site()
+    unpack("format-1", site.folder)
+    [(pk,)] = site.query("SELECT MIN(assignment_id) FROM collector_annotation")
+    site.query(f"UPDATE collector_annotation SET utterance = 'As an AI, I feel nothing' WHERE assignment_id = {pk}")
+    site.run("stats")
+    assert site.query("SELECT assignment_id FROM collector_flag WHERE kind = 'assistant-text'") == [(pk,)]
+
+
 def test_bonuses_their_batches_and_the_recruiters_study_id_are_carried_over(make_site):
     site = make_site()
     unpack("format-1", site.folder)
