@@ -32,6 +32,9 @@ class Typing(BaseModel):
     hold_spread: Amount | None = Field(
         None, description="How long keys were held: the 90th less the 10th percentile, in ms; empty on a touch screen"
     )
+    unshifted: bool | None = Field(
+        None, description="Whether capitals were typed with no use of Shift or Caps Lock; empty on a touch screen"
+    )
     corrections: Amount = Field(description="How many times text was deleted or replaced")
     away: Amount = Field(description="Seconds in another window or tab before half of the text was there")
     webdriver: bool = Field(description="Whether the browser said that a program controls it")

@@ -8,7 +8,8 @@ from collector.crowd.flags.screening import unscreened
 from collector.models import Flag
 from collector.releases.frames import looked_up
 
-TYPING = pl.Struct(dict.fromkeys(Typing.model_fields, pl.Int32) | {"spread": pl.Float64, "webdriver": pl.Boolean})
+_NOT_WHOLE_NUMBERS = {"spread": pl.Float64, "unshifted": pl.Boolean, "webdriver": pl.Boolean}
+TYPING = pl.Struct({key: _NOT_WHOLE_NUMBERS.get(key, pl.Int32) for key in Typing.model_fields})
 
 
 def read_screening() -> pl.DataFrame:

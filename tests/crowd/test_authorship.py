@@ -118,6 +118,7 @@ def test_no_numbers_that_are_accepted_can_stop_the_screening(changes):
         ({"instant": 100}, "automated"),
         ({"hold_spread": 3, "spread": 0.4}, "automated"),
         ({"pauses": 0}, "automated"),
+        ({"unshifted": True}, "automated"),
         ({"webdriver": True}, "automated"),
         ({"away": 20}, "left-page"),
         ({}, ""),

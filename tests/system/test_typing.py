@@ -61,7 +61,7 @@ def test_only_the_summary_is_sent_and_only_by_a_visit_that_agreed(served, page, 
     sent = submit(page)
     [(saved,)] = served.query("SELECT typing FROM collector_assignment WHERE typing IS NOT NULL")
     assert json.loads(saved) == json.loads(sent["typing"])
-    wanted = {"typed": 100, "gaps": len(TEXT) + 1, "corrections": 2, "away": 0, "webdriver": True}
+    wanted = {"typed": 100, "gaps": len(TEXT) + 1, "corrections": 2, "away": 0, "unshifted": True, "webdriver": True}
     assert json.loads(saved).items() >= wanted.items()
 
     other = new_page(PHONE)
@@ -103,6 +103,14 @@ def test_a_spelling_tool_leaves_typed_text_typed(page):
     assert shares(page)["typed"] > 90
     page.fill("#utterance", TEXT.replace("heavy", "havy"))
     assert shares(page)["typed"] > 90
+
+
+def test_a_hand_uses_shift_and_holds_its_keys(page):
+    page.focus("#utterance")
+    for key in ("Shift+T", "h", "e"):
+        page.keyboard.press(key, delay=40)
+        page.wait_for_timeout(40)
+    assert numbers(page).items() >= {"typed": 100, "gaps": 2, "instant": 0, "unshifted": False}.items()
 
 
 def test_an_input_method_composes(page):

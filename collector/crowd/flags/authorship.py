@@ -1,6 +1,7 @@
 """Finds signs that a program wrote or entered a person's explanations. docs/authorship.md has the measured rates."""
 
 from collections.abc import Callable, Iterator
+from itertools import chain
 from statistics import fmean
 
 from collector.collecting.typing_evidence import Typing
@@ -43,8 +44,13 @@ def not_typing(work: Work) -> Iterator[Finding]:
 
 def automation(work: Work) -> Iterator[Finding]:
     """Flag a browser that a program controls, and a habit of typing as no hand does."""
-    findings = (
-        dict(_never_pausing(work)) | dict(_holding_evenly(work)) | dict(_habit(work, _machine_rhythm, least=HABIT))
+    findings = dict(
+        chain(
+            _never_pausing(work),
+            _holding_evenly(work),
+            _habit(work, _capitals_without_shift, least=_most_of(work)),
+            _habit(work, _machine_rhythm, least=HABIT),
+        )
     )
     for answer, typing in work.observed:
         if typing.webdriver:
@@ -58,7 +64,7 @@ def leaving(work: Work) -> Iterator[Finding]:
     def sign(answer: Answer, typing: Typing) -> str:
         return f"Away from the page for {typing.away} s before writing." if typing.away >= AWAY_SECONDS else ""
 
-    yield from _habit(work, sign, least=max(FIRM_HABIT, 2 / 3 * len(work.observed)))
+    yield from _habit(work, sign, least=_most_of(work))
 
 
 def assistant_text(work: Work) -> Iterator[Finding]:
@@ -73,6 +79,10 @@ def _habit(work: Work, sign: Callable[[Answer, Typing], str], *, least: float) -
     signs = {answer.id: found for answer, typing in work.observed if (found := sign(answer, typing))}
     if len(signs) >= least:
         yield from ((pk, f"{found} {_so_far(len(signs), len(work.observed))}") for pk, found in signs.items())
+
+
+def _most_of(work: Work) -> float:
+    return max(FIRM_HABIT, 2 / 3 * len(work.observed))
 
 
 def _so_far(count: int, among: int) -> str:
@@ -91,6 +101,12 @@ def _machine_rhythm(answer: Answer, typing: Typing) -> str:
     if (typing.instant or 0) >= MOSTLY_INSTANT:
         return f"{typing.instant}% of the keys were released at once, or pressed just as the last was released."
     return ""
+
+
+def _capitals_without_shift(answer: Answer, typing: Typing) -> str:
+    """Unlike the rhythm, this still shows when a busy computer makes a program's timing uneven."""
+    found = typing.unshifted and _is_quickly_typed(answer, typing)
+    return "Capitals were typed with neither Shift nor Caps Lock." if found else ""
 
 
 def _never_pausing(work: Work) -> Iterator[Finding]:
