@@ -23,6 +23,7 @@ class Kind(StrEnum):
     SCREEN = "screen", QUICK, IS_ROUTINE, "crowd.flags.screening.screen"
     SCREEN_RELEVANCE = "screen_relevance", HEAVY, IS_ROUTINE, "crowd.flags.relevance.score_relevance"
     SETTLE_PERSON = "settle_person", QUICK, IS_ROUTINE, "crowd.inclusion.settle_person"
+    SETTLE_BULK = "settle_bulk", QUICK, IS_ROUTINE, "crowd.bulk_settling.finish"
     SYNC_PROLIFIC = "sync_prolific", QUICK, RUNS_ALONGSIDE, "crowd.syncing.sync_studies"
     TIDY = "tidy", QUICK, IS_ROUTINE, "tidying.tidy"
     EMPTY_LOG = "empty_log", QUICK, IS_ROUTINE, "core.write_ahead_log.empty"

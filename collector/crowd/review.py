@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.contrib.auth.models import User
-from django.db.models import Count, Max, Q, QuerySet
+from django.db.models import Count, Max, QuerySet
 from django.utils import timezone
 
 from collector.core.database import Affects, writing
 from collector.core.edits import version_of
 from collector.core.errors import Conflict, InputError
-from collector.crowd import inclusion
-from collector.models import Assignment, Decision, Study, Visit
+from collector.crowd import bulk_settling, inclusion, review_filters
+from collector.crowd.rulings import standing_rulings
+from collector.models import Assignment, CoveredAnswer, Decision, Study, Visit
 
 Review = Assignment.Review
 MAX_REASON_CHARACTERS = 500
@@ -24,9 +25,22 @@ def unreviewed() -> QuerySet[Assignment]:
     )
 
 
-def queue(study: Study) -> QuerySet[Assignment]:
-    """The study's unreviewed answers, the most flagged first."""
-    return unreviewed().filter(study=study).order_by("-suspicion", "pk")
+def queue(study: Study, flag: str | None = None) -> QuerySet[Assignment]:
+    """The study's unreviewed answers, or those with one flag, the most flagged first."""
+    return review_filters.narrow(_undecided(study), study, flag).order_by("-suspicion", "pk")
+
+
+def flag_counts(study: Study) -> dict[str, int]:
+    """How long the queue is under each filter that matches anything."""
+    return review_filters.count_each(_undecided(study), study)
+
+
+def _undecided(study: Study) -> QuerySet[Assignment]:
+    """Leaves out the answers that a bulk exclusion has taken and not yet reached."""
+    under_way = list(bulk_settling.in_progress(study).filter(undone_at=None).values_list("pk", flat=True))
+    if not under_way:
+        return unreviewed()
+    return unreviewed().exclude(pk__in=CoveredAnswer.objects.filter(decision__in=under_way).values("assignment"))
 
 
 @dataclass
@@ -38,14 +52,22 @@ class Seen:
     their_answers: str | None = None
 
 
+def decisions_about(study: Study, participant_id: int) -> QuerySet[Decision]:
+    """The decisions on this person, or on one answer of theirs, that have not been undone, oldest first."""
+    return Decision.objects.filter(study=study, participant=participant_id, undone_at=None).order_by("pk")
+
+
 def decisions_on(answer: Assignment) -> QuerySet[Decision]:
-    """The decisions on this answer or on its whole participant that have not been undone."""
-    theirs = inclusion.decisions_about(answer.study, answer.participant_id)
-    return theirs.filter(Q(assignment=answer) | Q(assignment=None)).select_related("reviewer")
+    """The decisions that cover this answer and have not been undone, oldest first."""
+    rulings = standing_rulings(answer.study, [answer.participant_id])[answer.participant_id]
+    ids = [ruling.decision_id for ruling in rulings if ruling.answer_id in (answer.pk, None)]
+    return Decision.objects.filter(pk__among=ids).select_related("reviewer").order_by("pk")
 
 
 def describe(decision: Decision) -> str:
     subject = "this answer" if decision.assignment_id else "this participant"
+    if decision.is_bulk:
+        subject = f"this answer with all under “{review_filters.LABELS[decision.flag]}”"
     reason = f" (“{decision.reason}”)" if decision.reason else ""
     return f"{decision.reviewer} {decision.verdict} {subject}{reason}"
 
@@ -77,10 +99,10 @@ def as_seen(study: Study, answers: Sequence[Assignment]) -> dict[int, Seen]:
     """Describe each of the study's answers as it is now, for `decide` to tell whether it has changed since."""
     people = [answer.participant_id for answer in answers]
     versions = _authors_versions(study, people)
-    standing = Decision.objects.filter(study=study, participant__in=people, undone_at=None)
     latest = {
-        (person, answer_id): pk
-        for person, answer_id, pk in standing.values_list("participant", "assignment").annotate(Max("pk"))
+        (person, ruling.answer_id): ruling.decision_id
+        for person, rulings in standing_rulings(study, people).items()
+        for ruling in rulings
     }
     return {
         answer.pk: Seen(
@@ -92,6 +114,15 @@ def as_seen(study: Study, answers: Sequence[Assignment]) -> dict[int, Seen]:
     }
 
 
+def checked_reason(reason: str, verdict: str) -> str:
+    reason = reason.replace("\0", "").strip()
+    if verdict == Review.EXCLUDED and not reason:
+        raise InputError("Give a reason for excluding.")
+    if len(reason) > MAX_REASON_CHARACTERS:
+        raise InputError(f"Keep the reason to {MAX_REASON_CHARACTERS} characters.")
+    return reason
+
+
 def decide(
     answer: Assignment,
     verdict: str,
@@ -101,13 +132,9 @@ def decide(
     whole_participant: bool = False,
     seen: Seen | None = None,
 ) -> Decision:
-    reason = reason.replace("\0", "").strip()
     if verdict not in (Review.ACCEPTED, Review.EXCLUDED):
         raise InputError("An answer can only be accepted or excluded.")
-    if verdict == Review.EXCLUDED and not reason:
-        raise InputError("Give a reason for excluding.")
-    if len(reason) > MAX_REASON_CHARACTERS:
-        raise InputError(f"Keep the reason to {MAX_REASON_CHARACTERS} characters.")
+    reason = checked_reason(reason, verdict)
     subject = None if whole_participant else answer
     with writing(Affects.NOTHING):
         inclusion.lock_person(answer.study, answer.participant_id)
@@ -116,11 +143,7 @@ def decide(
             raise Conflict("There is no such answer to review. Its author may have withdrawn it.")
         if seen:
             _check_unchanged(current, verdict, seen, whole_participant)
-        earlier = (
-            inclusion.decisions_about(answer.study, answer.participant_id)
-            if whole_participant
-            else decisions_on(answer)
-        )
+        earlier = decisions_about(answer.study, answer.participant_id) if whole_participant else decisions_on(answer)
         last = earlier.last()
         # A key pressed twice, or a script run twice, must not take two undos.
         # Accepting a person again takes in their newer answers.
@@ -155,9 +178,15 @@ def undo(decision: Decision, *, reviewer: User) -> bool:
 
     A restored answer whose place has gone is surplus.
     """
+    standing_still = Decision.objects.filter(pk=decision.pk, undone_at=None)
+    if decision.participant_id is None:
+        with writing(Affects.NOTHING):
+            if undone := standing_still.update(undone_at=timezone.now(), undone_by=reviewer):
+                bulk_settling.begin(decision)
+        bulk_settling.advance(decision)
+        return bool(undone)
     with writing(Affects.NOTHING):
         inclusion.lock_person(decision.study, decision.participant_id)
-        standing_still = Decision.objects.filter(pk=decision.pk, undone_at=None)
         undone = standing_still.update(undone_at=timezone.now(), undone_by=reviewer)
         inclusion.settle(decision.study, decision.participant_id)
     return bool(undone)

@@ -18,7 +18,7 @@ from collector.models.paintings import (
 from collector.models.people import Check, Participant, TextVersion, UpsettingPainting, Visit
 from collector.models.releases import ApiToken, Release
 from collector.models.research import Comparison, Dissent, Evaluation, Speaker
-from collector.models.review import Decision, Flag, Shingle
+from collector.models.review import CoveredAnswer, Decision, Flag, Shingle
 from collector.models.studies import Study
 from collector.models.teaching import Example, Lesson, Tag, Tagging
 
@@ -32,6 +32,7 @@ __all__ = [
     "BonusBatch",
     "Check",
     "Comparison",
+    "CoveredAnswer",
     "Decision",
     "Detail",
     "Dissent",

@@ -110,6 +110,11 @@ class Assignment(models.Model):
                 name="assignment_review_queue",
                 condition=models.Q(review="unreviewed", dropped=False, ended_at__isnull=False),
             ),
+            models.Index(
+                fields=["visit", "status"],
+                name="assignment_without_typing",
+                condition=models.Q(typing__isnull=True, text_hash__isnull=False),
+            ),
         ]
         constraints = [
             models.UniqueConstraint(fields=["participant", "anchor"], name="anchor_once_per_person"),

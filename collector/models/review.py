@@ -28,6 +28,7 @@ class Flag(models.Model):
     evidence = models.TextField()
 
     class Meta:
+        indexes = [models.Index(fields=["kind", "assignment"], name="flag_of_kind")]
         constraints = [models.UniqueConstraint(fields=["assignment", "kind"], name="one_flag_of_a_kind")]
 
 
@@ -42,10 +43,10 @@ class Shingle(models.Model):
 
 
 class Decision(models.Model):
-    """The audit trail of review: one answer or one whole participant, accepted or excluded."""
+    """The audit trail of review: one answer or one whole participant, accepted or excluded, or a bulk exclusion."""
 
     study = models.ForeignKey("Study", models.PROTECT, related_name="decisions")
-    participant = models.ForeignKey("Participant", models.PROTECT, related_name="decisions")
+    participant = models.ForeignKey("Participant", models.PROTECT, null=True, related_name="decisions")
     assignment = models.ForeignKey("Assignment", models.PROTECT, null=True, related_name="decisions")
     verdict = models.CharField(max_length=10)
     reason = models.TextField(blank=True)
@@ -53,3 +54,48 @@ class Decision(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
     undone_at = models.DateTimeField(null=True)
     undone_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+
+    # A bulk exclusion has no participant. It has these, and a CoveredAnswer for each answer that it took.
+    flag = models.CharField(max_length=20, db_default="", help_text="A flag's key, or “no-evidence”.")
+    answer_count = models.IntegerField(null=True)
+    people_count = models.IntegerField(null=True)
+    count_key = models.CharField(max_length=32, db_default="", help_text="Of the count that it confirmed.")
+    settled_through = models.IntegerField(
+        null=True, help_text="While it is being carried out or undone: the id of the last participant done."
+    )
+
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["study", "settled_through"],
+                name="decision_in_progress",
+                condition=models.Q(settled_through__isnull=False),
+            )
+        ]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["count_key"], condition=~models.Q(count_key=""), name="one_decision_per_count"
+            ),
+            models.CheckConstraint(
+                condition=models.Q(flag="", participant__isnull=False)
+                | (~models.Q(flag="") & models.Q(participant=None, assignment=None, verdict="excluded")),
+                name="about_a_person_or_a_flag",
+            ),
+        ]
+
+    @property
+    def is_bulk(self) -> bool:
+        return self.participant_id is None
+
+    @property
+    def in_progress(self) -> bool:
+        return self.settled_through is not None
+
+
+class CoveredAnswer(models.Model):
+    """An answer that a bulk exclusion took. Flags come and go, so the decision keeps its own list."""
+
+    pk = models.CompositePrimaryKey("decision", "participant", "assignment")
+    decision = models.ForeignKey(Decision, models.CASCADE, related_name="covered", db_index=False)
+    participant = models.ForeignKey("Participant", models.PROTECT, related_name="+")
+    assignment = models.ForeignKey("Assignment", models.PROTECT, related_name="+", db_index=False)
