@@ -3,6 +3,7 @@ from django.urls import path
 
 from annotation_ui.console import (
     analyses,
+    bulk_exclusion,
     dashboard,
     data,
     differences,
@@ -81,6 +82,7 @@ console.pages = [
     path("review/", review.studies, name="reviews"),
     path("review/<number:study_id>/", review.queue, name="review"),
     path("review/<number:study_id>/decisions/", review.trail, name="trail"),
+    path("review/<number:study_id>/exclude/<slug:flag>/", bulk_exclusion.confirm, name="exclude-matches"),
     path("review/answers/<number:assignment_id>/", review.decide, name="decide"),
     path("review/decisions/<number:decision_id>/undo/", review.undo, name="undo"),
 ]

@@ -61,6 +61,7 @@ def existing(finished, paid_study, make_study, admin, run_jobs):
         "slug": list(Study.objects.order_by("pk").values_list("slug", flat=True)),
         "number": [1],
         "language": ["en"],
+        "flag": ["pasted", "no-evidence"],
         "answer_id": [first.pk, second.pk],
         "decision_id": [Decision.objects.get().pk],
         "job_id": list(Job.objects.order_by("pk").values_list("pk", flat=True)),

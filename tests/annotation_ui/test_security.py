@@ -37,7 +37,7 @@ ROUTES |= {
 }
 ROUTES |= {"picture": {"participant", "reviewer"}}
 ROUTES |= {f"admin:{name}": SIGNED_IN for name in "index search jsi18n password_change password_change_done".split()}
-ROUTES |= {f"admin:{name}": {"reviewer"} for name in "reviews review trail decide undo".split()}
+ROUTES |= {f"admin:{name}": {"reviewer"} for name in "reviews review trail decide undo exclude-matches".split()}
 ROUTES |= {
     name: {"researcher"} for name in "release release-archive release-file admin:releases admin:revoke-token".split()
 }
@@ -75,6 +75,10 @@ API = {
     "GET studies/{slug}/queue": "read",
     "GET studies/{slug}/answers": "read",
     "GET studies/{slug}/decisions": "read",
+    "GET studies/{slug}/flags": "read",
+    "GET studies/{slug}/flags/{flag}": "read",
+    "POST studies/{slug}/flags/{flag}/exclude": "write",
+    "GET decisions/{decision_id}": "read",
     "POST answers/{answer_id}/decisions": "write",
     "POST decisions/{decision_id}/undo": "write",
     "POST releases": "write",
@@ -128,6 +132,7 @@ def test_every_route_admits_only_whom_it_should(gallery, make_study, person, sig
         "decision_id": review.decide(answer, "accepted", reviewer=admin.user).pk,
         "path": "Contrastive.csv",
         "step": "task",
+        "flag": "pasted",
         "batch_id": BonusBatch.objects.create(study=study).pk,
         "painting_id": answer.choice_id,
         "app_label": "auth",

@@ -95,6 +95,9 @@ document.addEventListener("click", async (event) => {
 // The theme's script would copy a chosen file's name into the nearest text field, as its own widgets need.
 document.addEventListener("change", (event) => event.target.matches(".dp input[type=file]:not(.dff-uploader *)") && event.stopPropagation(), true);
 
+// The theme hides the page until its own script has run, so the browser's autofocus often finds nothing to focus.
+addEventListener("load", () => document.activeElement === document.body && document.querySelector(".dp [autofocus]")?.focus());
+
 function askReason(button) {
   const { reason } = button.form;
   const hint = document.getElementById("deciding-hint");
@@ -122,7 +125,8 @@ document.addEventListener("keydown", (event) => {
     event.preventDefault();
     event.target.form.querySelector(`button[value="${enter}"]`).click();
   }
-  if (event.repeat || event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select, textarea")) return;
+  const isTyping = event.target.matches("input, select, textarea") && (event.key !== "Escape" || event.isComposing);
+  if (event.repeat || event.ctrlKey || event.metaKey || event.altKey || isTyping) return;
   // By Shift and not by case, so that Caps Lock cannot turn one answer into a whole participant.
   const key = event.shiftKey ? event.key.toUpperCase() : event.key.toLowerCase();
   const control = [...document.querySelectorAll("[data-key]")].find((each) => each.dataset.key === key);
