@@ -14,6 +14,7 @@ from collector.crowd.flags.relevance import unscored
 from collector.crowd.flags.screening import unscreened
 from collector.crowd.syncing import due_for_sync
 from collector.models import Job, Runner
+from collector.reporting.stored import studies_to_check
 
 # Kind, the least seconds between two requests, and whether there is work.
 PERIODIC: list[tuple[Kind, float, Callable[[], bool]]] = [
@@ -24,6 +25,7 @@ PERIODIC: list[tuple[Kind, float, Callable[[], bool]]] = [
     (Kind.SCREEN_RELEVANCE, 60, lambda: unscored().exists()),
     (Kind.SYNC_PROLIFIC, 10, lambda: bool(due_for_sync())),
     (Kind.FORECAST, 20, freshness.forecasts_are_behind),
+    (Kind.COMPARE_CAPTIONS, 600, lambda: bool(studies_to_check())),
     (Kind.EMPTY_LOG, 5, write_ahead_log.needs_emptying),
     (Kind.TIDY, 300, lambda: True),
 ]

@@ -1,6 +1,6 @@
 """Figures of the live dataset, and of each study."""
 
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any
 
 from django.http import HttpRequest
@@ -14,6 +14,9 @@ from collector.balance.freshness import DATASET_REPORT, figures_are_behind, lang
 from collector.collecting.leases import people_active
 from collector.languages.codes import language_code
 from collector.models import Report, Study
+from collector.reporting.authorship import Authorship
+from collector.reporting.stored import State
+from collector.reporting.summary import summarise
 
 router = Router()
 NOT_YET = {"responses": {503: {"description": "The first figures have not been computed yet."}}}
@@ -45,8 +48,18 @@ class LanguageStatistics(Balance):
     contrastive: Labels
 
 
+class Comparison(Schema):
+    state: State = Field(description="A stale one was computed before the data last changed.")
+    computed_on: date | None
+    encoder: str
+    languages: list[dict[str, Any]]
+
+
 class StudyStatistics(Labels):
     languages: dict[str, Labels]
+    authorship: Authorship = Field(description="Its answers by typing evidence, flags and review, excluded ones too.")
+    paragraph: str = Field(description="The same counts, written out for a paper.")
+    comparison: Comparison = Field(description="First impressions beside contrastive answers, as last computed.")
 
 
 class Figures(Schema):
@@ -104,10 +117,11 @@ def language_statistics(request: HttpRequest, language: str) -> dict[str, Any] |
 
 @router.get("/studies/{slug}/statistics", response=StudyStatistics, auth=READ)
 def study_statistics(request: HttpRequest, slug: Path[Slug]) -> dict[str, Any]:
-    """The labels of the study's answers that are in the dataset now, in all and by language."""
+    """The labels of the study's answers that are in the dataset now, in all and by language, and its report."""
     from collector.balance.study_labels import label_figures
 
-    return label_figures(find(slug))
+    study = find(slug)
+    return label_figures(study) | summarise(study)
 
 
 @router.get("/studies/{slug}/progress", response=Progress, auth=READ)

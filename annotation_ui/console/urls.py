@@ -19,6 +19,7 @@ from annotation_ui.console import (
     speakers,
     studies,
     study_files,
+    study_report,
     tags,
     teach,
 )
@@ -49,6 +50,9 @@ console.pages = [
     path("studies/<number:study_id>/preview/", preview.preview, name="preview"),
     path("studies/<number:study_id>/preview/<slug:step>/", preview.preview, name="preview"),
     path("studies/<number:study_id>/preview/<slug:step>/<number:number>/", preview.preview, name="preview"),
+    path("studies/<number:study_id>/report/", study_report.report_page, name="study-report"),
+    path("studies/<number:study_id>/report/live/", study_report.poll, name="study-report-live"),
+    path("studies/<number:study_id>/report/compare/", study_report.compare, name="study-compare"),
     path("studies/<number:study_id>/pay/", pay.ledger_page, name="pay"),
     path("studies/<number:study_id>/pay/act/", pay.act, name="pay-act"),
     path("studies/<number:study_id>/keys.csv", pay.key_table, name="keys"),

@@ -42,10 +42,10 @@ def dataset_has_changed() -> bool:
 
 def figures_are_behind() -> bool:
     computed = computed_at()
-    return computed is None or _counted_revisions() != revisions() or _answered_since(computed).exists()
+    return computed is None or _counted_revisions() != revisions() or answered_since(computed).exists()
 
 
-def _answered_since(moment: datetime) -> QuerySet[Study]:
+def answered_since(moment: datetime) -> QuerySet[Study]:
     recent = Assignment.objects.filter(study=OuterRef("pk"), ended_at__gte=moment - COMMIT_MARGIN)
     return Study.objects.filter(Exists(recent))
 

@@ -19,6 +19,7 @@ class Kind(StrEnum):
     STATISTICS = "statistics", QUICK, IS_ROUTINE, "balance.statistics.refresh_statistics"
     FOLLOW_ANSWERS = "follow_answers", QUICK, IS_ROUTINE, "balance.statistics.follow_answers"
     FORECAST = "forecast", HEAVY, IS_ROUTINE, "balance.forecast.refresh_forecasts"
+    COMPARE_CAPTIONS = "compare_captions", HEAVY, IS_ROUTINE, "reporting.comparing.refresh_comparisons"
     EXPIRE_LEASES = "expire_leases", QUICK, IS_ROUTINE, "collecting.leases.expire_leases"
     SCREEN = "screen", QUICK, IS_ROUTINE, "crowd.flags.screening.screen"
     SCREEN_RELEVANCE = "screen_relevance", HEAVY, IS_ROUTINE, "crowd.flags.relevance.score_relevance"

@@ -5,6 +5,7 @@ from typing import Any
 from collector.releases.columns import Manifest, Say, describe_scale
 from collector.releases.markdown import plain, table
 from collector.releases.statements import protocol
+from collector.reporting.comparison_text import HEADER, METHOD, sections, warning
 
 
 def collection_section(manifest: Manifest, say: Say) -> list[str]:
@@ -20,6 +21,25 @@ def collection_section(manifest: Manifest, say: Say) -> list[str]:
             parts.append(plain(study["votes_note"]))
         parts.append(f"Its settings and present texts are in `studies/{study['slug']}.toml`. Instructions shown:")
         parts += [f"> {plain(text.replace('**', ''))}" for text in study["instructions"]]
+        parts += ["#### Who wrote the answers", plain(study["paragraph"])]
+        parts += _comparison(study["comparison"], say, collected_only=manifest["collected_only"])
+    for study in manifest["emptied_studies"]:
+        parts += [f"### Study {plain(study['slug'])}", "None of its answers is in this release."]
+        parts.append(plain(study["paragraph"]))
+    return parts
+
+
+def _comparison(comparison: dict[str, Any], say: Say, *, collected_only: bool) -> list[str]:
+    parts, found = ["#### First impressions and contrastive answers"], sections(comparison, say)
+    if warned := warning(comparison):
+        parts.append(f"**{warned}**")
+    for section in found:
+        parts.append(f"Language {plain(section.language)}. {plain(section.note)}")
+        if section.rows:
+            parts.append(table(HEADER, section.plain_rows))
+    if any(section.rows for section in found):
+        scope = " The sample can include imported rows, which this release leaves out." if collected_only else ""
+        parts.append(say(METHOD) + scope)
     return parts
 
 
@@ -42,6 +62,7 @@ def _settings(study: dict[str, Any], say: Say) -> dict[str, Any]:
         say("Only paintings tagged"): study["tag"] or "any",
         say("Only paintings whose metadata"): "; ".join(where) or "any",
         "Comprehension and attention checks": "yes" if study["has_checks"] else "no",
+        "Typing evidence": "on" if study["typing_evidence"] else "off",
     }
     if study["shows_neighbours"]:
         settings |= {

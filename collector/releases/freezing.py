@@ -23,6 +23,7 @@ from collector.releases.dataset import Dataset
 from collector.releases.options import Options
 from collector.releases.pictures import PACKED
 from collector.releases.tables import referenced
+from collector.reporting.comparing import refresh_comparisons
 
 
 def freeze(*, request: str = "", progress: Progress = silent, **chosen: Any) -> Release:
@@ -31,6 +32,7 @@ def freeze(*, request: str = "", progress: Progress = silent, **chosen: Any) -> 
     with exclusive("release"):
         if release := Release.objects.filter(request=request).first():
             return release
+        refresh_comparisons(progress=progress)  # a release never changes, so it is worth the wait
         number = Release.objects.aggregate(last=Max("number", default=0))["last"] + 1
         folder = f"releases/{number}"
         try:

@@ -12,13 +12,14 @@ from django.utils import timezone
 
 from collector.balance.figures import Figures, dataset_figures, figures_by_language
 from collector.balance.snapshot import load_snapshot
-from collector.models import Assignment, Installation, Label, Source, Study, Visit
+from collector.models import Assignment, Installation, Label, Source, Study
 from collector.releases.dataset import NO_IMAGE, Dataset
 from collector.releases.options import LICENCES, Options, default_title
 from collector.releases.sets import SETS
 from collector.releases.splits import SPLITS
-from collector.releases.studies import citable, describe_studies
+from collector.releases.studies import citable, describe_emptied_studies, describe_studies
 from collector.releases.tables import referenced
+from collector.reporting.authorship import RETURNED, TRIAL
 from collector.similarity.stored import encoder_in_use
 
 FORMAT = 1
@@ -84,6 +85,7 @@ def describe(dataset: Dataset, options: Options, number: int | None) -> dict[str
             language: _before_and_after(figures) for language, figures in figures_by_language(snapshot, pooled).items()
         },
         "studies": describe_studies(dataset),
+        "emptied_studies": describe_emptied_studies(dataset),
         "sources": sources,
     }
 
@@ -105,14 +107,12 @@ def _before_and_after(figures: Figures) -> dict[str, Figures]:
 def _left_out() -> dict[str, int]:
     dropped = Assignment.objects.filter(dropped=True, status__in=Assignment.ANSWERS)
     excluded = Q(review=Assignment.Review.EXCLUDED)
-    returned = Q(visit__remote_state="RETURNED", visit__keep_if_returned=False)
-    trial = Q(visit__trial=Visit.Trial.HELD)
     withdrew = Study.objects.filter(visits__withdrawn_at__isnull=False).values("visits__participant").distinct()
     counts = dropped.aggregate(
         excluded=Count("pk", filter=excluded),
-        returned=Count("pk", filter=~excluded & ~trial & returned),
-        trials=Count("pk", filter=~excluded & trial),
-        repeated=Count("pk", filter=~excluded & ~trial & ~returned),
+        returned=Count("pk", filter=~excluded & ~TRIAL & RETURNED),
+        trials=Count("pk", filter=~excluded & TRIAL),
+        repeated=Count("pk", filter=~excluded & ~TRIAL & ~RETURNED),
     )
     return counts | {"participants_who_withdrew": withdrew.count()}
 

@@ -16,6 +16,7 @@ from collector.labels.setup import current_setup
 from collector.labels.translations import strings_file
 from collector.models import Study
 from collector.releases.dataset import Dataset
+from collector.reporting.summary import summarise, summarise_authorship
 
 SETTINGS = (
     "slug",
@@ -37,13 +38,27 @@ SETTINGS = (
     "vote_languages",
     "currency",
     "has_checks",
+    "typing_evidence",
 )
 
 
 def describe_studies(dataset: Dataset) -> list[dict[str, Any]]:
     given = dataset.answers.group_by("study").agg(answers=pl.len(), participants=pl.col("participant").n_unique())
     counts = given.rows_by_key("study", named=True, unique=True)
-    return [_describe(study) | counts[study.slug] for study in dataset.studies]
+    return [_describe(study) | counts[study.slug] | _reported(study) for study in dataset.studies]
+
+
+def describe_emptied_studies(dataset: Dataset) -> list[dict[str, Any]]:
+    """The studies whose answers were all kept out of the dataset. Silence about them would hide those exclusions."""
+    others = Study.objects.exclude(pk__in=[study.pk for study in dataset.studies]).order_by("pk")
+    described = ({"slug": study.slug} | summarise_authorship(study) for study in others)
+    return [study for study in described if study["authorship"]["answers"]]
+
+
+def _reported(study: Study) -> dict[str, Any]:
+    summary = summarise(study)
+    comparison = summary["comparison"]
+    return summary | {"comparison": comparison | {"encoder": citable(comparison["encoder"])}}
 
 
 def _describe(study: Study) -> dict[str, Any]:

@@ -42,6 +42,7 @@ ROUTES |= {
     name: {"researcher"} for name in "release release-archive release-file admin:releases admin:revoke-token".split()
 }
 ROUTES |= {"metrics": ADMIN_ONLY}
+ROUTES |= {f"admin:{name}": ADMIN_ONLY for name in "study-report study-report-live study-compare".split()}
 # The narrowest scope that opens each route of the API. No sign-in opens any. One that is missing here fails the test.
 API = {
     "GET releases": "releases",

@@ -64,7 +64,7 @@ def test_the_schedule_asks_only_for_work_that_exists(gallery, make_study, person
     assert due() == {"tidy"}
     someone.join(study.link)
     someone.answer()
-    assert due() == {"tidy", "follow_answers", "screen", "screen_relevance"}
+    assert due() == {"tidy", "follow_answers", "screen", "screen_relevance", "compare_captions"}
 
 
 def test_a_worker_goes_on_where_the_idle_class_is_refused(site):
