@@ -6,6 +6,9 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Any
+from unittest.mock import patch
+
+import numpy as np
 
 from benchmarks.common import print_table, use_installation
 
@@ -39,9 +42,12 @@ def rows() -> Iterator[tuple[str, str]]:
     def load(page: str) -> None:
         assert client.get(f"/console/studies/{study.pk}/{page}").status_code == 200
 
-    Report.objects.filter(name=stored.report_name(study)).delete()
-    configured_encoder()
-    yield "The job, with the model loaded (once)", timed(refresh_comparisons, 1)
+    def compare() -> None:
+        Report.objects.filter(name=stored.report_name(study)).delete()
+        refresh_comparisons()
+
+    with patch("collector.reporting.comparing.embed_texts", lambda texts, _: np.ones((len(texts), 512), np.float32)):
+        yield "The job, but for CLIP's reading of the texts (once)", timed(compare, 1)
     yield "The Report tab", timed(lambda: load("report/"), 3)
     yield "Its poll", timed(lambda: load("report/live/"), 3)
     yield "The schedule's check", timed(stored.studies_to_check, 3)
@@ -51,6 +57,8 @@ def rows() -> Iterator[tuple[str, str]]:
     yield "The same, after any change to the dataset", timed(lambda: summarise(study), 3)
     with TemporaryDirectory() as folder:
         yield "A whole export (once)", timed(lambda: export(Path(folder), Options()), 1)
+    configured_encoder()
+    yield "The whole job, with the model loaded (once)", timed(compare, 1)
 
 
 if __name__ == "__main__":

@@ -51,8 +51,8 @@ def describe_studies(dataset: Dataset) -> list[dict[str, Any]]:
 def describe_emptied_studies(dataset: Dataset) -> list[dict[str, Any]]:
     """The studies whose answers were all kept out of the dataset. Silence about them would hide those exclusions."""
     others = Study.objects.exclude(pk__in=[study.pk for study in dataset.studies]).order_by("pk")
-    described = ({"slug": study.slug} | summarise_authorship(study) for study in others)
-    return [study for study in described if study["authorship"]["answers"]]
+    summaries = {study.slug: summarise_authorship(study) for study in others}
+    return [{"slug": slug, **summary} for slug, summary in summaries.items() if summary["authorship"]["answers"]]
 
 
 def _reported(study: Study) -> dict[str, Any]:

@@ -72,7 +72,7 @@ def _pair(first: pl.DataFrame, contrastive: pl.DataFrame) -> Pairs:
         first=one["utterance"].to_list(),
         contrastive=other["utterance"].to_list(),
         clusters=Clusters(one["picture"].to_numpy(), one["writer"].to_numpy(), other["writer"].to_numpy()),
-        unknown_writers=int((one["writer"] < 0).sum() + (other["writer"] < 0).sum()),
+        unknown_writers=pl.concat([one, other]).filter(pl.col("writer") < 0).height,
     )
 
 

@@ -27,7 +27,7 @@ def embed_texts(texts: Sequence[str], progress: Progress = silent) -> np.ndarray
     encoder, parts = configured_encoder(), []
     # A batch costs as much as its longest text, so texts of one length go together.
     order = np.argsort([len(text) for text in texts], kind="stable")
-    for number, batch in enumerate(batched(order, AT_ONCE)):
+    for number, batch in enumerate(batched(order.tolist(), AT_ONCE)):
         progress("Comparing texts with paintings", number * AT_ONCE, len(texts))
         parts.append(encoder.texts([texts[place] for place in batch]))
     return np.concatenate(parts)[np.argsort(order)]

@@ -53,7 +53,9 @@ def basis(study: Study) -> str:
     """A version of all that the comparison rests on. It passes over the annotations, so ask `may_be_behind` first."""
     # A text never changes under its id, and an id is not used twice.
     totals = [rows.aggregate(Count("pk"), Sum("pk"), Sum("painting")) for rows in compared_rows(study)]
-    embeddings = Embedding.objects.values_list("encoder", "indexed").annotate(Count("pk")).order_by("encoder", "indexed")
+    embeddings = (
+        Embedding.objects.values_list("encoder", "indexed").annotate(Count("pk")).order_by("encoder", "indexed")
+    )
     pictures = "".join(Painting.objects.order_by("pk").values_list("digest", flat=True))
     return version_of([str(totals), list(embeddings), pictures, encoder_name(), study.languages])
 
