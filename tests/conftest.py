@@ -11,7 +11,7 @@ from django.urls import reverse
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
-from tests.support import services
+from tests.support import rerun, services
 from tests.support.people import Person, keeping_the_connection
 from tests.support.prolific import STUDY, TOKEN, MockProlific
 from tests.support.site import Site
@@ -38,6 +38,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "db" in item.fixturenames:
             item.add_marker(pytest.mark.database)
+        if item.path in rerun.FILES and not (item.get_closest_marker("slow") or item.get_closest_marker("long")):
+            item.add_marker(pytest.mark.rerun)
 
 
 @pytest.fixture(scope="session")
@@ -55,7 +57,7 @@ def real_data():
 @pytest.fixture(scope="session")
 def postgres():
     require(services.postgres_programs(), "PostgreSQL")
-    server = services.Postgres()
+    server = services.Postgres(fsync=False)  # the tests crash the server, but never the machine
     yield server
     server.close()
 
@@ -87,19 +89,11 @@ def site(make_site):
     return make_site().copy_of("pass")
 
 
-@pytest.fixture(scope="session")
-def migrated_template(postgres, tmp_path_factory):
-    url = postgres.new_database()
-    Site(tmp_path_factory.mktemp("template"), DATABASE_URL=url).python("pass")
-    return url.rpartition("/")[2]
-
-
 @pytest.fixture(params=["sqlite", "postgresql"])
 def any_site(request, make_site):
     if request.param == "sqlite":
         return request.getfixturevalue("site")
-    template = request.getfixturevalue("migrated_template")
-    return make_site(DATABASE_URL=request.getfixturevalue("postgres").new_database(template))
+    return make_site(DATABASE_URL=request.getfixturevalue("postgres").new_database()).copy_of("pass")
 
 
 @pytest.fixture(scope="module")
@@ -144,9 +138,9 @@ def new_page(browser):
 
 @pytest.fixture
 def gallery(db):
-    from tests.support.gallery import make_gallery
+    from tests.support.gallery import copied_gallery
 
-    return make_gallery()
+    return copied_gallery()
 
 
 @pytest.fixture

@@ -1,10 +1,12 @@
 """The product's settings, kept away from any real installation."""
 
 import atexit
+import gc
 import os
 import shutil
 import tempfile
 
+gc.set_threshold(50_000)  # as the `diptych` command does
 for name in [name for name in os.environ if name.startswith("DIPTYCH_") and not name.startswith("DIPTYCH_TEST_")]:
     del os.environ[name]
 os.environ.pop("REDIS_URL", None)

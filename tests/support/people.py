@@ -5,6 +5,7 @@ import html
 import itertools
 import random
 import re
+from functools import cache
 
 import httpx
 from django.core import signals
@@ -14,6 +15,7 @@ NOUNS = "river tower garden window harbour meadow candle mirror bridge valley cu
 VERBS = "hides frames swallows guards mocks warms dwarfs follows crowds softens divides haunts".split()
 MOODS = "pale heavy golden broken silent crooked distant frozen tender restless hollow bright".split()
 _sentences = itertools.count()
+_trust = cache(httpx.create_ssl_context)  # or each client reads all the certificates anew
 
 
 def sentence():
@@ -60,7 +62,7 @@ class Page:
 class Person:
     def __init__(self, base_url="http://localhost", transport=None, **headers):
         self.client = httpx.Client(
-            base_url=base_url, transport=transport, headers=headers, follow_redirects=True, timeout=60
+            base_url=base_url, transport=transport, headers=headers, follow_redirects=True, timeout=60, verify=_trust()
         )
         self.page, self.typed = None, {}
 

@@ -37,8 +37,22 @@ def postgres_programs():
     return Path(found[-1]).parent if found[-1] else None
 
 
+def administer(server, *statements):
+    with closing(psycopg2.connect(f"{server}/postgres")) as connection:
+        connection.autocommit = True
+        for statement in statements:
+            connection.cursor().execute(statement)
+
+
+def copy_database(source, target):
+    """Both are addresses on one server. What the target held is lost."""
+    (server, _, template), name = source.rpartition("/"), target.rpartition("/")[2]
+    administer(server, f"DROP DATABASE IF EXISTS {name}", f"CREATE DATABASE {name} TEMPLATE {template}")
+
+
 class Postgres:
-    def __init__(self):
+    def __init__(self, *, fsync=True):
+        self.fsync = fsync
         self.folder, self.port, self.numbers = (
             Path(tempfile.mkdtemp(prefix="diptych-pg-")),
             free_port(),
@@ -57,6 +71,7 @@ class Postgres:
 
     def start(self):
         options = f"-p {self.port} -h 127.0.0.1 -k {self.folder} -c shared_buffers=512MB -c work_mem=16MB"
+        options += f" -c fsync={self.fsync}"
         self._run("pg_ctl", "-l", self.folder / "log", "-w", "-o", options, "start")
 
     def stop(self, mode="fast"):
@@ -67,11 +82,9 @@ class Postgres:
         shutil.rmtree(self.folder)
 
     def new_database(self, template="template1"):
-        name = f"diptych{next(self.numbers)}"
-        with closing(psycopg2.connect(host="127.0.0.1", port=self.port, user="postgres")) as connection:
-            connection.autocommit = True
-            connection.cursor().execute(f"CREATE DATABASE {name} TEMPLATE {template}")
-        return f"postgres://postgres@127.0.0.1:{self.port}/{name}"
+        server, name = f"postgres://postgres@127.0.0.1:{self.port}", f"diptych{next(self.numbers)}"
+        administer(server, f"CREATE DATABASE {name} TEMPLATE {template}")
+        return f"{server}/{name}"
 
 
 class Redis:

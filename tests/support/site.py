@@ -3,6 +3,7 @@
 import atexit
 import contextlib
 import csv
+import itertools
 import json
 import os
 import shutil
@@ -11,15 +12,24 @@ import sqlite3
 import subprocess
 import sys
 import tempfile
+import threading
 from functools import cache
 from pathlib import Path
 
 import httpx
 import psycopg2
 
-from tests.support.services import free_port, is_listening, wait_until
+from tests.support.forking import Forker
+from tests.support.services import copy_database, free_port, is_listening, wait_until
 
 ROOT = Path(__file__).parents[2]
+SHORTCUTS = "PYTEST_VERSION" in os.environ  # benchmarks time the product as it is
+PYTHONPATH = f"{ROOT}{os.pathsep}{ROOT / 'tests/support/startup'}" if SHORTCUTS else str(ROOT)
+COMMAND_SECONDS = 1500
+# The short commands that set tests up and read their results. Each starts afresh once, and is forked from then on.
+FORKED = {"create_study", "create_token", "create_user", "export", "shell", "show_study", "stats"}
+READ_BY_DIPTYCH = ("DIPTYCH_", "DATABASE_URL", "REDIS_URL")
+_started_afresh, _databases = set(), itertools.count()
 
 
 def read_csv(path):
@@ -28,11 +38,30 @@ def read_csv(path):
 
 
 @cache
-def seeded_home(code):
-    site = Site(Path(tempfile.mkdtemp(prefix="diptych-seeded-")))
+def seeded_site(code, server):
+    """An installation in which this code ran, on SQLite or else on the PostgreSQL server with this address."""
+    database = {"DATABASE_URL": f"{server}/seeded{next(_databases)}"} if server else {}
+    site = Site(Path(tempfile.mkdtemp(prefix="diptych-seeded-")), **database)
     atexit.register(shutil.rmtree, site.folder, ignore_errors=True)
+    if code != "pass":
+        site.copy_of("pass")
+    elif server:
+        copy_database(f"{server}/template1", database["DATABASE_URL"])
     site.python(code)
-    return site.home
+    return site
+
+
+@cache
+def forker():
+    return Forker(inherited_environment() | {"PYTHONPATH": PYTHONPATH})
+
+
+def inherited_environment():
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith("DIPTYCH_") and name not in ("DATABASE_URL", "REDIS_URL", "DJANGO_SETTINGS_MODULE")
+    }
 
 
 class Site:
@@ -40,23 +69,35 @@ class Site:
         self.folder, self.home, self.processes = folder, folder / "home", []
         self.port, self.is_unused_copy = free_port(), False
         self.url = f"http://127.0.0.1:{self.port}"
-        inherited = {
-            name: value
-            for name, value in os.environ.items()
-            if not name.startswith("DIPTYCH_") and name not in ("DATABASE_URL", "REDIS_URL", "DJANGO_SETTINGS_MODULE")
-        }
-        own = {"DIPTYCH_HOME": str(self.home), "DIPTYCH_PUBLIC_URL": self.url, "PYTHONPATH": str(ROOT)}
+        own = {"DIPTYCH_HOME": str(self.home), "DIPTYCH_PUBLIC_URL": self.url, "PYTHONPATH": PYTHONPATH}
         own["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-        self.environment = inherited | own | environment
+        self.usual_environment = inherited_environment() | own
+        self.environment = self.usual_environment | environment
         folder.mkdir(parents=True, exist_ok=True)
 
     def run(self, *arguments, check=True):
-        return self.run_python(ROOT / "manage.py", *arguments, check=check)
+        if not self._may_fork(arguments):
+            _started_afresh.update(arguments[:1])
+            return self.run_python(ROOT / "manage.py", *arguments, check=check)
+        command, self.is_unused_copy = [str(ROOT / "manage.py"), *map(str, arguments)], False
+        done = forker().run(command, self.environment, self.folder, COMMAND_SECONDS)
+        assert not check or done.returncode == 0, done.stderr
+        return done
+
+    def _may_fork(self, arguments):
+        """Not with a variable that Python or a library might read as it starts, and not beside another command."""
+        changed = {name for name, _ in self.environment.items() - self.usual_environment.items()}
+        return (
+            SHORTCUTS
+            and FORKED.intersection(arguments[:1], _started_afresh)
+            and all(name.startswith(READ_BY_DIPTYCH) for name in changed)
+            and threading.current_thread() is threading.main_thread()
+        )
 
     def run_python(self, *arguments, check=True):
         command, self.is_unused_copy = [sys.executable, *map(str, arguments)], False
         done = subprocess.run(
-            command, env=self.environment, cwd=self.folder, capture_output=True, text=True, timeout=1500
+            command, env=self.environment, cwd=self.folder, capture_output=True, text=True, timeout=COMMAND_SECONDS
         )
         assert not check or done.returncode == 0, done.stderr
         return done
@@ -69,18 +110,28 @@ class Site:
 
     def copy_of(self, code):
         """Become a copy of the first installation in which this code ran, which saves migrating it."""
+        url = self.environment.get("DATABASE_URL", "")
+        original = seeded_site(code, url.rpartition("/")[0])
         shutil.rmtree(self.home, ignore_errors=True)
-        shutil.copytree(seeded_home(code), self.home)
+        shutil.copytree(original.home, self.home)
+        if url:
+            copy_database(original.environment["DATABASE_URL"], url)
         self.is_unused_copy = True
         return self
 
     def seed(self, **options):
-        code = f"from tests.support.gallery import make_gallery; make_gallery(**{options!r})"
-        is_new = self.is_unused_copy or not self.home.exists()
-        if is_new and not self.environment.keys() & {"DATABASE_URL", "DIPTYCH_S3_BUCKET"}:
+        code = f"from tests.support import gallery; gallery.make_gallery(**{options!r})"
+        code += "; gallery.put_off_relevance()" if SHORTCUTS else ""
+        if self._is_new() and "DIPTYCH_S3_BUCKET" not in self.environment:
             return self.copy_of(code)
         self.python(code)
         return self
+
+    def _is_new(self):
+        if self.is_unused_copy or self.home.exists():
+            return self.is_unused_copy
+        tables = "SELECT 1 FROM pg_tables WHERE schemaname = 'public'"
+        return not self.environment.get("DATABASE_URL") or (SHORTCUTS and not self.query(tables))
 
     def study(self, *options, slug="pilot"):
         return self.run("create_study", slug, *options).stdout.splitlines()[-1]

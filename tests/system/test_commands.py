@@ -87,7 +87,7 @@ def test_bad_input_gets_one_clear_message(site, arguments, message):
 
 
 def test_weights_that_cannot_be_loaded_are_an_error_and_never_random(make_site, tmp_path):
-    site = make_site(DIPTYCH_CLIP_WEIGHTS="no-such-weights")
+    site = make_site(DIPTYCH_CLIP_WEIGHTS="no-such-weights").copy_of("pass")
     done = site.run("import_paintings", write_collection(tmp_path, 2)[0], check=False)
     assert (done.returncode, "Cannot load the CLIP model" in done.stderr, "Traceback" in done.stderr) == (
         1,

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support import rerun
 from tests.support.people import Person
 from tests.support.services import wait_until
 from tests.support.site import ROOT
@@ -109,10 +110,11 @@ def test_statistics_follow_answers_through_redis_and_a_celery_worker(make_site, 
         assert idle == [{False}, {True}]
 
 
-@pytest.mark.parametrize("which", ["not (slow or long)", pytest.param("(slow or long)", marks=pytest.mark.long)])
+@pytest.mark.parametrize("which", ["rerun", pytest.param("not rerun", marks=pytest.mark.long)])
 def test_the_database_tests_pass_on_postgresql_too(postgres, which):
     environment = os.environ | {"DIPTYCH_TEST_DATABASE_URL": postgres.new_database()}
     command = [sys.executable, "-m", "pytest", "-q", "-m", f"database and {which}", "-p", "no:cacheprovider"]
+    command += rerun.FILES if which == "rerun" else []  # collecting the others would import torch
     done = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-6000:]
 

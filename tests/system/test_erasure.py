@@ -5,6 +5,7 @@ import sqlite3
 import zipfile
 
 import polars as pl
+import pytest
 
 from tests.support.people import Person, sentence
 from tests.support.services import wait_until
@@ -52,6 +53,7 @@ def test_a_long_read_only_delays_that(site):
     wait_until(lambda: files_with_the_text(site.home) == [])
 
 
+@pytest.mark.parametrize("any_site", ["sqlite", pytest.param("postgresql", marks=pytest.mark.long)], indirect=True)
 def test_an_updated_backup_loses_the_text_and_an_older_one_names_its_date(any_site, make_site, tmp_path):
     site, older, updated = any_site, tmp_path / "older", tmp_path / "updated"
     leaver, form = take_part(site)
@@ -66,8 +68,8 @@ def test_an_updated_backup_loses_the_text_and_an_older_one_names_its_date(any_si
     site.run("backup", updated)
     assert (backup_holds_the_text(older), backup_holds_the_text(updated)) == (True, False)
 
-    said = make_site().run("restore", older).stdout
+    said = make_site().copy_of("pass").run("restore", older).stdout
     assert f"Withdrawals after {made_at[:16].replace('T', ' ')} UTC" in said
-    restored = make_site()
+    restored = make_site().copy_of("pass")
     restored.run("restore", updated)
     assert restored.json("import_annotations", exported / "Contrastive.csv")["files"][0]["withdrawn"] == 10

@@ -306,7 +306,7 @@ def test_a_backup_made_under_load_carries_a_pilot_to_postgresql(site, make_site,
         site.run("release")
         before = set(crowd.acknowledged)
         site.run("backup", site.folder / "backup")
-    moved = make_site(DATABASE_URL=postgres.new_database(), DIPTYCH_PUBLIC_URL=site.url)
+    moved = make_site(DATABASE_URL=postgres.new_database(), DIPTYCH_PUBLIC_URL=site.url).copy_of("pass")
     moved.run("restore", site.folder / "backup")
     assert before <= {row["utterance"] for row in moved.exported(COLLECTED)} <= set(crowd.acknowledged)
 

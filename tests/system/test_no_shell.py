@@ -20,8 +20,7 @@ def drop_on(page, selector, *paths):
         browser.send("Input.dispatchDragEvent", {"type": step, "x": box["x"] + 9, "y": box["y"] + 9, "data": dragged})
 
 
-def test_an_admin_goes_from_an_empty_installation_to_an_open_study(make_site, new_page, tmp_path):
-    site = make_site()
+def test_an_admin_goes_from_an_empty_installation_to_an_open_study(site, new_page, tmp_path):
     folder, votes = write_collection(tmp_path, PAINTINGS)
     (folder / "notes").mkdir()
     for number in range(150):  # more than a browser lists at once, and more than one request holds
