@@ -11,6 +11,7 @@ from benchmarks.authorship.devices import COMPUTER, Device
 
 # An agent gets the task's page, the text and two generators. `habits` gives the same numbers for each of one
 # person's answers, and `rng` gives new ones. The harness chooses the emotion and submits.
+# The page draws no frames, which would blur every rhythm on a small machine, so a click needs `force=True`.
 type Agent = Callable[[Page, str, Random, Random], Awaitable[None]]
 
 # Each module holds `agents = Agents()`, and is reported apart. One that does not exist is passed over.

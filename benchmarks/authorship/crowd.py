@@ -60,7 +60,7 @@ class Crowd:
             for kind, (agent, device) in agents.items():
                 seed = f"{self.seed} {kind} {number}"
                 writing = partial(write, agent=agent, habits=f"{seed} habits", rng=Random(seed), waits=number % 2 == 1)
-                yield Person(Result(group, kind, number), device, [writing] * TEXTS_EACH)
+                yield Person(Result(group, kind, number), device.sparing_frames(), [writing] * TEXTS_EACH)
 
     def simulated_writers(self) -> Iterator[Person]:
         async def write(tab: Tab, steps: Iterator[Step], seconds_looking: float) -> None:

@@ -20,7 +20,7 @@ clipboard = asyncio.Lock()  # All tabs share one.
 
 
 async def type_with_pauses(page: Page, text: str, pause: Callable[[], float]) -> None:
-    await page.click(BOX)
+    await page.click(BOX, force=True)
     for character in text:
         await page.keyboard.type(character)
         await asyncio.sleep(max(0, pause()))
@@ -39,7 +39,7 @@ async def set_value(page: Page, text: str, habits: Random, rng: Random) -> None:
 @agents.add("paste")
 async def paste(page: Page, text: str, habits: Random, rng: Random) -> None:
     await page.context.grant_permissions(["clipboard-read", "clipboard-write"])
-    await page.click(BOX)
+    await page.click(BOX, force=True)
     async with clipboard:
         await page.evaluate("(text) => navigator.clipboard.writeText(text)", text)
         await page.keyboard.press("Control+V")
@@ -48,7 +48,7 @@ async def paste(page: Page, text: str, habits: Random, rng: Random) -> None:
 @agents.add("words inserted")
 async def insert_words(page: Page, text: str, habits: Random, rng: Random) -> None:
     pause, spread = habits.uniform(0.05, 0.6), habits.choice([0, 0.5])
-    await page.click(BOX)
+    await page.click(BOX, force=True)
     for word in re.findall(r"\S+\s*", text):
         await page.keyboard.insert_text(word)
         await asyncio.sleep(pause * rng.uniform(1 - spread, 1 + spread))
@@ -57,7 +57,7 @@ async def insert_words(page: Page, text: str, habits: Random, rng: Random) -> No
 @agents.add("words typed")
 async def type_words(page: Page, text: str, habits: Random, rng: Random) -> None:
     pause, spread = habits.uniform(0.05, 0.6), habits.choice([0, 0.5])
-    await page.click(BOX)
+    await page.click(BOX, force=True)
     for word in re.findall(r"\S+\s*", text):
         await page.keyboard.type(word)
         await asyncio.sleep(pause * rng.uniform(1 - spread, 1 + spread))

@@ -42,7 +42,7 @@ text.addEventListener("edited", ({ detail: { added, removed, how, key } }) => {
     const at = key?.timeStamp ?? performance.now(); // a key's own time does not suffer from a busy page
     if (enteredAt !== null) note(seen.gaps, Math.max(1, Math.round(at - enteredAt)));
     enteredAt = at;
-    if (key) notePress(key);
+    if (key && how === "insertText") notePress(key);
   }
   kept.value = JSON.stringify(seen);
 });
