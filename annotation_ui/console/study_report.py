@@ -1,6 +1,5 @@
 """A study's Report tab: the paragraph for a paper, and the comparison of its captions."""
 
-from django.contrib import messages
 from django.db.models import Count, Max, QuerySet
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -63,5 +62,4 @@ def poll(request: HttpRequest, study_id: int) -> JsonResponse:
 def compare(request: HttpRequest, study_id: int) -> HttpResponse:
     study = get_object_or_404(Study, pk=study_id)
     jobs.request(jobs.Kind.COMPARE_CAPTIONS, study_id=study.pk)
-    messages.success(request, "The comparison will appear here when it is ready.")
     return redirect("admin:study-report", study.pk)

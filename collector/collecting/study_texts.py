@@ -20,10 +20,10 @@ TYPING_NOTICE = to_translate(
     "**How you write.** To check that people write the explanations themselves, the page sends a few summary numbers "
     "with each answer: how much of the text was typed, composed (as by autocorrect), dictated, pasted or inserted at "
     "once; how fast and how evenly it was entered; how many corrections you made; how long you were away from the "
-    "page before writing; and any signs that a program controls the browser. No record of your keys leaves your "
-    "browser, no fingerprint of your device is made, and no third party is involved. The numbers may be published "
-    "with your answers, and are erased if you withdraw. By themselves, they never change your pay or exclude an "
-    "answer."
+    "page before writing; and any signs that a program controls the browser, such as how long keys are held and "
+    "whether Shift is used. No record of your keys leaves your browser, no fingerprint of your device is made, and no"
+    " third party is involved. The numbers may be published with your answers, and are erased if you withdraw. By "
+    "themselves, they never change your pay or exclude an answer."
 )
 
 

@@ -26,6 +26,7 @@ class Authorship:
     with_evidence: int
     not_agreed: int
     nothing_sent: int
+    pasting_known: int  # of the explained; a page reports this share with or without the rest
     awaiting_screening: int
     flagged: int
     flagged_for_authorship: int
@@ -54,6 +55,7 @@ def count_authorship(study: Study) -> Authorship:
             with_evidence=Count("pk", filter=EXPLAINED & Q(typing__isnull=False)),
             not_agreed=Count("pk", filter=without_evidence & Q(visit__agreed_to_typing_evidence=False)),
             nothing_sent=Count("pk", filter=without_evidence & Q(visit__agreed_to_typing_evidence=True)),
+            pasting_known=Count("pk", filter=Q(pasted__isnull=False) | Q(typing__isnull=False)),
             awaiting_screening=Count("pk", filter=Q(screened=False)),
             reviewed=Count("pk", filter=~Q(review=Review.UNREVIEWED)),
             excluded=Count("pk", filter=excluded),

@@ -63,7 +63,8 @@ def warning(comparison: dict[str, Any]) -> str:
 
 
 def sections(comparison: dict[str, Any], say: Callable[[str], str]) -> list[Section]:
-    return [_section(each, comparison["encoder"], say) for each in comparison["languages"]]
+    with_figures_first = sorted(comparison["languages"], key=lambda each: "missing" in each)
+    return [_section(each, comparison["encoder"], say) for each in with_figures_first]
 
 
 def _section(result: dict[str, Any], encoder: str, say: Callable[[str], str]) -> Section:

@@ -83,7 +83,8 @@ def _flags(counts: Authorship) -> list[str]:
     if counts.awaiting_screening == counts.answers and not counts.flagged:
         return ["No answer has been screened for flags yet."]
     # A zero would read as a check that was passed.
-    unchecked = [kind for kind in NEED_EVIDENCE if not counts.with_evidence and not counts.flags[kind]]
+    checked = {Flag.Kind.PASTED: counts.pasting_known} | dict.fromkeys(NEED_EVIDENCE, counts.with_evidence)
+    unchecked = [kind for kind, answers in checked.items() if not answers and not counts.flags[kind]]
     each = [
         f"“{Flag.Kind(kind).label.lower()}” on {_share(number, counts.answers)}"
         for kind, number in counts.flags.items()

@@ -14,6 +14,7 @@ from collector.collecting.study_texts import TYPING_NOTICE, current_texts
 from collector.collecting.typing_evidence import Typing, read_typing
 from collector.core.errors import InputError
 from collector.crowd.erasure import withdraw
+from collector.crowd.flags import screening
 from collector.crowd.flags.assistant_phrases import assistant_phrase
 from collector.crowd.flags.registry import DETECTORS
 from collector.crowd.flags.screening import screen
@@ -127,7 +128,7 @@ def test_no_numbers_that_are_accepted_can_stop_the_screening(changes):
         (IN_ONE_PIECE | {"dictated": 100}, ""),
         ({"pace": 3, "longest": 1500, "pauses": 2, "instant": 100}, ""),  # dictation that sends keys
         ({"pace": 1100, "spread": 0.25, "pauses": 0, "instant": 100, "hold_spread": 0}, ""),  # a gaze keyboard
-        (NO_KEYS | {"composed": 100}, ""),
+        (NO_KEYS | {"composed": 100, "spread": 0.04, "pauses": 0}, ""),
     ],
     ids=str,
 )
@@ -141,6 +142,16 @@ def test_a_slip_is_no_habit_and_a_habit_flags_only_the_answers_that_show_it():
     assert raised(*[{"away": 60}, {}] * 4) == [""] * 8
 
 
+def test_a_flag_stays_when_the_start_of_its_habit_is_too_far_back_to_be_read(gallery, make_study, person, monkeypatch):
+    monkeypatch.setattr(screening, "EARLIER_ANSWERS", 3)
+    agent = person()
+    agent.join(make_study().link)
+    for typing in [posted(**FILLED)] * 2 + [posted()] * 4:
+        agent.answer(typing=typing)
+        screen()
+    assert Flag.objects.filter(kind="not-typed").count() == 2
+
+
 @pytest.mark.parametrize(
     "text",
     [
@@ -150,6 +161,13 @@ def test_a_slip_is_no_habit_and_a_habit_flags_only_the_answers_that_show_it():
         "I'm unable to view images directly.",
         "Sure! Here’s a short, heartfelt sentence: the boat is alone",
         "The boat is alone.\nWould you like me to make it shorter?",
+        "As an AI developed by OpenAI, I cannot feel emotions.",
+        "I'm sorry, but I can't help with that.",
+        "I'm sorry, but I can't see the image you are referring to.",
+        "I cannot see images.",
+        "I don’t have personal feelings or emotions like humans do",
+        "Certainly! Here is a description of the painting: a boat",
+        "Como IA, no tengo sentimientos",
         "En tant qu’IA, je ne ressens pas d'émotions",
         "作为一个人工智能，我没有感情",
         "AIとして、私には感情がありません",
@@ -169,6 +187,12 @@ def test_a_chatbots_phrase_is_found(text):
         "I can't see the image without thinking of my mother",
         "I can't help with the sorrow that she shows",
         "Here is a woman whose answer has come too late",
+        "It looks as fake as an AI, so it disgusts me",
+        "Parece hecho como IA, no me gusta nada",
+        "Выглядит как ИИ, я не чувствую ничего",
+        "I can't process images like this, too much blood",
+        "I do not have personal experiences, but war looks terrible",
+        "Here is an answer for my loneliness, a warm house",
         "The intricate tapestry of hues evokes a profound sense of serenity",
         "这幅画像是人工智能画的，让我不舒服",
     ],

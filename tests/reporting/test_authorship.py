@@ -66,7 +66,8 @@ def test_an_empty_study_and_one_without_evidence_claim_no_checks(study, visit, s
     text = paragraph(counts)
     assert "1 person gave 1 answer," in text
     assert "did not collect typing evidence" in text
-    assert "“not typed”, “signs of automation” and “left the page before writing” could not be checked" in text
+    unchecked = "“mostly pasted”, “not typed”, “signs of automation” and “left the page before writing”"
+    assert f"{unchecked} could not be checked" in text
     assert "“not typed” on" not in text
     assert "own words" not in text
     assert "No answer has been screened" in paragraph(replace(counts, awaiting_screening=1))

@@ -325,6 +325,7 @@ def test_an_old_browser_can_answer_and_skip(served, new_page, lacking):
         (["type", "Control+A", "Delete", "Control+Z"], 0),
         (["paste", "Control+A", "Control+X", "Control+V"], 4),
         (["type", "Control+A", "Control+X", "reload", "Control+V"], 0),
+        (["type", "Control+A", "Control+C", "Delete", "reload", "Control+V"], 0),
         (["paste", "Control+A", "type"], 0),
         (["type", "Home", "paste", "reload"], 2),
     ],

@@ -10,6 +10,12 @@ from tests.support.browser import PHONE, join
 from tests.support.site import Site
 
 TEXT = "The heavy clouds press down on everthing below"
+SPELLING_POP_UP = """(box) => {
+    box.blur();
+    box.focus();
+    box.setSelectionRange(0, 3);
+    document.execCommand("insertText", false, "A");
+}"""
 SHARES = ("typed", "composed", "dictated", "inserted", "pasted")
 
 
@@ -83,6 +89,10 @@ def test_text_without_keys_is_dictated_only_if_there_was_time_to_say_it(page):
         page.clock.run_for(600)
         page.keyboard.insert_text(f"{word} ")
     assert shares(page) == {"dictated": 100}
+    page.locator("#utterance").evaluate(SPELLING_POP_UP)
+    page.clock.run_for(3000)
+    page.keyboard.insert_text("and more was said after that")
+    assert shares(page)["dictated"] > 95
 
     start_afresh(page)
     page.focus("#utterance")

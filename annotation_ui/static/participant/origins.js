@@ -4,6 +4,7 @@ const [text, origins, beforeCut] = ["#utterance", "#origins", "#before-cut"].map
 const [UNKNOWN, PASTED, TYPED, COMPOSED, DICTATED, INSERTED] = "012345";
 const FASTEST_SPEECH = 22; // characters a second
 const SOONEST_WORD_MS = 200; // after the box gets the focus
+const SAME_RUN_MS = 1500;
 const SAME_PASSAGE = 6; // characters
 
 if (origins.value.length !== text.value.length) origins.value = UNKNOWN.repeat(text.value.length);
@@ -16,16 +17,18 @@ text.addEventListener("keyup", (event) => event.code && event.code === key?.code
 
 // Text that comes without keys is a person's if there was time to say it since the box got the focus.
 let turn = null;
-const beginTurn = () => (turn ??= { since: performance.now(), characters: 0, hasty: false });
+const beginTurn = () => (turn ??= { since: performance.now(), characters: 0, hastyUntil: 0 });
 if (document.activeElement === text) beginTurn();
 text.addEventListener("focus", beginTurn);
 text.addEventListener("blur", () => document.activeElement !== text && (turn = null)); // not for another window
 function hadTimeToSay(characters) {
   if (!turn) return false;
-  const elapsed = performance.now() - turn.since;
+  const now = performance.now();
   turn.characters += characters;
-  turn.hasty ||= elapsed < SOONEST_WORD_MS;
-  return !turn.hasty && turn.characters <= (FASTEST_SPEECH * elapsed) / 1000;
+  // A run of words that began too soon is a program's throughout. A spelling tool is as quick, but finds text there.
+  const isHasty = now < turn.hastyUntil || (now - turn.since < SOONEST_WORD_MS && !before.value);
+  if (isHasty) turn.hastyUntil = now + SAME_RUN_MS;
+  return !isHasty && turn.characters <= (FASTEST_SPEECH * (now - turn.since)) / 1000;
 }
 
 // Text that comes back, by undo, by cut and paste or from a spelling tool, keeps the marks that it had.
@@ -47,7 +50,7 @@ function markFor(characters, how) {
   if (/Paste|Drop|Yank|history/.test(how)) return PASTED;
   const composed = /Composition|Replacement/.test(how);
   if (key && characters <= 2) {
-    if (turn) turn.hasty = false;
+    if (turn) turn.hastyUntil = 0;
     return composed ? COMPOSED : TYPED;
   }
   if (!hadTimeToSay(characters)) return INSERTED;
@@ -67,7 +70,6 @@ function follow(how) {
   const mark = added && markFor(added, how);
   const removed = old.length - head - tail;
   if (removed) earlier.unshift(before);
-  if (how === "deleteByCut") beforeCut.value = JSON.stringify(before);
   origins.value = before.marks.slice(0, head) + inherited.map((each) => each || mark).join("") + before.marks.slice(old.length - tail);
   before = { value: now, marks: origins.value };
   reportPasting();
@@ -75,6 +77,8 @@ function follow(how) {
   key = null;
 }
 text.addEventListener("input", (event) => follow(event.inputType ?? ""));
+// The clipboard outlasts a reload.
+for (const type of ["cut", "copy"]) text.addEventListener(type, () => (beforeCut.value = JSON.stringify(before)));
 // A script can change the text without any event.
 text.addEventListener("beforeinput", () => follow("unannounced"));
 form.addEventListener("formdata", () => follow("unannounced"));

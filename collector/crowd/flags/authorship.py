@@ -92,7 +92,8 @@ def _so_far(count: int, among: int) -> str:
 def _machine_rhythm(answer: Answer, typing: Typing) -> str:
     if typing.pace is None or typing.spread is None or typing.gaps < FEWEST_GAPS or _dictated_as_keys(typing):
         return ""
-    if typing.spread < EVEN_SPREAD and not typing.corrections:
+    # Dictation can show its guesses at a steady rate, but composes or revises them.
+    if typing.spread < EVEN_SPREAD and not typing.corrections and typing.composed < MOSTLY:
         return f"The text grew every {typing.pace} ms, as evenly as a clock."
     if not _is_quickly_typed(answer, typing):
         return ""

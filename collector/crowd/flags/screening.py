@@ -54,18 +54,24 @@ def screen_backlog(progress: Progress = silent) -> None:
 
 def _screen_person(study_id: int, participant_id: int, new: NewAnswers) -> None:
     checks = Check.objects.filter(visit__study=study_id, visit__participant=participant_id, kind=Check.Kind.ATTENTION)
-    work = Work(_load_answers(study_id, participant_id, new), list(checks.values_list("passed", flat=True)))
+    around, is_whole = _answers_around(study_id, participant_id, new)
+    work = Work(_load_answers(around, participant_id), list(checks.values_list("passed", flat=True)))
     flags: Flags = {(pk, kind): evidence for kind, detect in DETECTORS.items() for pk, evidence in detect(work)}
-    _store([each.id for each in work.answers], new, flags)
+    # With part of their work out of view, a habit may seem to end only because its first answers are missing.
+    _store(around, new, flags, may_lapse=is_whole)
 
 
-def _load_answers(study_id: int, participant_id: int, new: NewAnswers) -> list[Answer]:
+def _answers_around(study_id: int, participant_id: int, new: NewAnswers) -> tuple[list[int], bool]:
+    """The answers to judge together, and whether they are surely all of the person's."""
     theirs = Assignment.objects.filter(participant=participant_id, study=study_id, status__in=Assignment.ANSWERS)
+    ids, most = theirs.values_list("pk", flat=True), len(new) + EARLIER_ANSWERS
+    earlier = list(ids.filter(pk__lte=max(new)).order_by("-pk")[:most])
     # Also those after the last new one: a late relevance score sends an old answer through here again.
-    around = [
-        *theirs.filter(pk__lte=max(new)).order_by("-pk").values_list("pk", flat=True)[: len(new) + EARLIER_ANSWERS],
-        *theirs.filter(pk__gt=max(new)).order_by("pk").values_list("pk", flat=True)[:EARLIER_ANSWERS],
-    ]
+    later = list(ids.filter(pk__gt=max(new)).order_by("pk")[:EARLIER_ANSWERS])
+    return earlier + later, len(earlier) < most and len(later) < EARLIER_ANSWERS
+
+
+def _load_answers(around: list[int], participant_id: int) -> list[Answer]:
     columns = ("pk", "anchor", "status", "seconds", "position", Length("ranks"), "pasted", "relevance", "resembles")
     rows = list(Assignment.objects.filter(pk__in=around).order_by("pk").values_list(*columns, "typing"))
     texts = dict(Annotation.objects.filter(assignment__in=around).values_list("assignment", "utterance"))
@@ -105,7 +111,7 @@ def _count_others(anchor_ids: list[int], participant_id: int) -> dict[int, tuple
     return {row["anchor"]: (row["all"], row["none"]) for row in counted}
 
 
-def _store(looked_at: Iterable[int], new: NewAnswers, flags: Flags) -> None:
+def _store(looked_at: Iterable[int], new: NewAnswers, flags: Flags, *, may_lapse: bool) -> None:
     held = Flag.objects.filter(assignment__in=list(looked_at))
     with bulk_step(Affects.NOTHING):
         # Locked and checked again: their author may have withdrawn since they were read.
@@ -113,7 +119,7 @@ def _store(looked_at: Iterable[int], new: NewAnswers, flags: Flags) -> None:
         standing = set(answers.select_for_update(no_key=True).order_by("pk").values_list("pk", flat=True))
         before = {(pk, kind): flag_id for flag_id, pk, kind in held.values_list("pk", "assignment", "kind")}
         # A habit that later answers no longer bear out is no longer flagged.
-        lapsed = {key: flag_id for key, flag_id in before.items() if key not in flags}
+        lapsed = {key: flag_id for key, flag_id in before.items() if may_lapse and key not in flags}
         Flag.objects.filter(pk__in=lapsed.values()).delete()
         Flag.objects.bulk_create(
             [Flag(assignment_id=pk, kind=kind, evidence=text) for (pk, kind), text in flags.items() if pk in standing],
