@@ -32,6 +32,9 @@ class Typing(BaseModel):
     hold_spread: Amount | None = Field(
         None, description="How long keys were held: the 90th less the 10th percentile, in ms; empty on a touch screen"
     )
+    overlaps: Amount | None = Field(
+        None, description="How many keys were pressed while another was still held; empty on a touch screen"
+    )
     unshifted: bool | None = Field(
         None, description="Whether capitals were typed with no use of Shift or Caps Lock; empty on a touch screen"
     )

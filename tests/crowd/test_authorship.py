@@ -117,12 +117,17 @@ def test_no_numbers_that_are_accepted_can_stop_the_screening(changes):
         ({"pace": 500, "spread": 0.03, "corrections": 0}, "automated"),
         (NO_KEYS | {"dictated": 100, "gaps": 13, "pace": 400, "spread": 0.02, "pauses": 0}, "automated"),
         ({"instant": 100}, "automated"),
+        ({"gaps": 90, "spread": 0.35, "corrections": 0, "overlaps": 0}, "automated"),
+        (NO_KEYS | {"dictated": 100, "gaps": 13, "pace": 50, "longest": 140}, "automated"),  # a model's tokens
         ({"hold_spread": 3, "spread": 0.4}, "automated"),
         ({"pauses": 0}, "automated"),
         ({"unshifted": True}, "automated"),
         ({"webdriver": True}, "automated"),
         ({"away": 20}, "left-page"),
         ({}, ""),
+        ({"gaps": 90, "spread": 0.35, "overlaps": 0}, ""),
+        ({"gaps": 90, "spread": 0.35, "corrections": 0}, ""),  # as the steadiest real typists
+        (NO_KEYS | {"dictated": 100, "gaps": 13, "pace": 5, "longest": 1500}, ""),  # dictated phrases, word by word
         ({"hold_spread": 9}, ""),  # as one real typist's keyboard
         (None, ""),
         (IN_ONE_PIECE | {"dictated": 100}, ""),

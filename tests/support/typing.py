@@ -15,12 +15,13 @@ TYPIST = {
     "longest": 1100,
     "instant": 4,
     "hold_spread": 60,
+    "overlaps": 8,
     "unshifted": False,
     "corrections": 2,
     "away": 0,
     "webdriver": False,
 }
-NO_KEYS = {"typed": 0, "instant": None, "hold_spread": None, "unshifted": None, "corrections": 0}
+NO_KEYS = {"typed": 0, "instant": None, "hold_spread": None, "overlaps": None, "unshifted": None, "corrections": 0}
 IN_ONE_PIECE = NO_KEYS | {"gaps": 0, "pace": None, "spread": None, "pauses": None, "longest": None}
 FILLED = IN_ONE_PIECE | {"inserted": 100}
 

@@ -121,6 +121,9 @@ def test_a_hand_uses_shift_and_holds_its_keys(page):
         page.keyboard.press(key, delay=40)
         page.wait_for_timeout(40)
     assert numbers(page).items() >= {"typed": 100, "gaps": 2, "instant": 0, "unshifted": False}.items()
+    page.keyboard.down("r")
+    page.keyboard.press("e")
+    assert numbers(page)["overlaps"] == 1
 
 
 def test_an_input_method_composes(page):

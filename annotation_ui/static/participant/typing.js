@@ -8,7 +8,7 @@ const SHORTEST_PAUSE_MS = 100;
 const MOST_KEPT = 2000;
 
 // Durations only, and no keys. The draft holds them over a reload.
-const seen = { gaps: [], holds: [], absences: [], keys: 0, unhurried: 0, capitals: 0, shifted: false, corrections: 0 };
+const seen = { gaps: [], holds: [], absences: [], keys: 0, unhurried: 0, overlaps: 0, capitals: 0, shifted: false, corrections: 0 };
 if (kept.value) Object.assign(seen, JSON.parse(kept.value));
 const note = (list, value) => list.length < MOST_KEPT && list.push(value);
 
@@ -20,6 +20,7 @@ let releasedAt = -Infinity;
 function notePress(key) {
   if (touched || key.keyCode === 229) return; // an input method has the key
   seen.keys++;
+  if (pressed.size) seen.overlaps++;
   if (/^[A-Z]$/.test(key.key) && key.keyCode === key.key.charCodeAt(0)) seen.capitals++;
   pressed.set(key.code, { at: key.timeStamp, straightAfter: Math.abs(key.timeStamp - releasedAt) < AT_ONCE_MS });
 }
@@ -70,10 +71,10 @@ function rhythm({ gaps }) {
     longest: Math.max(...gaps),
   };
 }
-function keyboard({ keys, unhurried, holds, capitals, shifted }) {
+function keyboard({ keys, unhurried, holds, overlaps, capitals, shifted }) {
   if (!keys) return {};
   const holdSpread = holds.length ? quantile(holds, 0.9) - quantile(holds, 0.1) : 0;
-  return { instant: Math.round(100 - (100 * unhurried) / keys), hold_spread: holdSpread, unshifted: capitals > 0 && !shifted };
+  return { instant: Math.round(100 - (100 * unhurried) / keys), hold_spread: holdSpread, overlaps, unshifted: capitals > 0 && !shifted };
 }
 
 form.addEventListener("formdata", ({ formData }) => {

@@ -12,13 +12,16 @@ MOSTLY = 75  # percent of a text
 HABIT = 2  # answers: one may be a slip of a tool
 FIRM_HABIT = 3  # for signs that honest people show more often
 FEWEST_GAPS = 8
-FASTEST_PACE = 40  # ms a key; the fastest real typist's median is 64
+FASTEST_PACE = 55  # ms a key; the fastest real typist's median is 64
+FASTEST_WORD = 150  # ms
 SLOW_PACE = 300  # ms a key; on-screen and gaze keyboards are slower, and release their keys at once
 EVEN_SPREAD = 0.12
 MOSTLY_INSTANT = 85
 EVEN_HOLD = 12  # ms
 NARROW_SPREAD = 0.5
 GAPS_FOR_A_PAUSE = 150  # nobody types this many keys without one
+STEADY_SPREAD = 0.39
+GAPS_FOR_A_SLIP = 250
 BREATH = 700  # ms between two dictated phrases
 AWAY_SECONDS = 5
 
@@ -47,6 +50,7 @@ def automation(work: Work) -> Iterator[Finding]:
     findings = dict(
         chain(
             _never_pausing(work),
+            _never_slipping(work),
             _holding_evenly(work),
             _habit(work, _capitals_without_shift, least=_most_of(work)),
             _habit(work, _machine_rhythm, least=HABIT),
@@ -95,6 +99,8 @@ def _machine_rhythm(answer: Answer, typing: Typing) -> str:
     # Dictation can show its guesses at a steady rate, but composes or revises them.
     if typing.spread < EVEN_SPREAD and not typing.corrections and typing.composed < MOSTLY:
         return f"The text grew every {typing.pace} ms, as evenly as a clock."
+    if _is_streamed(answer, typing):
+        return f"Words came without keys every {typing.pace} ms, with no time for a breath."
     if not _is_quickly_typed(answer, typing):
         return ""
     if typing.pace < FASTEST_PACE:
@@ -119,6 +125,20 @@ def _never_pausing(work: Work) -> Iterator[Finding]:
         yield from dict.fromkeys(quick, evidence).items()
 
 
+def _never_slipping(work: Work) -> Iterator[Finding]:
+    """A slow computer adds pauses to a program's typing, but no slips. The steadiest typists' keys overlap."""
+    quick = _quickly_typed(work)
+    gaps = sum(each.gaps for each in quick.values())
+    is_flawless = all(each.corrections == 0 and each.overlaps == 0 for each in quick.values())
+    if len(quick) < FIRM_HABIT or gaps < GAPS_FOR_A_SLIP or not is_flawless:
+        return
+    if fmean(each.spread or 0 for each in quick.values()) < STEADY_SPREAD:
+        evidence = (
+            f"{gaps} letters of {len(quick)} texts came steadily, with no correction and no two keys overlapping."
+        )
+        yield from dict.fromkeys(quick, evidence).items()
+
+
 def _holding_evenly(work: Work) -> Iterator[Finding]:
     """A few real keyboards report every key as held equally long, so the rhythm must be narrow too."""
     even = {
@@ -140,6 +160,12 @@ def _is_quickly_typed(answer: Answer, typing: Typing) -> bool:
     by_letter = typing.gaps >= max(FEWEST_GAPS, 0.7 * len(answer.text))
     is_plain = typing.typed + typing.dictated + typing.inserted >= MOSTLY and not _dictated_as_keys(typing)
     return by_letter and is_plain and (typing.pace or 0) < SLOW_PACE
+
+
+def _is_streamed(answer: Answer, typing: Typing) -> bool:
+    """Whether the text came in word-sized pieces, without keys, as fast as a language model writes."""
+    in_pieces = typing.dictated + typing.inserted >= MOSTLY and len(answer.text) >= 3 * typing.gaps
+    return in_pieces and not typing.corrections and (typing.pace or 0) < FASTEST_WORD and (typing.longest or 0) < BREATH
 
 
 def _dictated_as_keys(typing: Typing) -> bool:
