@@ -2,7 +2,6 @@
 
 from collections.abc import Awaitable, Callable
 from importlib import import_module
-from importlib.util import find_spec
 from random import Random
 
 from playwright.async_api import Page
@@ -14,8 +13,12 @@ from benchmarks.authorship.devices import COMPUTER, Device
 # The page draws no frames, which would blur every rhythm on a small machine, so a click needs `force=True`.
 type Agent = Callable[[Page, str, Random, Random], Awaitable[None]]
 
-# Each module holds `agents = Agents()`, and is reported apart. One that does not exist is passed over.
-GROUPS = {"known_agents": "Agents known while tuning", "later_agents": "Agents written after the rules were fixed"}
+# Each module holds `agents = Agents()`, and is reported apart.
+GROUPS = {
+    "known_agents": "Agents known while tuning",
+    "tool_agents": "Imitated tools, known while tuning",
+    "later_agents": "Agents written after the rules were fixed",
+}
 
 
 class Agents(dict[str, tuple[Agent, Device]]):
@@ -28,5 +31,4 @@ class Agents(dict[str, tuple[Agent, Device]]):
 
 
 def agents_by_group() -> dict[str, Agents]:
-    modules = {title: f"{__package__}.{name}" for name, title in GROUPS.items()}
-    return {title: import_module(module).agents for title, module in modules.items() if find_spec(module)}
+    return {title: import_module(f"{__package__}.{name}").agents for name, title in GROUPS.items()}
