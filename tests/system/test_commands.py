@@ -116,7 +116,7 @@ def test_the_wheel_runs_from_any_folder_with_its_templates_and_static_files(site
     site.serve()
     page = Person(site.url).join(link)
     assets = re.findall(r'"(/static/[^"]+)"', page.text)
-    assert [httpx.get(site.url + asset).status_code for asset in assets] == [200] * 7
+    assert [httpx.get(site.url + asset).status_code for asset in assets] == [200] * 9
     assert "Tarea 1 de 10" in page.text
 
 
