@@ -15,7 +15,7 @@ from collector.collecting.leases import people_active
 from collector.languages.codes import language_code
 from collector.models import Report, Study
 from collector.reporting.authorship import Authorship
-from collector.reporting.stored import State
+from collector.reporting.stored import Freshness
 from collector.reporting.summary import summarise
 
 router = Router()
@@ -49,7 +49,7 @@ class LanguageStatistics(Balance):
 
 
 class Comparison(Schema):
-    state: State = Field(description="A stale one was computed before the data last changed.")
+    state: Freshness = Field(description="A stale one was computed before the data last changed.")
     computed_on: date | None
     encoder: str
     languages: list[dict[str, Any]]

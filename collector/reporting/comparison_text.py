@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from collector.reporting.paragraph import counted
-from collector.reporting.stored import FEWEST_PAINTINGS, FEWEST_PAIRS, FEWEST_WRITERS, Missing, State
+from collector.reporting.stored import FEWEST_PAINTINGS, FEWEST_PAIRS, FEWEST_WRITERS, Freshness, Missing
 
 HEADER = ("Measure", "First impressions", "Contrastive", "Difference")
 SIDES = ("first_impressions", "contrastive", "difference")
@@ -52,9 +52,9 @@ class Section:
 
 def warning(comparison: dict[str, Any]) -> str:
     """What a reader must know before the figures. Empty if they are current."""
-    if comparison["state"] == State.MISSING:
+    if comparison["state"] == Freshness.MISSING:
         return "This comparison has not been computed."
-    if comparison["state"] == State.STALE:
+    if comparison["state"] == Freshness.STALE:
         return (
             f"This comparison is out of date. It was computed on {comparison['computed_on']}, and the texts, the "
             "pictures or the CLIP model have changed since."

@@ -16,7 +16,7 @@ MOST_PAIRS = 2000  # in a language. It bounds CLIP's work.
 FEWEST_PAIRS, FEWEST_PAINTINGS, FEWEST_WRITERS = 30, 10, 5
 
 
-class State(StrEnum):
+class Freshness(StrEnum):
     CURRENT = auto()
     STALE = auto()
     MISSING = auto()
@@ -92,6 +92,6 @@ def studies_to_check() -> list[Study]:
 def stored_comparison(study: Study) -> dict[str, Any]:
     """The study's comparison, with its `state`."""
     if not (report := stored_report(study)):
-        return {"state": State.MISSING, "computed_on": None, "encoder": "", "languages": []}
+        return {"state": Freshness.MISSING, "computed_on": None, "encoder": "", "languages": []}
     is_stale = may_be_behind(report) and report.data["basis"] != basis(study)
-    return {"state": State.STALE if is_stale else State.CURRENT} | report.data["comparison"]
+    return {"state": Freshness.STALE if is_stale else Freshness.CURRENT} | report.data["comparison"]

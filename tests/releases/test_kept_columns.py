@@ -66,7 +66,7 @@ def test_an_export_adds_nothing_at_home_and_keeps_its_raters_elsewhere(folder, t
 def test_a_release_of_collected_rows_has_no_kept_column(folder):
     export(folder, Options(collected_only=True))
     assert json.loads((folder / "manifest.json").read_text())["kept_columns"] == {}
-    assert pl.read_parquet(folder / "annotations.parquet").columns[-1] == "date"
+    assert pl.read_parquet(folder / "annotations.parquet").columns[-1] == "typing"
 
 
 def test_a_kept_column_takes_no_name_that_means_something_else():

@@ -28,21 +28,22 @@ class State(NamedTuple):
     def table_name(self) -> str:
         return f"{self.edition}.{self.flags}.{self.last_id}.{self.newest}.parquet"
 
-    def is_begun_by(self, table_name: str) -> bool:
-        """Whether that table lacks no more than the newest answers."""
-        return table_name.startswith(f"{self.edition}.{self.flags}.")
-
     def is_covered_by(self, table_name: str) -> bool:
         """Whether that table is of this state or a later one."""
-        is_later = self.is_begun_by(table_name) and int(table_name.split(".")[2]) > self.last_id
+        edition, flags, last_id, *_ = table_name.split(".")
+        is_later = (edition, flags) == (self.edition, self.flags) and int(last_id) > self.last_id
         return table_name == self.table_name or is_later
 
 
 def current_state() -> State:
     ids = list(Annotation.objects.order_by("-pk").values_list("pk", flat=True)[:UNSETTLED_ROWS])
     settled_id = ids[-1] - 1 if len(ids) == UNSETTLED_ROWS else 0
-    flags = version_of(Flag.objects.aggregate(Count("pk"), Max("pk")))  # no id is used twice
-    return State(current_edition(), flags, max(ids, default=0), version_of([ids, unscreened().count()]), settled_id)
+    newest = version_of([ids, unscreened().count()])
+    return State(current_edition(), current_flags(), max(ids, default=0), newest, settled_id)
+
+
+def current_flags() -> str:
+    return version_of(Flag.objects.aggregate(Count("pk"), Max("pk")))  # no id is used twice
 
 
 def current_edition() -> str:
