@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from random import Random
 
 from playwright.async_api import Page
@@ -26,6 +26,16 @@ async def type_with_pauses(page: Page, text: str, pause: Callable[[], float]) ->
         await asyncio.sleep(max(0, pause()))
 
 
+async def word_by_word(
+    page: Page, text: str, enter: Callable[[str], Awaitable[None]], habits: Random, rng: Random
+) -> None:
+    pause, spread = habits.uniform(0.05, 0.6), habits.choice([0, 0.5])
+    await page.click(BOX, force=True)
+    for word in re.findall(r"\S+\s*", text):
+        await enter(word)
+        await asyncio.sleep(pause * rng.uniform(1 - spread, 1 + spread))
+
+
 @agents.add("fill")
 async def fill(page: Page, text: str, habits: Random, rng: Random) -> None:
     await page.fill(BOX, text)
@@ -47,20 +57,12 @@ async def paste(page: Page, text: str, habits: Random, rng: Random) -> None:
 
 @agents.add("words inserted")
 async def insert_words(page: Page, text: str, habits: Random, rng: Random) -> None:
-    pause, spread = habits.uniform(0.05, 0.6), habits.choice([0, 0.5])
-    await page.click(BOX, force=True)
-    for word in re.findall(r"\S+\s*", text):
-        await page.keyboard.insert_text(word)
-        await asyncio.sleep(pause * rng.uniform(1 - spread, 1 + spread))
+    await word_by_word(page, text, page.keyboard.insert_text, habits, rng)
 
 
 @agents.add("words typed")
 async def type_words(page: Page, text: str, habits: Random, rng: Random) -> None:
-    pause, spread = habits.uniform(0.05, 0.6), habits.choice([0, 0.5])
-    await page.click(BOX, force=True)
-    for word in re.findall(r"\S+\s*", text):
-        await page.keyboard.type(word)
-        await asyncio.sleep(pause * rng.uniform(1 - spread, 1 + spread))
+    await word_by_word(page, text, page.keyboard.type, habits, rng)
 
 
 @agents.add("no delay")

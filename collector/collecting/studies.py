@@ -160,15 +160,11 @@ def change_settings(study: Study, changes: Mapping[str, Any]) -> None:
                 raise InputError("People per anchor can only rise once a study has opened.")
             if more_places:
                 current.anchors.update(free_places=F("free_places") + more_places)
-        if changes.keys() & {"languages", "texts"}:
-            current.languages, current.texts = (
-                changes.get(key, getattr(current, key)) for key in ("languages", "texts")
-            )
+        if of_wording := changes.keys() & {"languages", "texts", "typing_evidence"}:
+            for name in of_wording:
+                setattr(current, name, changes[name])
             _check(current)
-            changes |= {"languages": current.languages, "texts": current.texts}
-        if changes.get("typing_evidence"):
-            current.typing_evidence = True
-            _check(current)
+            changes |= {name: getattr(current, name) for name in ("languages", "texts")}  # as tidied
         if "task_budget" in changes:
             changes["budget_used"] = current.assignments.filter(holds_place=True).count()
         Study.objects.filter(pk=study.pk).update(**changes)

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.db import migrations, models
 
-from collector.crowd.flags.assistant_phrases import assistant_phrase
+from collector.crowd.flags.assistant_phrases import evidence_of_assistant
 
 
 def keep_studies_as_they_were(apps: Any, schema_editor: Any) -> None:
@@ -16,8 +16,8 @@ def flag_assistant_texts(apps: Any, schema_editor: Any) -> None:
     answers, flags = apps.get_model("collector", "Assignment").objects, apps.get_model("collector", "Flag").objects
     collected = apps.get_model("collector", "Annotation").objects.filter(assignment__isnull=False)
     for pk, text in collected.values_list("assignment", "utterance").iterator():
-        if phrase := assistant_phrase(text):
-            flags.create(assignment_id=pk, kind="assistant-text", evidence=f"It says “{phrase}”.")
+        if evidence := evidence_of_assistant(text):
+            flags.create(assignment_id=pk, kind="assistant-text", evidence=evidence)
             answers.filter(pk=pk).update(suspicion=models.F("suspicion") + 1)
 
 

@@ -1,7 +1,9 @@
 """Typing evidence: consent to it, storing it, the flags that it raises, and their way into the exports."""
 
 import io
+import itertools
 import json
+import random
 
 import polars as pl
 import pytest
@@ -148,13 +150,41 @@ def test_a_slip_is_no_habit_and_a_habit_flags_only_the_answers_that_show_it():
 
 
 def test_a_flag_stays_when_the_start_of_its_habit_is_too_far_back_to_be_read(gallery, make_study, person, monkeypatch):
-    monkeypatch.setattr(screening, "EARLIER_ANSWERS", 3)
+    monkeypatch.setattr(screening, "STRETCH", 2)
     agent = person()
     agent.join(make_study().link)
     for typing in [posted(**FILLED)] * 2 + [posted()] * 4:
         agent.answer(typing=typing)
         screen()
     assert Flag.objects.filter(kind="not-typed").count() == 2
+
+
+def test_the_flags_do_not_depend_on_when_the_screening_ran(gallery, make_study, person, monkeypatch):
+    monkeypatch.setattr(screening, "STRETCH", 3)
+    someone = person()
+    someone.join(make_study(tasks_per_visit=13).link)
+    for _ in range(13):
+        someone.answer()
+    ids = list(Assignment.objects.order_by("pk").values_list("pk", flat=True))
+
+    def flags_after(numbers, batches):
+        Flag.objects.all().delete()
+        Assignment.objects.update(status="expired", screened=True)
+        for batch in batches:
+            for place in batch:
+                typing = TYPIST | numbers[place]
+                Assignment.objects.filter(pk=ids[place]).update(status="answered", screened=False, typing=typing)
+            screen()
+        return set(Flag.objects.values_list("assignment", "kind", "evidence"))
+
+    kinds = set()
+    for rng in map(random.Random, range(8)):
+        numbers = rng.choices([{}, FILLED, {"away": 60}, {"away": 60}], k=13)
+        at_once = flags_after(numbers, [range(13)])
+        order = rng.choice([list(range(13)), rng.sample(range(13), 13)])  # an old tab's answer comes late
+        assert flags_after(numbers, itertools.batched(order, rng.randint(1, 4))) == at_once
+        kinds |= {kind for _, kind, _ in at_once}
+    assert {"not-typed", "left-page"} <= kinds
 
 
 @pytest.mark.parametrize(

@@ -53,3 +53,8 @@ def assistant_phrase(text: str) -> str:
     """The first such phrase in the text, in small letters, or an empty text."""
     plain = " ".join(unicodedata.normalize("NFKC", text).lower().replace("’", "'").split())
     return found[0] if (found := _ANY.search(plain)) else ""
+
+
+def evidence_of_assistant(text: str) -> str:
+    """A sentence for the reviewer, or nothing."""
+    return f"It says “{phrase}”." if (phrase := assistant_phrase(text)) else ""

@@ -5,7 +5,7 @@ from itertools import chain
 from statistics import fmean
 
 from collector.collecting.typing_evidence import Typing
-from collector.crowd.flags.assistant_phrases import assistant_phrase
+from collector.crowd.flags.assistant_phrases import evidence_of_assistant
 from collector.crowd.flags.work import Answer, Finding, Work
 
 MOSTLY = 75  # percent of a text
@@ -74,8 +74,8 @@ def leaving(work: Work) -> Iterator[Finding]:
 def assistant_text(work: Work) -> Iterator[Finding]:
     """Flag a refusal or a stock phrase of a chatbot."""
     for each in work.written:
-        if phrase := assistant_phrase(each.text):
-            yield each.id, f"It says “{phrase}”."
+        if evidence := evidence_of_assistant(each.text):
+            yield each.id, evidence
 
 
 def _habit(work: Work, sign: Callable[[Answer, Typing], str], *, least: float) -> Iterator[Finding]:
@@ -90,7 +90,7 @@ def _most_of(work: Work) -> float:
 
 
 def _so_far(count: int, among: int) -> str:
-    return f"This holds for {count} of their last {among} texts."
+    return f"This holds for {count} of {among} texts in a row."
 
 
 def _machine_rhythm(answer: Answer, typing: Typing) -> str:

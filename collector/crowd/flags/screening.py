@@ -1,5 +1,6 @@
 """The screening job: runs every detector over new answers, and stores the flags."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
@@ -18,7 +19,7 @@ from collector.models import Annotation, Assignment, Check, Flag
 
 FOUND_NONE = (Assignment.Status.NO_IMAGE, Assignment.Status.NOT_FELT)
 PER_RUN = 1000  # so that the statistics, in the same lane, are not kept waiting
-EARLIER_ANSWERS = 20
+STRETCH = 20  # answers, counted from a person's first. Habits are judged over each stretch with the one before it.
 
 Flags = dict[tuple[int, str], str]  # (answer, kind): evidence
 NewAnswers = dict[int, datetime | None]  # when each was given
@@ -53,28 +54,32 @@ def screen_backlog(progress: Progress = silent) -> None:
 
 
 def _screen_person(study_id: int, participant_id: int, new: NewAnswers) -> None:
-    checks = Check.objects.filter(visit__study=study_id, visit__participant=participant_id, kind=Check.Kind.ATTENTION)
-    around, is_whole = _answers_around(study_id, participant_id, new)
-    work = Work(_load_answers(around, participant_id), list(checks.values_list("passed", flat=True)))
-    flags: Flags = {(pk, kind): evidence for kind, detect in DETECTORS.items() for pk, evidence in detect(work)}
-    # With part of their work out of view, a habit may seem to end only because its first answers are missing.
-    _store(around, new, flags, may_lapse=is_whole)
-
-
-def _answers_around(study_id: int, participant_id: int, new: NewAnswers) -> tuple[list[int], bool]:
-    """The answers to judge together, and whether they are surely all of the person's."""
+    """The stretches are fixed, so that the flags do not depend on how many answers each run happened to find."""
     theirs = Assignment.objects.filter(participant=participant_id, study=study_id, status__in=Assignment.ANSWERS)
-    ids, most = theirs.values_list("pk", flat=True), len(new) + EARLIER_ANSWERS
-    earlier = list(ids.filter(pk__lte=max(new)).order_by("-pk")[:most])
-    # Also those after the last new one: a late relevance score sends an old answer through here again.
-    later = list(ids.filter(pk__gt=max(new)).order_by("pk")[:EARLIER_ANSWERS])
-    return earlier + later, len(earlier) < most and len(later) < EARLIER_ANSWERS
+    ids = list(theirs.order_by("pk").values_list("pk", flat=True))
+    # A new answer can change the flags of the stretch before its own, which was judged with the one before that.
+    first_affected = _start_of_stretch_before(bisect_left(ids, min(new)))
+    first_read = _start_of_stretch_before(first_affected)
+    answers = _load_answers(ids[first_read:], participant_id)
+    checks = Check.objects.filter(visit__study=study_id, visit__participant=participant_id, kind=Check.Kind.ATTENTION)
+    affected = set(ids[first_affected:])
+    flags: Flags = {}
+    for start in range(first_affected - first_read, len(answers), STRETCH):
+        is_last = start + STRETCH >= len(answers)
+        passed = list(checks.values_list("passed", flat=True)) if is_last else []
+        work = Work(answers[_start_of_stretch_before(start) : start + STRETCH], passed)
+        flags |= {(pk, kind): text for kind, detect in DETECTORS.items() for pk, text in detect(work) if pk in affected}
+    _store(affected, new, flags)
 
 
-def _load_answers(around: list[int], participant_id: int) -> list[Answer]:
+def _start_of_stretch_before(place: int) -> int:
+    return max(0, place // STRETCH - 1) * STRETCH
+
+
+def _load_answers(ids: list[int], participant_id: int) -> list[Answer]:
     columns = ("pk", "anchor", "status", "seconds", "position", Length("ranks"), "pasted", "relevance", "resembles")
-    rows = list(Assignment.objects.filter(pk__in=around).order_by("pk").values_list(*columns, "typing"))
-    texts = dict(Annotation.objects.filter(assignment__in=around).values_list("assignment", "utterance"))
+    rows = list(Assignment.objects.filter(pk__among=ids).order_by("pk").values_list(*columns, "typing"))
+    texts = dict(Annotation.objects.filter(assignment__among=ids).values_list("assignment", "utterance"))
     others = {}
     # Most people always find a painting. Not counting for them saves about 10% of the job on PostgreSQL.
     if any(status in FOUND_NONE for _, _, status, *_ in rows):
@@ -111,7 +116,7 @@ def _count_others(anchor_ids: list[int], participant_id: int) -> dict[int, tuple
     return {row["anchor"]: (row["all"], row["none"]) for row in counted}
 
 
-def _store(looked_at: Iterable[int], new: NewAnswers, flags: Flags, *, may_lapse: bool) -> None:
+def _store(looked_at: Iterable[int], new: NewAnswers, flags: Flags) -> None:
     held = Flag.objects.filter(assignment__in=list(looked_at))
     with bulk_step(Affects.NOTHING):
         # Locked and checked again: their author may have withdrawn since they were read.
@@ -119,7 +124,7 @@ def _store(looked_at: Iterable[int], new: NewAnswers, flags: Flags, *, may_lapse
         standing = set(answers.select_for_update(no_key=True).order_by("pk").values_list("pk", flat=True))
         before = {(pk, kind): flag_id for flag_id, pk, kind in held.values_list("pk", "assignment", "kind")}
         # A habit that later answers no longer bear out is no longer flagged.
-        lapsed = {key: flag_id for key, flag_id in before.items() if may_lapse and key not in flags}
+        lapsed = {key: flag_id for key, flag_id in before.items() if key not in flags}
         Flag.objects.filter(pk__in=lapsed.values()).delete()
         Flag.objects.bulk_create(
             [Flag(assignment_id=pk, kind=kind, evidence=text) for (pk, kind), text in flags.items() if pk in standing],

@@ -25,7 +25,7 @@ class Answer:
 
 @dataclass
 class Work:
-    """One person's recent answers in one study, oldest first, and whether they passed each attention check."""
+    """One person's answers in a row in one study, oldest first, and whether they passed each attention check."""
 
     answers: Sequence[Answer]
     attention_passed: Sequence[bool]

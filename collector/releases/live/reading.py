@@ -15,7 +15,7 @@ from collector.core import home
 from collector.models import Annotation, Painting
 from collector.releases.live.filters import Filters
 from collector.releases.live.process import write_apart
-from collector.releases.live.state import current_edition, current_flags, current_state
+from collector.releases.live.state import current_edition, current_flags, current_state, table_prefix
 from collector.releases.live.writing import WRITERS
 
 MOST_WRITTEN_HERE = 3000  # rows or paintings, for which starting a process would cost more than the work
@@ -54,7 +54,7 @@ def read_page(filters: Filters, *, after: int, limit: int) -> tuple[pl.DataFrame
             return pl.scan_parquet(file).filter(wanted).head(limit + 1).collect(engine="streaming")
 
     # New answers go at the end, so only the last page needs them. The others cost the same while a study runs.
-    beginning = f"{current_edition()}.{current_flags()}."
+    beginning = table_prefix(current_edition(), current_flags())
     earlier = live_cache.open_table(lambda name: name.startswith(beginning))
     if not earlier or (rows := page_in(earlier)).height <= limit:
         rows = page_in(open_annotations(Filters()))

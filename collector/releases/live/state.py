@@ -26,13 +26,18 @@ class State(NamedTuple):
 
     @property
     def table_name(self) -> str:
-        return f"{self.edition}.{self.flags}.{self.last_id}.{self.newest}.parquet"
+        return f"{table_prefix(self.edition, self.flags)}{self.last_id}.{self.newest}.parquet"
 
     def is_covered_by(self, table_name: str) -> bool:
         """Whether that table is of this state or a later one."""
         edition, flags, last_id, *_ = table_name.split(".")
         is_later = (edition, flags) == (self.edition, self.flags) and int(last_id) > self.last_id
         return table_name == self.table_name or is_later
+
+
+def table_prefix(edition: str, flags: str) -> str:
+    """Tables whose names begin alike differ only by the answers at their end."""
+    return f"{edition}.{flags}."
 
 
 def current_state() -> State:
