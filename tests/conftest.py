@@ -2,13 +2,17 @@ import itertools
 import os
 import shutil
 from datetime import timedelta
+from importlib import import_module
 from pathlib import Path
 from urllib.parse import urlencode
 
 import httpx
 import pytest
+from django.apps import apps
+from django.db.models.signals import post_migrate
+from django.dispatch import receiver
 from django.urls import reverse
-from hypothesis import HealthCheck
+from hypothesis import HealthCheck, is_hypothesis_test
 from hypothesis import settings as hypothesis_settings
 
 from tests.support import rerun, services
@@ -38,13 +42,21 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "db" in item.fixturenames:
             item.add_marker(pytest.mark.database)
-        if item.path in rerun.FILES and not (item.get_closest_marker("slow") or item.get_closest_marker("long")):
+        takes_long = is_hypothesis_test(item.function) or any(map(item.get_closest_marker, ("slow", "long")))
+        if item.path in rerun.FILES and not takes_long:
             item.add_marker(pytest.mark.rerun)
 
 
 @pytest.fixture(scope="session")
 def django_db_modify_db_settings_xdist_suffix():
     """Each process has a data folder of its own, and its children expect the database's usual name there."""
+
+
+@receiver(post_migrate)
+def put_the_labels_back(app_config, plan=None, **_):
+    """A test with real transactions ends by emptying every table, and sends this signal with no plan."""
+    if app_config.label == "collector" and plan is None:
+        import_module("collector.migrations.0015_fill_labels_texts_and_tallies").add_artemis_labels(apps, None)
 
 
 @pytest.fixture(scope="session")

@@ -124,7 +124,8 @@ def _listed(lesson: Lesson, view: str, word: str, examples: dict[int, str]) -> A
             for n, text in enumerate(lesson.outcome.get("texts", []))
             if word in ([text] if by_category else words(text))
         ]
-        rows = rows[np.isin(rows["text"], texts)]
+        has_word = np.isin(rows["text"], texts)
+        rows = rows[has_word]
     if view == "uncertain" or word:
         return rows["painting"][np.argsort(rows["confidence"] * (1 if view == "uncertain" else -1), kind="stable")]
     # Generated texts arrive in a random order already, and must not move while more come.
@@ -142,10 +143,8 @@ def _cards(lesson: Lesson, listed: Iterable[int], examples: dict[int, str], refu
     # First those with unsaved text, which this view may no longer list.
     ids, predicted = list(dict.fromkeys([*unsaved, *map(int, listed)])), predictions.unpack(lesson)
     paintings = Painting.objects.in_bulk([0, *ids])
-    guesses = {
-        pk: (lesson.outcome["texts"][text], sure)
-        for pk, text, sure in predicted[np.isin(predicted["painting"], ids)].tolist()
-    }
+    is_shown = np.isin(predicted["painting"], ids)
+    guesses = {pk: (lesson.outcome["texts"][text], sure) for pk, text, sure in predicted[is_shown].tolist()}
     cards = []
     for pk in [pk for pk in ids if pk in paintings]:
         saved = examples.get(pk, "")

@@ -82,11 +82,12 @@ class Balance:
 
     def take_votes(self, ids: list[int], newer: Votes) -> None:
         stale = ["local_bias"]
-        if (self.votes.first[ids] != newer.first[ids]).any():
-            self.votes.first[ids], self.edition = newer.first[ids], self.edition + 1
+        first, contrastive = newer.first[ids], newer.contrastive[ids]
+        if (self.votes.first[ids] != first).any():
+            self.votes.first[ids], self.edition = first, self.edition + 1
             stale += ["takes_part", "averaging"]
-        self.votes.contrastive[ids] = newer.contrastive[ids]
-        self.votes.combined[ids] = newer.first[ids] + newer.contrastive[ids]
+        self.votes.contrastive[ids] = contrastive
+        self.votes.combined[ids] = first + contrastive
         for name in stale:
             vars(self).pop(name, None)
 

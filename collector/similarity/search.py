@@ -86,7 +86,8 @@ def _merge_new_into_old(
     horizon = np.where(held[:, -1] >= 0, held_closeness[:, -1], -np.inf)
     if len(new) > KEPT + MARGIN:
         horizon = np.maximum(horizon, closeness[:, -1])
-    merged = np.hstack([held, np.where(found >= 0, new[found], -1)])
+    found_rows = np.where(found >= 0, new[found], -1)
+    merged = np.hstack([held, found_rows])
     merged_closeness = np.hstack([held_closeness, closeness])
     merged[merged_closeness < horizon[:, None]] = -1
     order = np.argsort(-np.where(merged >= 0, merged_closeness, -np.inf), axis=1, kind="stable")
@@ -105,7 +106,8 @@ def _search(
     found, closeness = np.empty((len(rows), depth), np.int32), np.empty((len(rows), depth), np.float32)
     for start in range(0, len(rows), QUERIES_PER_STEP):
         part = slice(start, start + QUERIES_PER_STEP)
-        closeness[part], found[part] = index.search(vectors[rows[part]], depth)
+        queries = vectors[rows[part]]
+        closeness[part], found[part] = index.search(queries, depth)
         progress(min(part.stop, len(rows)), len(rows))
     return found, closeness
 

@@ -3,7 +3,6 @@ from datetime import timedelta
 import polars as pl
 import pytest
 from django.db import transaction
-from django.db.models import F
 from django.utils import timezone
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -149,20 +148,27 @@ def test_places_and_tallies_add_up_whatever_people_do(db, make_study, person, ad
         transaction.set_rollback(True)
 
 
-def let_minutes_pass(minutes):
-    Assignment.objects.update(expires_at=F("expires_at") - timedelta(minutes=minutes))
+@pytest.fixture
+def let_seconds_pass(monkeypatch):
+    """Otherwise the clock stands still, so that a slow machine adds no silence."""
+    times = [timezone.now()]
+    monkeypatch.setattr(timezone, "now", lambda: times[-1])
+    return lambda seconds: times.append(times[-1] + timedelta(seconds=seconds))
 
 
 @pytest.mark.parametrize("lease_minutes", [15, 600])
-def test_when_somebody_waits_the_longest_silent_lease_gives_way(db, make_study, person, lease_minutes):
+def test_when_somebody_waits_the_longest_silent_lease_gives_way(make_study, person, let_seconds_pass, lease_minutes):
     make_gallery(30, positive=7, negative=0)
     study, idlers, waiting = make_study(), [person() for _ in range(35)], person()
-    tasks = [each.join(study.link) for each in idlers]
+    tasks = []
+    for each in idlers:
+        let_seconds_pass(0.001)
+        tasks.append(each.join(study.link))
     change_settings(study, {"lease_minutes": lease_minutes})
-    let_minutes_pass(4.9)
+    let_seconds_pass(299)
     assert "Please wait" in waiting.join(study.link).text
     idlers[0].client.post(f"{study.link}still-here/", data=tasks[0].hidden)
-    let_minutes_pass(0.2)
+    let_seconds_pass(2)
     assert (expire_leases(), waiting.open(study.link).is_task) == (0, True)
     assert Assignment.objects.get(status="expired").pk == tasks[1].assignment_id
     idlers[1].answer(utterance="Late, but worth saving all the same")

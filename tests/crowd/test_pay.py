@@ -35,6 +35,7 @@ def act(admin, study, action, visits=(), **fields):
     return admin.post(reverse("admin:pay-act", args=[study.pk]), data, headers={"Referer": referer}, follow=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("count", "links", "pages"),
     [(0, True, 1), (21, True, 1), (100, True, 1), (250, True, 3), (0, False, 1), (100, False, 2), (150, False, 3)],

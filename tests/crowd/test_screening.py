@@ -1,11 +1,9 @@
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
-from importlib import import_module
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from django.apps import apps
 from django.db import connection, transaction
 from django.db.models import F
 from django.urls import reverse
@@ -168,16 +166,8 @@ def test_unscored_answers_are_found_by_their_index(db):
         assert "USING INDEX assignment_unscored (language>? AND language<?)" in query.explain()
 
 
-@pytest.fixture(scope="module")
-def labels_put_back(django_db_setup, django_db_blocker):
-    """A test with real transactions ends by emptying every table, so it comes last in its file."""
-    yield
-    with django_db_blocker.unblock():
-        import_module("collector.migrations.0015_fill_labels_texts_and_tallies").add_artemis_labels(apps, None)
-
-
 @pytest.mark.django_db(transaction=True)
-def test_an_answer_whose_text_is_locked_waits_for_the_next_run(labels_put_back, answers):
+def test_an_answer_whose_text_is_locked_waits_for_the_next_run(answers):
     if not on_postgres():
         pytest.skip("SQLite has no row locks")
 

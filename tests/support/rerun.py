@@ -19,8 +19,10 @@ LEFT_OUT = [
     "crowd/test_recruiters.py",
     "crowd/test_trials.py",
     "releases/test_backups.py",
+    "releases/test_kept_columns.py",
     "releases/test_own_labels.py",
     "releases/test_publishing.py",
+    "releases/test_splits.py",
 ]
 
 TESTS = ROOT / "tests"

@@ -201,3 +201,12 @@ class Site:
         while self.processes:
             if (process := self.processes.pop()).poll() is None:
                 self.kill(process)
+
+
+@contextlib.contextmanager
+def served_demo(folder, *, paintings):
+    with contextlib.closing(Site(folder)) as site:
+        site.serve("--folder", site.home, "--paintings", paintings, command="demo")
+        wait_until(lambda: "Stop it with" in site.log, 900)
+        site.run("release")
+        yield site

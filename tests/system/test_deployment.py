@@ -80,7 +80,10 @@ def start_proxy(site, port):
     return ssl.create_default_context(cafile=site.folder / "caddy/pki/authorities/local/root.crt")
 
 
-def test_the_operators_guide_from_a_clean_start(make_site, postgres, redis, bucket, tmp_path):
+@pytest.mark.parametrize(("paintings", "embedding_jobs"), [(16, 0), pytest.param(140, 2, marks=pytest.mark.long)])
+def test_the_operators_guide_from_a_clean_start(
+    make_site, postgres, redis, bucket, tmp_path, paintings, embedding_jobs
+):
     version = subprocess.check_output(["caddy", "version"], text=True) if shutil.which("caddy") else "0.0"
     require([int(part) for part in re.findall(r"\d+", version)[:2]] >= [2, 7], "Caddy 2.7 or newer")
     public = f"https://localhost:{(port := free_port())}"
@@ -108,9 +111,9 @@ def test_the_operators_guide_from_a_clean_start(make_site, postgres, redis, buck
     trust = start_proxy(site, port)
     assert "no issues" in site.run("check", "--deploy", "--fail-level", "WARNING").stdout
 
-    pictures, table = write_collection(tmp_path, 140)
-    assert site.json("import_paintings", pictures)["embedded"] == 140
-    assert site.query("SELECT state FROM collector_job WHERE kind = 'embed'") == [("done",)] * 2
+    pictures, table = write_collection(tmp_path, paintings)
+    assert site.json("import_paintings", pictures)["embedded"] == paintings
+    assert site.query("SELECT state FROM collector_job WHERE kind = 'embed'") == [("done",)] * embedding_jobs
     site.run("import_annotations", table)
     link = site.study("--tasks-per-visit", 2)
     site.kill(site.processes.pop(0))

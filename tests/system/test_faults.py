@@ -301,6 +301,7 @@ def test_a_release_that_fills_the_disk_of_stored_files(make_site):
     crowd.audit()
 
 
+@pytest.mark.long
 def test_a_backup_made_under_load_carries_a_pilot_to_postgresql(site, make_site, postgres):
     with collecting(site) as crowd:
         site.run("release")
