@@ -129,8 +129,9 @@ def rows_of(model):
     return columns, execute(f"SELECT {columns} FROM {model._meta.db_table}")
 
 
-def put_off_relevance():
-    """Or a served site would load CLIP at its first English answer, to compare that with random vectors."""
+def put_off_heavy_jobs():
+    """Or every served site would start a second job process, to forecast and to compare CLIP with random vectors."""
     tomorrow = timezone.now() + timedelta(days=1)
     times = {"started_at": tomorrow, "finished_at": tomorrow}
-    Job.objects.create(kind=Kind.SCREEN_RELEVANCE, lane=Job.Lane.HEAVY, state=Job.State.DONE, **times)
+    for kind in (Kind.SCREEN_RELEVANCE, Kind.FORECAST, Kind.COMPARE_CAPTIONS):
+        Job.objects.create(kind=kind, lane=Job.Lane.HEAVY, state=Job.State.DONE, **times)

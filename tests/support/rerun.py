@@ -19,6 +19,7 @@ LEFT_OUT = [
     "crowd/test_recruiters.py",
     "crowd/test_trials.py",
     "releases/test_backups.py",
+    "releases/test_freezing.py",
     "releases/test_kept_columns.py",
     "releases/test_own_labels.py",
     "releases/test_publishing.py",

@@ -121,7 +121,7 @@ class Site:
 
     def seed(self, **options):
         code = f"from tests.support import gallery; gallery.make_gallery(**{options!r})"
-        code += "; gallery.put_off_relevance()" if SHORTCUTS else ""
+        code += "; gallery.put_off_heavy_jobs()" if SHORTCUTS else ""
         if self._is_new() and "DIPTYCH_S3_BUCKET" not in self.environment:
             return self.copy_of(code)
         self.python(code)

@@ -21,25 +21,25 @@ def neighbours(site, painting):
     return dict(line.split("\t") for line in site.run("neighbours", painting).stdout.splitlines())
 
 
-def test_from_bare_pictures_through_both_kinds_of_study_to_the_export(site, tmp_path):
-    folder, _ = write_collection(tmp_path, 70)
+def with_a_copy_and_a_broken_file(tmp_path, paintings):
+    folder, _ = write_collection(tmp_path, paintings)
     original = min((folder / "Woodblock").iterdir())
     Image.open(original).resize((500, 400)).save(folder / "Cubism" / "copy.png")
     (folder / "Cubism" / "broken.jpg").write_text("no picture")
+    return folder, original
 
+
+@pytest.mark.long
+def test_an_import_that_was_killed_carries_on_and_a_later_one_adds_only_what_is_new(site, tmp_path):
+    folder, original = with_a_copy_and_a_broken_file(tmp_path, 70)
     interrupted = site.start("collector", "import_paintings", folder)
     wait_until(lambda: "Embedding: 32 of" in site.log, 600)
     site.kill(interrupted)
     report = site.json("import_paintings", folder)
     assert (report["unchanged"], report["duplicate_groups"], len(report["skipped"])) == (71, 1, 1)
     assert report["embedded"] <= 39
-    assert site.json("import_paintings", folder)["embedded"] == 0
 
     near = neighbours(site, f"Woodblock/{original.stem}")
-    assert len(near) == 24
-    assert "Cubism/copy" not in near
-    assert next(iter(near)).startswith("Woodblock/")
-    assert list(near.values()) == sorted(near.values(), reverse=True)
     shutil.copy(folder / "Cubism" / "copy.png", folder / "Cubism" / "another.png")
     assert site.json("import_paintings", folder, "--dry-run")["added"] == 1
     added = site.json("import_paintings", folder)
@@ -47,6 +47,18 @@ def test_from_bare_pictures_through_both_kinds_of_study_to_the_export(site, tmp_
     assert neighbours(site, f"Woodblock/{original.stem}") == near
     site.run("undo_import", added["source"])
     assert (site.json("stats")["paintings"], neighbours(site, f"Woodblock/{original.stem}")) == (71, near)
+
+
+def test_from_bare_pictures_through_both_kinds_of_study_to_the_export(site, tmp_path):
+    folder, original = with_a_copy_and_a_broken_file(tmp_path, 30)
+    report = site.json("import_paintings", folder)
+    assert (report["embedded"], report["duplicate_groups"], len(report["skipped"])) == (31, 1, 1)
+    assert site.json("import_paintings", folder)["embedded"] == 0
+    near = neighbours(site, f"Woodblock/{original.stem}")
+    assert len(near) == 24
+    assert "Cubism/copy" not in near
+    assert next(iter(near)).startswith("Woodblock/")
+    assert list(near.values()) == sorted(near.values(), reverse=True)
 
     refused = site.run("create_study", "early", check=False)
     assert (refused.returncode, "--kind first-impression" in refused.stderr) == (1, True)

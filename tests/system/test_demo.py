@@ -36,7 +36,7 @@ def test_the_demo_prints_a_working_link_and_password_and_is_skewed_like_artemis(
     assert (figures["positive"], figures["negative"]) == pytest.approx((0.62, 0.26), abs=0.07)
 
 
-@pytest.mark.parametrize("viewport", [None, PHONE], ids=["desktop", "phone"])
+@pytest.mark.parametrize("viewport", [pytest.param(None, marks=pytest.mark.long), PHONE], ids=["desktop", "phone"])
 def test_console_pages_have_no_axe_violation_and_fit(console, demo, viewport):
     if viewport:
         console.set_viewport_size(viewport)

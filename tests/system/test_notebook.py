@@ -4,6 +4,7 @@ import os
 import shutil
 
 import nbformat
+import pytest
 from nbclient import NotebookClient
 
 from collector.demo.collection import write_collection
@@ -11,6 +12,7 @@ from tests.support.people import Person
 from tests.support.site import ROOT, read_csv
 
 
+@pytest.mark.long
 def test_the_notebook_goes_from_an_empty_installation_to_an_open_study(site, tmp_path):
     pictures, table = write_collection(tmp_path, 30)
     shutil.make_archive(tmp_path / "paintings", "zip", pictures)

@@ -6,6 +6,7 @@ import shutil
 import tomllib
 
 import pandas as pd
+import pytest
 
 from tests.support.browser import PHONE, overflows, violations
 
@@ -48,6 +49,7 @@ def take_part(page, link, language, sentences, emotion_for):
             page.click("#send")
 
 
+@pytest.mark.long
 def test_photographs_go_from_a_first_round_through_a_contrastive_study_to_a_release(
     site, new_page, real_data, monkeypatch
 ):

@@ -177,7 +177,8 @@ def served(tmp_path_factory):
     site.close()
 
 
-@pytest.mark.parametrize("seed", [1, *(pytest.param(seed, marks=pytest.mark.long) for seed in (0, *range(2, 12)))])
+@pytest.mark.long
+@pytest.mark.parametrize("seed", range(12))
 def test_every_text_is_exported_once_or_on_screen_or_erased_on_request(served, new_page, seed):
     page = new_page(LAPTOP)
     join(page, served.link)

@@ -8,6 +8,7 @@ import pytest
 from tests.support.site import Site
 from tests.support.stored import unpack
 
+REFUSAL = "As an AI, I feel nothing"
 RARE_ROWS = [
     f"""INSERT INTO collector_apitoken (user_id, name, digest, created_at)
     SELECT id, 'old', '{hashlib.sha256(b"dpt_old").hexdigest()}', '2020-01-01 00:00:00' FROM auth_user""",
@@ -37,7 +38,7 @@ def upgraded(tmp_path_factory):
     )
     for statement in (
         *RARE_ROWS,
-        f"UPDATE collector_annotation SET utterance = 'As an AI, I feel nothing' WHERE assignment_id = {site.chatbots[0]}",
+        f"UPDATE collector_annotation SET utterance = '{REFUSAL}' WHERE assignment_id = {site.chatbots[0]}",
         f"UPDATE collector_assignment SET status = 'upsetting', seconds = -60 WHERE id = {site.skipped[0]}",
     ):
         site.query(statement)
