@@ -57,6 +57,9 @@ def answer_attention_check(visit: Visit, *, number: int, reply: str) -> None:
         if _at(visit, Stage.TASKS).filter(attention_done=number - 1).update(attention_done=F("attention_done") + 1):
             passed = reply in checks.attention_question(number).right
             Check.objects.create(visit=visit, kind=Check.Kind.ATTENTION, number=number, passed=passed)
+            if not passed:  # screening an answer again takes in all that follow it
+                first = visit.assignments.filter(status__in=Assignment.ANSWERS).order_by("pk").values("pk")[:1]
+                Assignment.objects.filter(pk__in=first).update(screened=False)
 
 
 def submit(

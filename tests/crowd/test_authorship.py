@@ -40,9 +40,9 @@ def stored():
 def raised(*changes):
     """The authorship flags of each of one person's answers."""
     unused = dict.fromkeys(["seconds", "position", "pasted", "relevance", "resembles"])
-    zero = dict.fromkeys(["grid_size", "found_none", "others_answered", "others_found_none"], 0)
+    zero = dict.fromkeys(["grid_size", "found_none", "failed_checks", "others_answered", "others_found_none"], 0)
     typings = [None if each is None else Typing(**TYPIST | each) for each in changes]
-    work = Work([Answer(pk, TEXT, TEXT.split(), typing=each, **unused, **zero) for pk, each in enumerate(typings)], [])
+    work = Work([Answer(pk, TEXT, TEXT.split(), typing=each, **unused, **zero) for pk, each in enumerate(typings)])
     found = {kind: dict(DETECTORS[kind](work)) for kind in Flag.OF_AUTHORSHIP}
     return [" ".join(kind for kind in found if pk in found[kind]) for pk in range(len(changes))]
 
@@ -157,6 +157,16 @@ def test_a_flag_stays_when_the_start_of_its_habit_is_too_far_back_to_be_read(gal
         agent.answer(typing=typing)
         screen()
     assert Flag.objects.filter(kind="not-typed").count() == 2
+
+
+def test_honest_work_before_a_habit_does_not_hide_it(gallery, make_study, person, monkeypatch):
+    monkeypatch.setattr(screening, "STRETCH", 4)
+    someone = person()
+    someone.join(make_study().link)
+    for typing in [posted()] * 4 + [posted(away=60)] * 4:
+        someone.answer(typing=typing)
+    screen()
+    assert list(Flag.objects.filter(kind="left-page").values_list("assignment__typing__away", flat=True)) == [60] * 4
 
 
 def test_the_flags_do_not_depend_on_when_the_screening_ran(gallery, make_study, person, monkeypatch):

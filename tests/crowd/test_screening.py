@@ -1,5 +1,6 @@
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
@@ -10,6 +11,7 @@ from django.urls import reverse
 
 from collector.annotations.tallies import in_dataset
 from collector.core.database import on_postgres
+from collector.crowd.flags import screening
 from collector.crowd.flags.registry import DETECTORS
 from collector.crowd.flags.relevance import score_relevance, unscored
 from collector.crowd.flags.screening import screen
@@ -119,6 +121,44 @@ def test_doubtful_text_is_saved_and_flagged(gallery, make_study, person):
     ]
 
 
+def before_storing(monkeypatch, change):
+    """Makes the change once, after a screening has read the answers."""
+    store = screening._store
+
+    def change_and_store(*arguments):
+        monkeypatch.setattr(screening, "_store", store)
+        change()
+        store(*arguments)
+
+    monkeypatch.setattr(screening, "_store", change_and_store)
+
+
+@pytest.mark.parametrize("when", ["before", "during", "after"])
+def test_a_failed_attention_check_flags_its_visit_whenever_the_screening_runs(
+    gallery, make_study, person, monkeypatch, when
+):
+    study, someone, attentive = make_study(checks=True, tasks_per_visit=9), person(), person()
+    someone.join(study.link)
+    while someone.page.is_task:
+        someone.answer()
+    fail = partial(someone.send, reply="red")
+    if when == "during":
+        before_storing(monkeypatch, fail)
+    if when != "after":
+        screen()
+    if when != "during":
+        fail()
+    screen()
+    flagged = Flag.objects.filter(kind="attention").values_list("assignment", flat=True)
+    given = set(Assignment.objects.filter(status="answered").values_list("pk", flat=True))
+    assert (set(flagged.all()), len(given)) == (given, 3)
+    someone.answer(choice="none")
+    attentive.join(study.link)
+    attentive.work()
+    screen()
+    assert set(flagged.all()) == given | {Assignment.objects.get(status="no-image").pk}
+
+
 def test_every_kind_of_flag_has_a_detector():
     assert set(DETECTORS) == set(Flag.Kind)
 
@@ -150,6 +190,12 @@ def test_answers_without_an_explanation_get_no_score_no_shingles_and_no_flag(ans
     assert (score_relevance(), screen(), screen()) == (0, 5, 0)
     assert set(answers.values_list("relevance", "resembles")) == {(None, None)}
     assert (Shingle.objects.count(), kinds()) == (0, set())
+
+
+def test_a_relevance_score_that_comes_during_a_screening_is_judged_by_the_next(answers, monkeypatch):
+    before_storing(monkeypatch, lambda: answers.update(relevance=0.1, screened=False))
+    assert (screen(), screen(), screen()) == (5, 5, 0)
+    assert Flag.objects.filter(kind="unrelated").count() == 5
 
 
 def test_relevance_is_scored_for_english_and_its_regions_only(answers, encoder):

@@ -40,6 +40,7 @@ def test_an_import_that_was_killed_carries_on_and_a_later_one_adds_only_what_is_
     assert report["embedded"] <= 39
 
     near = neighbours(site, f"Woodblock/{original.stem}")
+    assert next(iter(near)).startswith("Woodblock/")
     shutil.copy(folder / "Cubism" / "copy.png", folder / "Cubism" / "another.png")
     assert site.json("import_paintings", folder, "--dry-run")["added"] == 1
     added = site.json("import_paintings", folder)
@@ -57,7 +58,6 @@ def test_from_bare_pictures_through_both_kinds_of_study_to_the_export(site, tmp_
     near = neighbours(site, f"Woodblock/{original.stem}")
     assert len(near) == 24
     assert "Cubism/copy" not in near
-    assert next(iter(near)).startswith("Woodblock/")
     assert list(near.values()) == sorted(near.values(), reverse=True)
 
     refused = site.run("create_study", "early", check=False)

@@ -134,6 +134,7 @@ def big_file(site, rows):
     )
 
 
+@pytest.mark.parametrize("any_site", ["sqlite", pytest.param("postgresql", marks=pytest.mark.long)], indirect=True)
 def test_killing_web_processes_and_then_the_whole_server(any_site):
     with collecting(any_site) as crowd:
         for _ in range(3):

@@ -36,9 +36,12 @@ def check_whole(site, stored):
 
 
 @pytest.mark.parametrize("name", FORMATS)
-def test_a_stored_database_is_migrated_and_collects_on(make_site, name):
-    site = make_site()
-    check_whole(site, unpack(name, site.folder))
+def test_a_stored_database_is_migrated_and_collects_on(make_site, site, name):
+    earlier = make_site()
+    check_whole(earlier, unpack(name, earlier.folder))
+    # SQLite ignores a partial index whose condition an earlier Django spelled differently.
+    partial = "SELECT sql FROM sqlite_master WHERE type = 'index' AND sql LIKE '%WHERE%' ORDER BY name"
+    assert earlier.query(partial) == site.query(partial) != []
 
 
 @pytest.mark.parametrize("name", FORMATS)

@@ -1,6 +1,7 @@
 """Rows that format 1 could hold and its stored installation lacks. They are added to it, and migrated together."""
 
 import hashlib
+import shutil
 
 import httpx
 import pytest
@@ -47,12 +48,6 @@ def upgraded(tmp_path_factory):
     site.close()
 
 
-def test_a_migrated_database_has_the_very_indexes_of_a_new_one(upgraded, site):
-    """SQLite ignores a partial index whose condition an earlier Django spelled differently."""
-    partial = "SELECT sql FROM sqlite_master WHERE type = 'index' AND sql LIKE '%WHERE%' ORDER BY name"
-    assert upgraded.query(partial) == site.query(partial) != []
-
-
 def test_an_earlier_skip_still_keeps_its_paintings_away_and_a_negative_time_is_forgotten(upgraded):
     pk, person, anchor, choice = upgraded.skipped
     kept_away = upgraded.query("SELECT participant_id, painting_id FROM collector_upsettingpainting")
@@ -89,10 +84,11 @@ def test_a_stored_lesson_keeps_the_speaker_that_made_its_predictions(upgraded):
     assert upgraded.query("SELECT speaker_id FROM collector_lesson") == [(1,)]
 
 
-def test_an_admins_earlier_token_keeps_working_and_gains_nothing(upgraded):
-    """It comes last, as the server's jobs change rows that the others read."""
-    upgraded.serve()
-    with httpx.Client(base_url=upgraded.url, headers={"Authorization": "Bearer dpt_old"}) as script:
+def test_an_admins_earlier_token_keeps_working_and_gains_nothing(upgraded, make_site):
+    site = make_site()
+    shutil.copytree(upgraded.home, site.home)  # a server's jobs change rows that the other tests read
+    site.serve()
+    with httpx.Client(base_url=site.url, headers={"Authorization": "Bearer dpt_old"}) as script:
         as_before = [script.get(path) for path in ("/api/v1/releases", "/releases/1/all.zip", "/metrics")]
         new = [script.get("/api/v1/studies/pilot"), script.post("/api/v1/releases", json={})]
     assert [each.status_code for each in as_before + new] == [200, 200, 200, 403, 403]

@@ -90,7 +90,7 @@ def _most_of(work: Work) -> float:
 
 
 def _so_far(count: int, among: int) -> str:
-    return f"This holds for {count} of {among} texts in a row."
+    return f"Their texts that show this: {count} of {among}."
 
 
 def _machine_rhythm(answer: Answer, typing: Typing) -> str:

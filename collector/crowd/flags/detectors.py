@@ -24,7 +24,7 @@ def copying(work: Work) -> Iterator[Finding]:
     """Flag near-copies of earlier texts, once there is more copied text than chance explains."""
     copies = [each for each in work.written if each.resembles]
     if sum(len(" ".join(each.words).encode()) for each in copies) >= COPIED_IN_ALL_BYTES:
-        evidence = f"At least {COPY_SIMILARITY:.0%} the same as an earlier text, as are {len(copies)} of theirs in all."
+        evidence = f"At least {COPY_SIMILARITY:.0%} the same as an earlier text, as are {len(copies)} of theirs."
         yield from ((each.id, evidence) for each in copies)
 
 
@@ -104,10 +104,10 @@ def unrelated(work: Work) -> Iterator[Finding]:
 
 
 def inattention(work: Work) -> Iterator[Finding]:
-    """Flag the latest answer of somebody who failed an attention check."""
-    failed = work.attention_passed.count(False)
-    if work.answers and failed:
-        yield work.answers[-1].id, f"Failed {failed} of {len(work.attention_passed)} attention checks."
+    """Flag every answer of a visit in which an attention check was failed."""
+    for each in work.answers:
+        if each.failed_checks:
+            yield each.id, f"Attention checks failed in this visit: {each.failed_checks}."
 
 
 def _chance_of_at_least(count: int, tries: int, chance: float) -> float:

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
-from datetime import datetime
+from typing import Any
 
 from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce, Length
@@ -19,10 +19,14 @@ from collector.models import Annotation, Assignment, Check, Flag
 
 FOUND_NONE = (Assignment.Status.NO_IMAGE, Assignment.Status.NOT_FELT)
 PER_RUN = 1000  # so that the statistics, in the same lane, are not kept waiting
-STRETCH = 20  # answers, counted from a person's first. Habits are judged over each stretch with the one before it.
+STRETCH = 20  # answers, counted from a person's first. Each stretch is judged alone, and with the one before it.
 
 Flags = dict[tuple[int, str], str]  # (answer, kind): evidence
-NewAnswers = dict[int, datetime | None]  # when each was given
+NewAnswers = dict[int, tuple[Any, ...]]  # each with what was CHANGEABLE about it when it was read
+
+_failed = Check.objects.filter(visit=OuterRef("visit"), kind=Check.Kind.ATTENTION, passed=False)
+FAILED_CHECKS = Coalesce(Subquery(_failed.values("visit").annotate(n=Count("pk")).values("n")), 0)
+CHANGEABLE = ("ended_at", "relevance", FAILED_CHECKS)
 
 
 def unscreened() -> QuerySet[Assignment]:
@@ -32,13 +36,13 @@ def unscreened() -> QuerySet[Assignment]:
 def screen(*, progress: Progress = silent) -> int:
     """Screen new answers, each beside the earlier ones of the same person. Returns how many were screened."""
     with exclusive("screening"):
-        pending = list(unscreened().order_by("pk").values_list("pk", "study", "participant", "ended_at")[:PER_RUN])
+        pending = list(unscreened().order_by("pk").values_list("pk", "study", "participant", *CHANGEABLE)[:PER_RUN])
         locked = copies.store_shingles([pk for pk, *_ in pending])
         pending = [row for row in pending if row[0] not in locked]
         copies.find_copies([pk for pk, *_ in pending])
         people: dict[tuple[int, int], NewAnswers] = defaultdict(dict)
-        for pk, study_id, participant_id, ended_at in pending:
-            people[study_id, participant_id][pk] = ended_at
+        for pk, study_id, participant_id, *as_read in pending:
+            people[study_id, participant_id][pk] = tuple(as_read)
         for done, ((study_id, participant_id), new) in enumerate(people.items()):
             progress("Screening", done, len(people))
             _screen_person(study_id, participant_id, new)
@@ -61,14 +65,14 @@ def _screen_person(study_id: int, participant_id: int, new: NewAnswers) -> None:
     first_affected = _start_of_stretch_before(bisect_left(ids, min(new)))
     first_read = _start_of_stretch_before(first_affected)
     answers = _load_answers(ids[first_read:], participant_id)
-    checks = Check.objects.filter(visit__study=study_id, visit__participant=participant_id, kind=Check.Kind.ATTENTION)
     affected = set(ids[first_affected:])
     flags: Flags = {}
     for start in range(first_affected - first_read, len(answers), STRETCH):
-        is_last = start + STRETCH >= len(answers)
-        passed = list(checks.values_list("passed", flat=True)) if is_last else []
-        work = Work(answers[_start_of_stretch_before(start) : start + STRETCH], passed)
-        flags |= {(pk, kind): text for kind, detect in DETECTORS.items() for pk, text in detect(work) if pk in affected}
+        # Alone too, or honest work before a habit would hide it.
+        for first in dict.fromkeys([start, _start_of_stretch_before(start)]):
+            work = Work(answers[first : start + STRETCH])
+            for kind, detect in DETECTORS.items():
+                flags |= {(pk, kind): evidence for pk, evidence in detect(work) if pk in affected}
     _store(affected, new, flags)
 
 
@@ -78,14 +82,14 @@ def _start_of_stretch_before(place: int) -> int:
 
 def _load_answers(ids: list[int], participant_id: int) -> list[Answer]:
     columns = ("pk", "anchor", "status", "seconds", "position", Length("ranks"), "pasted", "relevance", "resembles")
-    rows = list(Assignment.objects.filter(pk__among=ids).order_by("pk").values_list(*columns, "typing"))
+    rows = list(Assignment.objects.filter(pk__among=ids).order_by("pk").values_list(*columns, "typing", FAILED_CHECKS))
     texts = dict(Annotation.objects.filter(assignment__among=ids).values_list("assignment", "utterance"))
     others = {}
     # Most people always find a painting. Not counting for them saves about 10% of the job on PostgreSQL.
     if any(status in FOUND_NONE for _, _, status, *_ in rows):
         others = _count_others([anchor for _, anchor, *_ in rows], participant_id)
     answers = []
-    for pk, anchor, status, seconds, position, grid_size, pasted, relevance, resembles, typing in rows:
+    for pk, anchor, status, seconds, position, grid_size, pasted, relevance, resembles, typing, failed_checks in rows:
         text = texts.get(pk, "")
         others_answered, others_found_none = others.get(anchor, (0, 0))
         answers.append(
@@ -101,6 +105,7 @@ def _load_answers(ids: list[int], participant_id: int) -> list[Answer]:
                 typing=typing and Typing.model_validate(typing),
                 relevance=relevance,
                 resembles=resembles,
+                failed_checks=failed_checks,
                 others_answered=others_answered,
                 others_found_none=others_found_none,
             )
@@ -119,9 +124,10 @@ def _count_others(anchor_ids: list[int], participant_id: int) -> dict[int, tuple
 def _store(looked_at: Iterable[int], new: NewAnswers, flags: Flags) -> None:
     held = Flag.objects.filter(assignment__in=list(looked_at))
     with bulk_step(Affects.NOTHING):
-        # Locked and checked again: their author may have withdrawn since they were read.
-        answers = Assignment.objects.filter(pk__in={pk for pk, _ in flags}, status__in=Assignment.ANSWERS)
-        standing = set(answers.select_for_update(no_key=True).order_by("pk").values_list("pk", flat=True))
+        # Locked and read again: their author may have withdrawn or replaced them since.
+        answers = Assignment.objects.filter(pk__among={pk for pk, _ in flags} | new.keys())
+        statuses = answers.select_for_update(no_key=True).order_by("pk").values_list("pk", "status")
+        standing = {pk for pk, status in statuses if status in Assignment.ANSWERS}
         before = {(pk, kind): flag_id for flag_id, pk, kind in held.values_list("pk", "assignment", "kind")}
         # A habit that later answers no longer bear out is no longer flagged.
         lapsed = {key: flag_id for key, flag_id in before.items() if key not in flags}
@@ -135,5 +141,6 @@ def _store(looked_at: Iterable[int], new: NewAnswers, flags: Flags) -> None:
         count = Flag.objects.filter(assignment=OuterRef("pk")).values("assignment").annotate(n=Count("pk")).values("n")
         changed = {pk for pk, _ in (flags.keys() - before.keys()) | lapsed.keys()}
         Assignment.objects.filter(pk__in=changed).update(suspicion=Coalesce(Subquery(count), 0))
-        # One that has been replaced meanwhile waits for the next run.
-        Assignment.objects.filter(pk__in=list(new), ended_at__in=list(new.values())).update(screened=True)
+        # One that has changed meanwhile waits for the next run.
+        unchanged = [pk for pk, *now in answers.values_list("pk", *CHANGEABLE) if tuple(now) == new.get(pk)]
+        Assignment.objects.filter(pk__among=unchanged).update(screened=True)

@@ -19,16 +19,16 @@ class Answer:
     typing: Typing | None  # none is no evidence
     relevance: float | None
     resembles: int | None
+    failed_checks: int  # attention checks, in its visit
     others_answered: int  # on the same anchor
     others_found_none: int
 
 
 @dataclass
 class Work:
-    """One person's answers in a row in one study, oldest first, and whether they passed each attention check."""
+    """One person's answers in a row in one study, oldest first."""
 
     answers: Sequence[Answer]
-    attention_passed: Sequence[bool]
 
     @property
     def written(self) -> list[Answer]:
