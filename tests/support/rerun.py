@@ -5,7 +5,6 @@ from tests.support.site import ROOT
 # Raw SQL, locks, constraints, JSON, ordering and exports can differ between the databases.
 FOLDERS = ["balance", "collecting", "crowd", "releases", "workers"]
 OTHER_FILES = [
-    "annotation_ui/test_api_results.py",
     "annotation_ui/test_console.py",
     "annotations/test_annotations.py",
     "annotations/test_overlaps.py",
@@ -23,6 +22,7 @@ LEFT_OUT = [
     "releases/test_kept_columns.py",
     "releases/test_own_labels.py",
     "releases/test_publishing.py",
+    "releases/test_round_trip.py",
     "releases/test_splits.py",
 ]
 

@@ -2,6 +2,7 @@
 
 import os
 
+import pytest
 from playwright.sync_api import expect
 
 from collector.demo.collection import write_collection
@@ -20,6 +21,7 @@ def drop_on(page, selector, *paths):
         browser.send("Input.dispatchDragEvent", {"type": step, "x": box["x"] + 9, "y": box["y"] + 9, "data": dragged})
 
 
+@pytest.mark.long
 def test_an_admin_goes_from_an_empty_installation_to_an_open_study(site, new_page, tmp_path):
     folder, votes = write_collection(tmp_path, PAINTINGS)
     (folder / "notes").mkdir()

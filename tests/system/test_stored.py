@@ -44,6 +44,7 @@ def test_a_stored_database_is_migrated_and_collects_on(make_site, site, name):
     assert earlier.query(partial) == site.query(partial) != []
 
 
+@pytest.mark.long  # the test of an installation in mid-study restores a backup there too
 @pytest.mark.parametrize("name", FORMATS)
 def test_a_stored_backup_is_restored_on_postgresql(make_site, postgres, tmp_path, name):
     stored, site = unpack(name, tmp_path / "stored"), make_site(DATABASE_URL=postgres.new_database())
