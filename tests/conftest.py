@@ -149,6 +149,16 @@ def new_page(browser):
 
 
 @pytest.fixture
+def console(demo, new_page):
+    """A page that is signed in to the module's `demo`."""
+    from tests.support.browser import sign_in
+
+    page = new_page()
+    sign_in(page, demo)
+    return page
+
+
+@pytest.fixture
 def gallery(db):
     from tests.support.gallery import copied_gallery
 

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import PHONE, do_task, join, overflows, sign_in, violations
+from tests.support.browser import PHONE, do_task, join, overflows, violations
 from tests.support.site import served_demo
 
 
@@ -14,13 +14,6 @@ def demo(tmp_path_factory):
     with served_demo(tmp_path_factory.mktemp("demo"), paintings=60) as site:
         site.run("speaker", "train", "nn", "--model", "nn", "--emotion")
         yield site
-
-
-@pytest.fixture
-def console(demo, new_page):
-    page = new_page()
-    sign_in(page, demo)
-    return page
 
 
 def test_the_demo_prints_a_working_link_and_password_and_is_skewed_like_artemis(demo, new_page):

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from collector.demo.captions import PHRASES
-from tests.support.browser import sign_in, violations
+from tests.support.browser import violations
 from tests.support.services import wait_until
 from tests.support.site import served_demo
 
@@ -19,13 +19,6 @@ SLOW = {"timeout": 300_000}
 def demo(tmp_path_factory):
     with served_demo(tmp_path_factory.mktemp("demo"), paintings=180) as site:
         yield site
-
-
-@pytest.fixture
-def console(demo, new_page):
-    page = new_page()
-    sign_in(page, demo)
-    return page
 
 
 def run_analysis(console, name, **fields):
