@@ -95,6 +95,8 @@ def reopen_study(site: Site, variant: str, scale: float) -> str:
     )
     if site.query("SELECT 1 FROM django_migrations WHERE name = '0020_typing_evidence'"):  # not in an earlier commit
         site.query("UPDATE collector_study SET typing_evidence = TRUE")
+    if site.query("SELECT 1 FROM django_migrations WHERE name = '0022_limits_plans_and_recruiting'"):
+        site.query("UPDATE collector_study SET most_per_painting = 5")
     if more_places:
         site.query(f"UPDATE collector_anchor SET free_places = free_places + {more_places}")
     if variant == "90% full":

@@ -12,6 +12,7 @@ from collector.core import jobs, write_ahead_log
 from collector.core.jobs import Kind
 from collector.crowd.flags.relevance import unscored
 from collector.crowd.flags.screening import unscreened
+from collector.crowd.recruiting import due_studies
 from collector.crowd.syncing import due_for_sync
 from collector.models import Job, Runner
 from collector.reporting.stored import studies_to_check
@@ -24,7 +25,7 @@ PERIODIC: list[tuple[Kind, float, Callable[[], bool]]] = [
     (Kind.SCREEN, 10, lambda: unscreened().exists()),
     (Kind.SCREEN_RELEVANCE, 60, lambda: unscored().exists()),
     (Kind.SYNC_PROLIFIC, 10, lambda: bool(due_for_sync())),
-    (Kind.FORECAST, 20, freshness.forecasts_are_behind),
+    (Kind.FOLLOW_RECRUITING, 2, lambda: bool(due_studies())),
     (Kind.COMPARE_CAPTIONS, 600, lambda: bool(studies_to_check())),
     (Kind.EMPTY_LOG, 5, write_ahead_log.needs_emptying),
     (Kind.TIDY, 300, lambda: True),

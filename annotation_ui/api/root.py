@@ -9,7 +9,7 @@ from ninja.openapi.docs import DocsBase
 from ninja.openapi.schema import OpenAPISchema
 from ninja.operation import Operation
 
-from annotation_ui.api import dataset, imports, jobs, paintings, releases, review, rows, statistics, studies
+from annotation_ui.api import dataset, imports, jobs, paintings, plans, releases, review, rows, statistics, studies
 from annotation_ui.api.access import WRITE
 from annotation_ui.api.errors import ERROR_SCHEMA, MEANINGS, handle_errors
 from annotation_ui.api.parsing import StorableOnly
@@ -19,6 +19,7 @@ ROUTERS = {
     "Imports": imports.router,
     "Paintings": paintings.router,
     "Studies": studies.router,
+    "Plans": plans.router,
     "Review": review.router,
     "Statistics": statistics.router,
     "Live data": rows.router,

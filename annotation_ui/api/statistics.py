@@ -67,7 +67,7 @@ class Figures(Schema):
     anchors: int
     goal: int = Field(description="Tasks in all.")
     done: int
-    progress: float = Field(description="From 0 to 1.")
+    progress: float = Field(description="From 0 to 1: toward the balance target if there is one, or else of the tasks.")
     people: int
     cost: str = Field(description="Owed and paid, in the study's currency, without the recruiter's fee.")
     answers: int
@@ -79,6 +79,7 @@ class Figures(Schema):
     by_position: list[int]
     by_rank: list[int]
     bias: float | None = Field(None, description="Of a contrastive study: the neighbourhood bias.")
+    starting_bias: float | None = Field(None, description="With a target: the bias without the study's answers.")
     contrast: dict[str, Any] | None = Field(None, description="Of a blind check: its result so far.")
 
 

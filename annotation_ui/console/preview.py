@@ -17,7 +17,7 @@ from collector.collecting import study_texts
 from collector.collecting.anchors import plan_anchors
 from collector.collecting.answers import Answer
 from collector.collecting.kinds import kind_of
-from collector.collecting.tasks import Task
+from collector.collecting.tasks import Drawn, Task
 from collector.core.errors import InputError
 from collector.crowd import checks, steps
 from collector.labels.setup import current_setup
@@ -111,7 +111,7 @@ def _sample_task(study: Study, painting_id: int) -> Task:
         row = anchors.filter(painting=painting_id).first() or anchors[0]
     painting_id, sign, votes, fixed = row
     neighbours = Neighbourhood.objects.filter(painting=painting_id).values_list("ids", flat=True).first()
-    grid = kind_of(study).draw_grid(painting_id, bytes(neighbours or b""), fixed, person=0) or []
+    grid = kind_of(study).draw_grid(study, Drawn(painting_id, sign, fixed, bytes(neighbours or b"")), person=0) or []
     return Task(
         id=painting_id,
         status=Assignment.Status.LEASED,

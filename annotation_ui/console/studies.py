@@ -4,27 +4,28 @@ from collections.abc import Iterable
 from typing import Any
 
 from django import forms
-from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from annotation_ui.console import live, study_charts
-from annotation_ui.console.forms import cleaned, valid_fields
-from annotation_ui.console.posting import report, send_back
+from annotation_ui.console.forms import cleaned
+from annotation_ui.console.posting import report
 from annotation_ui.console.site import ADMIN, needs, page
 from annotation_ui.console.study_files import UploadForm
-from collector.balance.freshness import computed_at, forecast_report, study_report
+from annotation_ui.console.study_plan import plan_context
+from collector.balance.freshness import computed_at, study_report
+from collector.balance.stored_forecasts import latest_forecast
 from collector.collecting.kinds import kind_of
 from collector.collecting.language_notes import votes_note
 from collector.collecting.leases import people_active
 from collector.collecting.studies import settings_version
-from collector.core.errors import InputError
+from collector.core import jobs
+from collector.core.edits import version_of
 from collector.crowd.launch import study_warnings
 from collector.crowd.recruiters import ids_that_came, participant_link
 from collector.crowd.study_state import set_state
-from collector.models import Painting, Report, Study, Visit
+from collector.models import Painting, Recruiting, Report, Study, Visit
 
 
 class StateForm(forms.Form):
@@ -34,12 +35,6 @@ class StateForm(forms.Form):
         error_messages=dict.fromkeys(["required", "invalid_choice"], "A study can be opened, paused or closed."),
     )
     seen = forms.CharField(required=False, empty_value=None)
-    seen_settings = forms.CharField(required=False, empty_value=None)
-
-
-class BlindCheckForm(forms.Form):
-    pairs = forms.IntegerField()
-    seen_checks = forms.IntegerField()
     seen_settings = forms.CharField(required=False, empty_value=None)
 
 
@@ -60,6 +55,7 @@ def study_list(request: HttpRequest) -> HttpResponse:
 
 @needs(ADMIN)
 def study_page(request: HttpRequest, study_id: int) -> HttpResponse:
+    following = _live(get_object_or_404(Study, pk=study_id))  # first, so that no change goes unnoticed
     [(study, figures)] = with_figures([get_object_or_404(Study, pk=study_id)])
     context: dict[str, Any] = {}
     if study.shows_neighbours and figures:
@@ -72,7 +68,7 @@ def study_page(request: HttpRequest, study_id: int) -> HttpResponse:
         study.slug,
         study=study,
         figures=figures,
-        live=live.state(computed_at()),
+        live=following,
         link=participant_link(study),
         active=people_active(study),
         kind=kind_of(study),
@@ -83,23 +79,30 @@ def study_page(request: HttpRequest, study_id: int) -> HttpResponse:
         trials=study.visits.filter(trial=Visit.Trial.HELD).count() if study.recruited else 0,
         came=ids_that_came(study) if study.recruited else [],
         **context,
+        **plan_context(request, study, figures),
     )
 
 
 def _contrastive_context(study: Study, figures: dict[str, Any]) -> dict[str, Any]:
-    from collector.balance.forecast import from_here, still_needed
-
     chosen = Painting.objects.in_bulk([0, *(pk for pk, _ in figures["most_chosen"])])
-    context = {
+    return {
         "charts": study_charts.choices(figures) if figures["paintings_chosen"] else [],
         "most_chosen": [(chosen[pk], count) for pk, count in figures["most_chosen"]],
         "checks": with_figures(study.blind_checks.order_by("-pk")),
     }
-    forecast = Report.objects.filter(name=forecast_report(study.pk)).first()
-    if forecast and study.state != Study.State.CLOSED:
-        curve = from_here(forecast.data["curve"], figures["bias"])
-        context |= {"forecast": study_charts.forecast(study, curve), "needed": still_needed(study, figures, curve)}
-    return context
+
+
+def _live(study: Study) -> dict[str, Any]:
+    """When an open page must load again: for new figures, a new forecast, or news from the recruiter."""
+    forecast = latest_forecast(study)[0] if study.state != Study.State.CLOSED else None
+    at_recruiter = list(Recruiting.objects.filter(study=study).values_list("handled", "states", "error"))
+    state = live.state(computed_at())
+    return state | {"version": version_of(str([state["version"], forecast and forecast.as_of, at_recruiter]))}
+
+
+@needs(ADMIN)
+def poll(request: HttpRequest, study_id: int) -> JsonResponse:
+    return JsonResponse(_live(get_object_or_404(Study, pk=study_id)) | {"silent": bool(jobs.silent_lanes())})
 
 
 @needs(ADMIN)
@@ -110,32 +113,3 @@ def change_state(request: HttpRequest, study_id: int) -> HttpResponse:
     changed = set_state(study, given["state"], seen=given["seen"], seen_settings=given["seen_settings"])
     report(request, changed, f"The study is {study.state}.", f"The study was {study.state} already.")
     return redirect("admin:study", study.pk)
-
-
-@needs(ADMIN)
-def blind_check(request: HttpRequest, study_id: int) -> HttpResponse:
-    """Shows what a check would cost, and opens it when that page is sent."""
-    from collector.balance.blind_check import estimate, open_blind_check
-
-    study = get_object_or_404(Study, pk=study_id, shows_neighbours=True)
-    posted = request.method == "POST"
-    form = BlindCheckForm({"pairs": "150"} | (request.POST if posted else request.GET).dict())
-    given = valid_fields(form)
-    pairs = given.get("pairs", 0)  # which is refused, with the range
-    try:
-        if not posted:
-            context: dict[str, Any] = {
-                "estimate": estimate(study, pairs),
-                "checks": study.blind_checks.order_by("pk"),
-                "settings_version": settings_version(study),
-            }
-            return page(request, "blind_check", f"A blind check of {study}", study=study, **context)
-        check = open_blind_check(
-            study, pairs=pairs, seen=given.get("seen_checks", 0), seen_settings=given.get("seen_settings")
-        )
-    except InputError as error:
-        return send_back(
-            request, str(error), to=reverse("admin:study", args=[study.pk]), typed={"pairs": [form.data["pairs"]]}
-        )
-    messages.success(request, "The blind check is open. Send its link to people who have not taken part before.")
-    return redirect("admin:study", check.pk)

@@ -5,7 +5,6 @@ from typing import Any
 from annotation_ui.console import charts
 from annotation_ui.console.charts import Chart, Series
 from collector.labels.setup import current_setup
-from collector.models import Study
 
 
 def choices(figures: dict[str, Any]) -> list[Chart]:
@@ -34,22 +33,27 @@ def choices(figures: dict[str, Any]) -> list[Chart]:
             figures["by_rank"],
             "Rank",
             "Picks",
-            "1 is the most similar. Ranks past 24 fill in for paintings that could not be shown.",
+            "1 is the most similar. Ranks past 24 fill in for paintings that were at the limit, or could not be shown.",
         ),
         counts("How answers pile up", figures["by_pile"], say("Answers on a painting"), say("Paintings"), piling),
     ]
 
 
-def forecast(study: Study, curve: list[dict[str, Any]]) -> Chart:
-    series = [Series("Expected bias", [point["neighbourhood_bias"] for point in curve])]
-    if study.balance_target is not None:
-        series.append(Series("Target", [study.balance_target] * len(curve), charts.VERMILION, dashed=True))
+def budgets(plan: dict[str, Any]) -> Chart:
+    curve = plan["curve"]
+    series = [
+        Series("Expected", [point["bias"] for point in curve]),
+        Series("At best", [point["bias_low"] for point in curve], charts.SKY, dashed=True),
+        Series("At worst", [point["bias_high"] for point in curve], charts.GREY, dashed=True),
+    ]
+    if plan["target"] is not None:
+        series.append(Series("Target", [plan["target"]] * len(curve), charts.VERMILION, dashed=True))
     return Chart(
-        "Forecast",
+        "What a budget buys",
         "line",
-        [point["tasks"] for point in curve],
+        [float(point["money"]) if plan["pay"] else point["tasks"] for point in curve],
         series,
         unit="decimal",
-        axis="Further tasks",
-        note="Neighbourhood bias in a simulation of the rest of the study. Real people will differ.",
+        axis=f"Money from now on, in {plan['currency']}" if plan["pay"] else "Tasks from now on",
+        note="Neighbourhood bias, where 0 is balanced, in a simulation. Real people will differ.",
     )

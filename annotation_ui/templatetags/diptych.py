@@ -1,31 +1,18 @@
-from functools import cache
-from typing import TYPE_CHECKING
-
 from django import template
 from django.utils.safestring import SafeString, mark_safe
 
 from annotation_ui.pictures import picture_url
+from collector.core.markdown import as_html
 from collector.labels.setup import last_read_setup
 from collector.models import Label
 from collector.pictures.renditions import LARGE, MEDIUM, THUMBNAIL
 
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
-
 register = template.Library()
-
-
-@cache
-def _parser() -> MarkdownIt:
-    from markdown_it import MarkdownIt
-
-    # Raw HTML is escaped, script links are refused, and no picture loads from another host.
-    return MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
 
 
 @register.filter
 def markdown(text: str) -> SafeString:
-    return mark_safe(_parser().render(text))
+    return mark_safe(as_html(text))
 
 
 @register.filter

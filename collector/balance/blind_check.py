@@ -1,15 +1,16 @@
 """Opens a study in which fresh people rate chosen and unchosen candidates, not knowing which is which."""
 
-import math
 import random
 from typing import Any
 
 from collector.collecting.contrast import FEWEST_PAIRS
 from collector.collecting.kinds.blind_check import BlindCheck
+from collector.collecting.power import smallest_gaps
 from collector.collecting.studies import create_study, settings_version
 from collector.collecting.tasks import unpack
 from collector.core.database import exclusive
 from collector.core.errors import Conflict, InputError
+from collector.crowd.prices import Prices, fee_percent
 from collector.models import Assignment, Painting, Study
 
 MOST_PAIRS = 5000
@@ -30,6 +31,8 @@ INHERITED = (
     "typing_evidence",
     "pay",
     "currency",
+    "fee_percent",
+    "project_id",
 )
 INHERITED_TEXTS = ("consent", "content_notice")
 
@@ -57,11 +60,33 @@ def draw_pairs(study: Study, pairs: int, rng: random.Random) -> list[list[int]]:
 
 
 def estimate(study: Study, pairs: int) -> dict[str, Any]:
-    """What a check would take. Pairs can share paintings, so it draws some to see."""
-    drawn = draw_pairs(study, pairs, random.Random(0))
-    ratings = PER_PAINTING * len({pk for pair in drawn for pk in pair[:2]})
-    visits = max(PER_PAINTING, math.ceil(ratings / study.tasks_per_visit))
-    return {"pairs": len(drawn), "ratings": ratings, "visits": visits, "cost": visits * study.pay}
+    """What a check would take, and detect. Pairs can share paintings, so it draws some to see."""
+    return _described(study, draw_pairs(study, pairs, random.Random(0)))
+
+
+def pairs_needed(study: Study, gap: float) -> dict[str, Any]:
+    """The smallest check that detects this gap or, if there is none, the largest that there can be."""
+    if not 0.01 <= gap <= 1:
+        raise InputError("The gap to detect is from 1 to 100 points.")
+    rng = random.Random(0)
+    drawn = draw_pairs(study, MOST_PAIRS, rng)
+    rng.shuffle(drawn)
+    gaps = smallest_gaps(drawn, PER_PAINTING)
+    needed = next((size for size in range(FEWEST_PAIRS, len(drawn) + 1) if gaps[size - 1] <= gap), None)
+    return _described(study, drawn[:needed]) | {"enough": needed is not None}
+
+
+def _described(study: Study, drawn: list[list[int]]) -> dict[str, Any]:
+    paintings = len({pk for pair in drawn for pk in pair[:2]})
+    prices = Prices(min(study.tasks_per_visit, paintings), 0, study.pay, fee_percent(study))
+    cost = prices.cost(PER_PAINTING * paintings)
+    return {
+        "pairs": len(drawn),
+        "smallest_gap": min(1.0, float(smallest_gaps(drawn, PER_PAINTING)[-1])),
+        "ratings": cost["tasks"],
+        "visits": cost["people"],
+        "cost": cost["money"],
+    }
 
 
 def open_blind_check(

@@ -8,6 +8,7 @@ from django.db.models import BinaryField
 from django.db.models.functions import Substr
 
 from collector.annotations.votes import Voters
+from collector.balance.grids import Grids
 from collector.balance.priority import Planner
 from collector.balance.snapshot import Balance, Snapshot
 from collector.collecting.anchors import plan_anchors
@@ -15,7 +16,7 @@ from collector.collecting.leases import open_leases
 from collector.core.frames import read_frame
 from collector.labels.poles import lean
 from collector.models import Anchor, Study
-from collector.similarity.stored import GRID
+from collector.similarity.stored import GRID, STORED
 
 
 @dataclass
@@ -25,8 +26,7 @@ class Campaign:
     balance: Balance
     study: Study
     ids: np.ndarray
-    signs: np.ndarray
-    candidates: np.ndarray
+    grids: Grids
     free: np.ndarray
     leased: np.ndarray
     picks: np.ndarray
@@ -59,8 +59,7 @@ class Campaign:
                 scope=self.scope,
                 first=balance.votes.first,
                 poles=balance.poles,
-                candidates=self.candidates,
-                signs=self.signs,
+                grids=self.grids,
             )
             self._planner = balance.edition, planner
         return self._planner[1]
@@ -79,7 +78,7 @@ def load_campaign(study: Study, snapshot: Snapshot, picked: pl.DataFrame) -> Cam
         sign=pl.Int8,
         free=("free_places", pl.Int32),
         resting_turn=pl.Float64,
-        fixed_candidates=(Substr("fixed_candidates", 1, 8 * GRID, output_field=BinaryField()), pl.Binary),
+        fixed_candidates=(Substr("fixed_candidates", 1, 8 * _width(study), output_field=BinaryField()), pl.Binary),
     )
     campaign = _campaign(study, snapshot, anchors.sort("resting_turn"))
     campaign.follow(set(), picked)
@@ -92,18 +91,25 @@ def imagined_campaign(study: Study, snapshot: Snapshot, rng: np.random.Generator
     return _campaign(study, snapshot, anchors)
 
 
+def _width(study: Study) -> int:
+    """How many of an anchor's candidates can come into its grid."""
+    return STORED if study.painting_limit else GRID
+
+
 def _campaign(study: Study, snapshot: Snapshot, anchors: pl.DataFrame) -> Campaign:
+    width = _width(study)
     if study.candidates == Study.Candidates.PAPER:
-        packed = b"".join(row[: 8 * GRID].ljust(8 * GRID, b"\0") for row in anchors["fixed_candidates"])
-        candidates = np.frombuffer(packed, "<i4").reshape(-1, GRID, 2)[:, :, 0]
+        packed = b"".join(row[: 8 * width].ljust(8 * width, b"\0") for row in anchors["fixed_candidates"])
+        candidates = np.frombuffer(packed, "<i4").reshape(-1, width, 2)[:, :, 0]
     else:
-        candidates = snapshot.neighbours[anchors["painting_id"].to_numpy()]
+        neighbours = snapshot.all_neighbours if width > GRID else snapshot.neighbours
+        candidates = neighbours[anchors["painting_id"].to_numpy()]
+    visible = np.where(snapshot.mask(pl.col("hidden"))[candidates], 0, candidates)
     return Campaign(
         balance=snapshot.balance(Voters.of(study)),
         study=study,
         ids=anchors["id"].to_numpy(),
-        signs=anchors["sign"].to_numpy(),
-        candidates=np.where(snapshot.mask(pl.col("hidden"))[candidates], 0, candidates),
+        grids=Grids(visible, anchors["sign"].to_numpy(), snapshot.groups, study.painting_limit, GRID),
         free=anchors["free"].to_numpy().astype(int),
         leased=np.zeros(anchors.height, int),
         picks=np.zeros(2 * len(snapshot.neighbours), int),

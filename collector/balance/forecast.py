@@ -1,94 +1,119 @@
-"""Simulations on the installation's own data: a study's forecast, and the `simulate` command."""
+"""Works out how many tasks a study has before it, and what they would do to the balance."""
 
 import math
-from statistics import fmean
+import time
+from copy import copy
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 from django.utils import timezone
+from scipy.special import betaincinv
 
-from collector.balance.campaign import imagined_campaign, load_campaign
-from collector.balance.freshness import forecast_report
-from collector.balance.progress import load_answers, picks_of
-from collector.balance.simulation import REFRESH_EVERY, simulate, tasks_to_reach
+from collector.annotations.votes import load_votes
+from collector.balance.campaign import Campaign, imagined_campaign, load_campaign
+from collector.balance.curves import Curves
+from collector.balance.freshness import revisions
+from collector.balance.progress import load_answers, picks_of, study_figures
+from collector.balance.simulation import NO_IMAGE_RATE, REFRESH_EVERY, simulate
 from collector.balance.snapshot import load_snapshot
-from collector.core.database import Affects, snapshot, writing
+from collector.balance.stored_forecasts import Forecast, basis_of, store_forecast
+from collector.collecting.anchors import plan_anchors
+from collector.collecting.kinds import kind_of
+from collector.collecting.kinds.contrastive import Contrastive
+from collector.collecting.kinds.first_impression import FirstImpression
+from collector.core.database import Affects, snapshot
+from collector.core.errors import InputError
 from collector.core.progress import Progress, silent
-from collector.models import Report, Study
+from collector.labels.setup import current_labels
+from collector.models import Study
+from collector.pictures.filters import within
 
-FORECAST_STEPS = 30
+STEPS = 30
+# Chance evens out within one run of a large study.
+RUNS, LARGE = 5, 20_000
+MOST_NO_IMAGE = 0.2  # before there are answers: what the simulation's reluctant participant comes to
+FIGURES = ("anchors", "done", "places_left", "answers", "no_image", "median_seconds")
 
 
-def simulate_study(
-    *,
-    policy: str,
-    per_anchor: int = 5,
-    tasks: int | None = None,
-    seed: int = 0,
-    participant: str = "standard",
-    candidates: str = "nearest",
-    votes_from: list[str] | None = None,
-    progress: Progress = silent,
-) -> dict[str, Any]:
-    """Simulate a new study. With one seed, both policies face the same participants."""
-    rng = np.random.default_rng(seed)
+def refresh_forecast(*, study_id: int, progress: Progress = silent) -> None:
+    if study := Study.objects.filter(pk=study_id).first():
+        store_forecast(study, make_forecast(study, progress))
+
+
+def make_forecast(study: Study, progress: Progress = silent) -> Forecast:
+    """A draft that could not open gets a forecast that says why."""
+    started, campaign = time.monotonic(), None
     with snapshot():
-        study = Study(per_anchor=per_anchor, candidates=candidates, votes_from=votes_from or [])
-        campaign = imagined_campaign(study, load_snapshot(), rng)
-    curve = simulate(
-        campaign,
-        adaptive=policy == Study.Order.ADAPTIVE,
-        tasks=tasks or 5 * len(campaign.ids),
-        rng=rng,
-        participant=participant,
-        progress=progress,
-    )
-    settings = {"policy": policy, "per_anchor": per_anchor, "seed": seed, "participant": participant}
-    return settings | {"anchors": len(campaign.ids), "curve": curve}
+        forecast = Forecast(timezone.now(), basis_of(study), revisions().get(Affects.DATASET))
+        try:
+            campaign = (_imagine if study.state == Study.State.DRAFT else _read)(copy(study), forecast)
+        except InputError as error:
+            forecast.problem = str(error)
+    if campaign:
+        rates = _no_image_rates(forecast.figures["no_image"], forecast.figures["answers"])
+        forecast.curves, forecast.no_image_rate = asdict(_curves(campaign, rates, progress)), rates[1]
+        forecast.figures["bias"] = campaign.balance.bias(campaign.scope)
+    forecast.took = time.monotonic() - started
+    return forecast
 
 
-def refresh_forecasts(*, progress: Progress = silent) -> None:
-    for study in Study.running_contrastive():
-        as_of = timezone.now()
-        with snapshot():
-            campaign = load_campaign(study, load_snapshot(), picks_of(load_answers(study)))
-        tasks = int((campaign.free + campaign.leased).sum())
-        runs = [
+def _read(study: Study, forecast: Forecast) -> Campaign | None:
+    answers = load_answers(study)
+    figures = study_figures(study, answers, current_labels())
+    forecast.figures = {name: figures[name] for name in FIGURES}
+    return load_campaign(study, load_snapshot(), picks_of(answers)) if study.shows_neighbours else None
+
+
+def _imagine(draft: Study, forecast: Forecast) -> Campaign | None:
+    campaign, rng = None, np.random.default_rng(0)
+    if _needs_both_rounds(draft):
+        forecast.both_rounds, draft.kind, draft.votes_from = True, FirstImpression.name, []
+    if kind_of(draft).shows_neighbours:
+        campaign = imagined_campaign(draft, load_snapshot(), rng)
+    anchors = len(campaign.ids) if campaign else plan_anchors(draft, rng).filter(hidden=False).height
+    untouched: dict[str, Any] = dict.fromkeys(FIGURES, 0) | {"median_seconds": None}
+    forecast.figures = untouched | {"anchors": anchors, "places_left": anchors * draft.per_anchor}
+    return campaign
+
+
+def _needs_both_rounds(draft: Study) -> bool:
+    """Whether none of its pictures has the first impressions that an anchor needs."""
+    if draft.kind not in (Contrastive.name, FirstImpression.name):
+        return False
+    ids = list(within(draft).values_list("pk", flat=True))
+    return bool(load_votes().first[ids].sum(1).max(initial=0) < draft.min_first_impressions)
+
+
+def _no_image_rates(without_image: int, answers: int) -> tuple[float, float, float]:
+    """The low end, the rate itself and the high end. With answers, the ends are its 95% Jeffreys interval."""
+    if not answers:
+        return NO_IMAGE_RATE, NO_IMAGE_RATE, MOST_NO_IMAGE
+    low, high = betaincinv(without_image + 0.5, answers - without_image + 0.5, [0.025, 0.975])
+    rate = without_image / answers
+    return min(low, rate), rate, max(high, rate)
+
+
+def _curves(campaign: Campaign, rates: tuple[float, float, float], progress: Progress) -> Curves:
+    """Standard participants give the expected curve. The range takes in random pickers and very selective ones."""
+    tasks, (low, real, high) = int((campaign.free + campaign.leased).sum()), rates
+    crowds = [("random", low), ("selective", high), *[("standard", real)] * (RUNS if tasks < LARGE else 1)]
+    runs = []
+    for seed, (participant, rate) in enumerate(crowds):
+        progress("Simulating", seed, len(crowds))
+        runs.append(
             simulate(
                 campaign,
-                adaptive=study.order == Study.Order.ADAPTIVE,
+                adaptive=campaign.study.order == Study.Order.ADAPTIVE,
                 tasks=tasks,
                 rng=np.random.default_rng(seed),
-                refresh_every=max(REFRESH_EVERY, math.ceil(tasks / FORECAST_STEPS)),
-                progress=progress,
+                participant=participant,
+                no_image_rate=rate,
+                refresh_every=max(REFRESH_EVERY, math.ceil(tasks / STEPS)),
             )
-            # Chance evens out within one run of a large study.
-            for seed in range(5 if tasks < 20_000 else 1)
-        ]
-        curve = [
-            {"tasks": points[0]["tasks"], "neighbourhood_bias": fmean(point["neighbourhood_bias"] for point in points)}
-            for points in zip(*runs, strict=True)
-        ]
-        with writing(Affects.NOTHING):
-            Report(forecast_report(study.pk), {"curve": curve}, as_of).save()
-
-
-def from_here(curve: list[dict[str, Any]], bias: float) -> list[dict[str, Any]]:
-    """The stored curve from today's bias on, so that a forecast is as fresh as the statistics."""
-    lowest = min(point["neighbourhood_bias"] for point in curve)
-    here = math.floor(tasks_to_reach(curve, max(bias, lowest)) or 0)
-    ahead = [point | {"tasks": point["tasks"] - here} for point in curve if point["tasks"] > here]
-    return [{"tasks": 0, "neighbourhood_bias": bias}, *ahead]
-
-
-def still_needed(study: Study, figures: dict[str, Any], curve: list[dict[str, Any]]) -> dict[str, Any]:
-    lowest = min(point["neighbourhood_bias"] for point in curve)
-    target = lowest if study.balance_target is None else max(study.balance_target, lowest)
-    tasks = math.ceil(tasks_to_reach(curve, target) or 0)
-    return {
-        "tasks": tasks,
-        "money": math.ceil(tasks / study.tasks_per_visit) * study.pay,
-        "bias": target,
-        "reachable": study.balance_target is None or lowest <= study.balance_target,
-        "over_budget": study.task_budget is not None and figures["done"] + tasks > study.task_budget,
-    }
+        )
+    biases = np.array([[point["neighbourhood_bias"] for point in run] for run in runs])
+    expected = biases[2:].mean(0)
+    return Curves(
+        [point["tasks"] for point in runs[0]], expected.tolist(), biases.min(0).tolist(), biases.max(0).tolist()
+    )

@@ -11,7 +11,6 @@ DATASET_REPORT = "dataset"
 REVISIONS_REPORT = "revisions"  # those that the other reports reflect
 # An answer is stamped just before it commits, so one stamped just before a snapshot may be missing from it.
 COMMIT_MARGIN = timedelta(seconds=2)
-FORECAST_LASTS = timedelta(minutes=2)
 
 
 def study_report(study_id: int) -> str:
@@ -48,18 +47,3 @@ def figures_are_behind() -> bool:
 def answered_since(moment: datetime) -> QuerySet[Study]:
     recent = Assignment.objects.filter(study=OuterRef("pk"), ended_at__gte=moment - COMMIT_MARGIN)
     return Study.objects.filter(Exists(recent))
-
-
-def forecast_report(study_id: int) -> str:
-    return f"forecast:{study_id}"
-
-
-def forecasts_are_behind() -> bool:
-    """Whether any is missing or old. One is read off from today's bias, so its curve stays useful for a while."""
-    made = dict(Report.objects.filter(name__startswith="forecast:").values_list("name", "as_of"))
-    computed = computed_at()
-    return any(
-        (moment := made.get(forecast_report(pk))) is None
-        or (computed is not None and computed - moment > FORECAST_LASTS)
-        for pk in Study.running_contrastive().values_list("pk", flat=True)
-    )

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
+from collector.balance.grids import Grids
 from collector.labels.poles import on_pole
 
 # Rounds off |x| near 0, so that a nearly balanced neighbourhood does not look worth a whole vote.
@@ -31,21 +32,24 @@ class Planner:
         scope: np.ndarray,
         first: np.ndarray,
         poles: np.ndarray,
-        candidates: np.ndarray,
-        signs: np.ndarray,
+        grids: Grids,
     ) -> None:
-        """Prepare the anchors' grids. `candidates` has a row of painting ids for each anchor, padded with 0."""
         size = len(first)
-        self.averaging = averaging[scope].astype(np.float32)
-        shown = candidates > 0
-        columns = (candidates + size * (signs[:, None] < 0))[shown]
-        starts = np.concatenate([[0], shown.sum(1).cumsum()])
-        self.grids = csr_array((np.ones(len(columns), np.float32), columns, starts), shape=(len(signs), 2 * size))
+        self.averaging, self.drawn_from = averaging[scope].astype(np.float32), grids
+        self.grids = self._as_matrix(np.zeros(2 * size, int))
         # How readily each painting gives either feeling, judged by its first impressions...
         wanted = np.concatenate([on_pole(first, poles, -1), on_pole(first, poles, 1)]).astype(np.float32) + 1
         self.prior = wanted / (wanted + np.roll(wanted, size))
         # ...and how many picks that judgement is worth.
         self.prior_strength = wanted / (1 - self.prior)
+
+    def _as_matrix(self, picks: np.ndarray) -> csr_array:
+        """The grids after these picks: a row for each anchor, with a 1 for each vote that it can bring."""
+        candidates, signs = self.drawn_from.draw(picks), self.drawn_from.signs
+        shown = candidates > 0
+        columns = (candidates + len(picks) // 2 * (signs[:, None] < 0))[shown]
+        starts = np.concatenate([[0], shown.sum(1).cumsum()])
+        return csr_array((np.ones(len(columns), np.float32), columns, starts), shape=(len(signs), len(picks)))
 
     def appeal(self, answered: np.ndarray, picks: np.ndarray) -> np.ndarray:
         """Corrects the prior by how often each painting was picked, against how often it was expected to be."""
@@ -73,6 +77,8 @@ class Planner:
 
         `lean` is positive minus negative votes, and `votes` all votes, of each painting.
         """
+        if self.drawn_from.limit:
+            self.grids = self._as_matrix(picks)
         appeal = self.appeal(answered, picks)
         totals, free = self._totals(appeal), free.copy()
         lean, votes = lean.astype(np.float32), votes.astype(np.float32)

@@ -7,12 +7,16 @@ import numpy as np
 import polars as pl
 from django.db.models import Count, Sum
 
+from collector.annotations.votes import Voters
+from collector.balance import measures
+from collector.balance.snapshot import Balance
 from collector.collecting.kinds import kind_of
 from collector.collecting.leases import open_leases
 from collector.core.database import SecondsSinceEpoch
 from collector.core.frames import read_frame
 from collector.crowd import pay
 from collector.labels.label_set import LabelSet
+from collector.labels.poles import scores
 from collector.models import Assignment, Study, Visit
 from collector.similarity.stored import GRID
 
@@ -35,6 +39,7 @@ def load_answers(study: Study, since: datetime | None = None) -> pl.DataFrame:
         seconds=pl.Float64,
         ended=(SecondsSinceEpoch("ended_at"), pl.Int64),
         emotion=("annotation__emotion", pl.Int8),
+        language=("annotation__language", pl.String),
     )
 
 
@@ -49,7 +54,8 @@ def study_figures(study: Study, ended: pl.DataFrame, labels: LabelSet) -> dict[s
     picked = picks_of(ended)
     anchors = study.anchors.filter(hidden=False).aggregate(count=Count("pk"), free=Sum("free_places", default=0))
     placed = int(kept["holds_place"].sum())
-    goal = placed + anchors["free"] + open_leases()[study.pk]
+    places_left = anchors["free"] + open_leases()[study.pk]
+    goal = placed + places_left
     if study.task_budget is not None:
         goal = min(goal, max(study.task_budget, placed))
     per_painting = np.sort(picked["choice"].value_counts()["count"].to_numpy())[::-1]
@@ -57,6 +63,7 @@ def study_figures(study: Study, ended: pl.DataFrame, labels: LabelSet) -> dict[s
         "anchors": anchors["count"],
         "goal": goal,
         "done": placed,
+        "places_left": places_left,
         "progress": placed / goal if goal else 1.0,
         "answers": kept.height,
         "surplus": kept.height - placed,
@@ -74,6 +81,19 @@ def study_figures(study: Study, ended: pl.DataFrame, labels: LabelSet) -> dict[s
         "most_chosen": picked.group_by("choice").len().sort("len", "choice", descending=True).head(8).rows(),
         "over_time": _over_time(picked, len(labels)),
     } | kind_of(study).figures(study, picked, labels)
+
+
+def toward_target(study: Study, target: float, balance: Balance, picked: pl.DataFrame) -> dict[str, float]:
+    """How far the bias has come, from what it would be without the study's answers to the target."""
+    if languages := Voters.of(study).contrastive:
+        picked = picked.filter(pl.col("language").is_in(languages))
+    counts, scope = balance.votes.combined.copy(), balance.scope(study)
+    np.subtract.at(counts, (picked["choice"].to_numpy(), picked["emotion"].to_numpy()), 1)
+    without = measures.local_bias(balance.averaging, scores(counts, balance.poles))
+    start, now = float(without[scope].sum() / max(scope.sum(), 1)), balance.bias(scope)
+    if now <= target or study.closed_because:
+        return {"starting_bias": start, "progress": 1.0}
+    return {"starting_bias": start, "progress": (start - now) / (start - target) if start > now else 0.0}
 
 
 def visit_figures(study: Study) -> dict[str, Any]:

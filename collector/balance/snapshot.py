@@ -6,7 +6,8 @@ from functools import cached_property
 
 import numpy as np
 import polars as pl
-from django.db.models import Q
+from django.db.models import IntegerField, Q
+from django.db.models.functions import Coalesce
 from scipy.sparse import csr_array
 
 from collector.annotations.votes import EVERYBODY, Tallies, Voters, Votes, load_tallies
@@ -15,7 +16,7 @@ from collector.core.frames import read_frame
 from collector.labels.poles import scores
 from collector.models import Painting, Study, Tagging
 from collector.pictures.filters import within
-from collector.similarity.stored import load_neighbours
+from collector.similarity.stored import STORED, load_neighbours
 
 
 @dataclass
@@ -24,7 +25,7 @@ class Snapshot:
 
     tallies: Tallies
     neighbours: np.ndarray
-    paintings: pl.DataFrame  # id, art_style, has_picture, hidden
+    paintings: pl.DataFrame  # id, art_style, has_picture, hidden, group
     tags: pl.DataFrame  # id, name
     _balances: dict[Voters, Balance] = field(default_factory=dict)
     _members: dict[int | None, np.ndarray] = field(default_factory=dict)
@@ -43,6 +44,18 @@ class Snapshot:
         for voters, balance in self._balances.items():
             balance.take_votes(sorted(painting_ids), newer.votes(voters))
         return set(changed["language"])
+
+    @cached_property
+    def all_neighbours(self) -> np.ndarray:
+        """Every stored neighbour, for a study with a limit per painting. Read it in the same transaction."""
+        return load_neighbours(len(self.neighbours), STORED)
+
+    @cached_property
+    def groups(self) -> np.ndarray:
+        """For each painting, the id that it shares with its duplicates."""
+        groups = np.zeros(len(self.neighbours), np.int32)
+        groups[self.paintings["id"].to_numpy()] = self.paintings["group"].to_numpy()
+        return groups
 
     def mask(self, condition: pl.Expr) -> np.ndarray:
         selected = np.zeros(len(self.neighbours), bool)
@@ -112,6 +125,7 @@ def load_snapshot() -> Snapshot:
         art_style=pl.String,
         has_picture=(~Q(digest=""), pl.Boolean),
         hidden=pl.Boolean,
+        group=(Coalesce("twin_group", "pk", output_field=IntegerField()), pl.Int32),
     )
     tags = read_frame(Tagging.objects.filter(present=True), id=("painting", pl.Int32), name=("tag__name", pl.String))
     return Snapshot(tallies, load_neighbours(tallies.size), paintings, tags)

@@ -10,7 +10,7 @@ from collector.balance import steering
 from collector.balance.cache import Cache
 from collector.balance.figures import Figures, dataset_figures, figures_by_language, language_figures, with_languages
 from collector.balance.freshness import DATASET_REPORT, REVISIONS_REPORT, language_report, revisions, study_report
-from collector.balance.progress import visit_figures
+from collector.balance.progress import picks_of, toward_target, visit_figures
 from collector.balance.snapshot import load_snapshot
 from collector.balance.timeline import timeline
 from collector.core.database import Affects, exclusive, snapshot, writing
@@ -80,6 +80,8 @@ def _steer(study: Study, cache: Cache) -> dict[str, Any]:
         balance = cache.snapshot.balance(Voters.of(study))
         figures["bias"] = balance.bias(balance.scope(study))
         steering.close_at_target(study, figures["bias"])
+        if study.balance_target is not None:
+            figures |= toward_target(study, study.balance_target, balance, picks_of(cache.answers[study.pk]))
     if campaign := cache.campaigns.get(study.pk):
         steering.steer(study, campaign, int((cache.answers[study.pk]["ended"] > time.time() - RECENT_SECONDS).sum()))
     return figures

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from collector.collecting import queries
 from collector.collecting.kinds import kind_of
-from collector.collecting.tasks import Task, load_task, pack
+from collector.collecting.tasks import Drawn, Task, load_task, pack
 from collector.core.database import Affects, writing
 from collector.core.progress import Progress, silent
 from collector.models import Assignment, Study, Visit
@@ -71,8 +71,8 @@ def lease_next(visit: Visit) -> None:
         if anchor is None:
             queries.spend_budget(study, -1)
             return
-        anchor_id, painting_id, fixed, neighbours = anchor
-        grid = kind_of(study).draw_grid(painting_id, neighbours, fixed, person)
+        anchor_id, *drawn = anchor
+        grid = kind_of(study).draw_grid(study, Drawn(*drawn), person)
         queries.insert(
             "assignment",
             study_id=study.pk,

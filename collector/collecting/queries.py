@@ -19,6 +19,7 @@ _UPSETTING = """SELECT COALESCE(twin.id, named.id) FROM collector_upsettingpaint
     WHERE u.participant_id = %(person)s AND named.id = u.painting_id"""
 # As Django spells it in the queue's index, or SQLite would sort all the anchors for every task.
 _NOT_HIDDEN = "NOT n.hidden" if on_postgres() else "n.hidden = 0"
+_NOT_DROPPED = "NOT given.dropped" if on_postgres() else "given.dropped = 0"
 _FREE_ANCHORS = f"""FROM collector_anchor n
     WHERE n.study_id = %(study)s AND n.free_places > 0 AND {_NOT_HIDDEN} AND n.painting_id NOT IN ({_UPSETTING})
     AND NOT EXISTS (
@@ -30,6 +31,14 @@ _NOT_ANNOTATED = """NOT EXISTS (
         SELECT 1 FROM collector_painting twin CROSS JOIN collector_annotation a
         WHERE twin.twin_group = p.twin_group AND a.participant_id = %(person)s AND a.painting_id = twin.id))"""
 _MAY_BE_SHOWN = f"NOT p.hidden AND p.id NOT IN ({_UPSETTING})"
+# For `collector_painting p`: the study's answers on it and its duplicates, to anchors of one sign.
+_PILE = f"""SELECT COUNT(*) FROM {{also}}collector_assignment given CROSS JOIN collector_anchor asked
+    WHERE {{chosen}} AND given.study_id = %(study)s AND given.status = 'answered' AND {_NOT_DROPPED}
+    AND asked.id = given.anchor_id AND asked.sign = %(sign)s"""
+_OWN_PILE = _PILE.format(also="", chosen="given.choice_id = p.id")
+_SHARED_PILE = _PILE.format(
+    also="collector_painting twin CROSS JOIN ", chosen="twin.twin_group = p.twin_group AND given.choice_id = twin.id"
+)
 _OPEN = ", ".join(f"'{status}'" for status in Assignment.OPEN)
 # What a task needs, in the models' order. A study's texts and a blind check's pairs load only when used.
 _VISIT_FIELDS = [
@@ -51,6 +60,7 @@ _STUDY_FIELDS = [
     "token",
     "kind",
     "state",
+    "most_per_painting",
     "min_words",
     "max_characters",
     "optional_explanation",
@@ -111,12 +121,12 @@ def spend_budget(study: Study, places: int) -> bool:
 
 
 def take_next_anchor(visit: Visit) -> Row | None:
-    """Take a place on the first anchor in turn; returns its id, painting, fixed candidates and neighbours."""
+    """Take a place on the first anchor in turn; returns its id, and then the fields of a `Drawn`."""
     return _one(
         f"""UPDATE collector_anchor SET free_places = free_places - 1, turn = turn + stride WHERE id = (
             SELECT n.id {_FREE_ANCHORS} ORDER BY n.turn LIMIT 1
             {"FOR NO KEY UPDATE SKIP LOCKED" if on_postgres() else ""}
-        ) RETURNING id, painting_id, fixed_candidates,
+        ) RETURNING id, painting_id, sign, fixed_candidates,
             (SELECT ids FROM collector_neighbourhood near WHERE near.painting_id = collector_anchor.painting_id)""",
         study=visit.study_id,
         person=visit.participant_id,
@@ -164,16 +174,22 @@ def lease_that_may_come_back(study_id: int, participant_id: int, visit_id: int) 
     return row[0] if row else None
 
 
-def offerable(painting_ids: Sequence[int], participant_id: int) -> dict[int, int]:
-    """Those that this person may be offered, each with its duplicate group."""
-    return dict(
-        prepared(
-            f"""SELECT p.id, COALESCE(p.twin_group, p.id) FROM collector_painting p
-            WHERE p.id {among("ids")} AND p.digest <> '' AND {_MAY_BE_SHOWN} AND {_NOT_ANNOTATED}""",
-            person=participant_id,
-            ids=list(painting_ids),
-        )
+def offerable(
+    painting_ids: Sequence[int], participant_id: int, *, piles_of: tuple[int, int] | None = None
+) -> dict[int, tuple[int, int]]:
+    """Those that this person may be offered, each with its duplicate group and the answers on that group.
+
+    `piles_of` names a study and the sign of the anchors whose answers count. Without it, none is counted.
+    """
+    pile = f"CASE WHEN p.twin_group IS NULL THEN ({_OWN_PILE}) ELSE ({_SHARED_PILE}) END" if piles_of else "0"
+    rows = prepared(
+        f"""SELECT p.id, COALESCE(p.twin_group, p.id), {pile} FROM collector_painting p
+        WHERE p.id {among("ids")} AND p.digest <> '' AND {_MAY_BE_SHOWN} AND {_NOT_ANNOTATED}""",
+        person=participant_id,
+        ids=list(painting_ids),
+        **dict(zip(("study", "sign"), piles_of or (), strict=False)),
     )
+    return {pk: (group, answers) for pk, group, answers in rows}
 
 
 def pictures(painting_ids: Sequence[int], participant_id: int) -> dict[int, Row]:

@@ -15,7 +15,6 @@ from django.utils import timezone
 from collector.collecting.anchors import FIRST_RESTING_TURN, plan_anchors
 from collector.collecting.kinds import kind_of
 from collector.collecting.study_schema import settings_problems
-from collector.core import jobs
 from collector.core.database import exclusive, execute_many, writing
 from collector.core.edits import version_of
 from collector.core.errors import Conflict, InputError
@@ -35,6 +34,7 @@ LOCKED_ONCE_OPEN = (
     "min_first_impressions",
     "order",
     "candidates",
+    "most_per_painting",
     "min_words",
     "max_characters",
     "recruiter",
@@ -140,8 +140,11 @@ def _open(study: Study, anchors: pl.DataFrame) -> None:
     execute_many(f"INSERT INTO collector_anchor ({', '.join(rows.columns)}) VALUES {{rows}}", rows.iter_rows())
     study.state, study.opened_at, study.encoder = Study.State.OPEN, timezone.now(), encoder_in_use()
     study.subject = current_setup().subject
+    if study.shows_neighbours:
+        study.most_per_painting = study.painting_limit  # stored, so that no later default can change it
+    fixed = ["encoder", "subject", "shows_neighbours", "vote_languages", "most_per_painting"]
     with writing():
-        study.save(update_fields=["state", "opened_at", "encoder", "subject", "shows_neighbours", "vote_languages"])
+        study.save(update_fields=["state", "opened_at", *fixed])
     study.refresh_from_db()
 
 
@@ -168,6 +171,4 @@ def change_settings(study: Study, changes: Mapping[str, Any]) -> None:
         if "task_budget" in changes:
             changes["budget_used"] = current.assignments.filter(holds_place=True).count()
         Study.objects.filter(pk=study.pk).update(**changes)
-        if "per_anchor" in changes:
-            jobs.request(jobs.Kind.FORECAST)
     study.refresh_from_db()

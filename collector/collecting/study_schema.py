@@ -18,6 +18,7 @@ from collector.models import Study
 
 SECTIONS = {
     "Basics": ["title", "kind", "tasks_per_visit", "task_budget", "pay", "currency", "languages"],
+    "Plan": ["seconds_per_task", "fee_percent"],
     "Anchors": [
         "per_anchor",
         "styles",
@@ -27,6 +28,7 @@ SECTIONS = {
         "min_first_impressions",
         "order",
         "candidates",
+        "most_per_painting",
         "balance_target",
         "stop_at_target",
     ],
@@ -34,7 +36,7 @@ SECTIONS = {
     "Texts": ["texts"],
     "Quality": ["checks", "typing_evidence", "allow_returning", "lease_minutes", "joins_per_address"],
     "Recruiter": ["recruiter", "recruiter_study_ids", "completion_code", "declined_code", "failed_check_code"],
-    "Prolific": ["signed_links", "workspace_id"],
+    "Prolific": ["signed_links", "workspace_id", "project_id"],
     "Generic recruiter": ["id_parameter", "study_parameter", "completion_url", "early_exit_url"],
 }
 KEYS = [key for keys in SECTIONS.values() for key in keys]
@@ -42,6 +44,7 @@ KEYS = [key for keys in SECTIONS.values() for key in keys]
 PRIVATE = (
     "recruiter_study_ids",
     "workspace_id",
+    "project_id",
     "completion_code",
     "declined_code",
     "failed_check_code",
@@ -131,6 +134,8 @@ def _of_the_task(study: Study) -> dict[str, str]:
         problems["kind"] = f"Choose from {', '.join(kinds_to_choose_from())}."
     if math.isnan(study.balance_target or 0):
         problems["balance_target"] = "Enter a number from 0 to 1."
+    if math.isnan(study.fee_percent or 0):
+        problems["fee_percent"] = "Enter a number from 0 to 200."
     if study.min_words * 4 > study.max_characters:
         problems["max_characters"] = "This leaves too little room for the fewest words."
     used = {scale["key"]: (other, scale) for other in _opened_with_scales(study) for scale in other.scales}

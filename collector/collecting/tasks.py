@@ -12,6 +12,15 @@ from collector.models import Assignment
 Grid = list[tuple[int, int]]  # each candidate's id and its rank among the neighbours, in the order shown
 
 
+class Drawn(NamedTuple):
+    """An anchor, with what its grid is drawn from."""
+
+    painting_id: int
+    sign: int
+    fixed_candidates: bytes | None
+    neighbours: bytes | None
+
+
 class Picture(NamedTuple):
     id: int
     digest: str

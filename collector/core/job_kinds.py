@@ -18,7 +18,7 @@ class Kind(StrEnum):
 
     STATISTICS = "statistics", QUICK, IS_ROUTINE, "balance.statistics.refresh_statistics"
     FOLLOW_ANSWERS = "follow_answers", QUICK, IS_ROUTINE, "balance.statistics.follow_answers"
-    FORECAST = "forecast", HEAVY, IS_ROUTINE, "balance.forecast.refresh_forecasts"
+    FORECAST = "forecast", HEAVY, IS_ROUTINE, "balance.forecast.refresh_forecast"
     COMPARE_CAPTIONS = "compare_captions", HEAVY, IS_ROUTINE, "reporting.comparing.refresh_comparisons"
     EXPIRE_LEASES = "expire_leases", QUICK, IS_ROUTINE, "collecting.leases.expire_leases"
     SCREEN = "screen", QUICK, IS_ROUTINE, "crowd.flags.screening.screen"
@@ -26,6 +26,7 @@ class Kind(StrEnum):
     SETTLE_PERSON = "settle_person", QUICK, IS_ROUTINE, "crowd.inclusion.settle_person"
     SETTLE_BULK = "settle_bulk", QUICK, IS_ROUTINE, "crowd.bulk_settling.finish"
     SYNC_PROLIFIC = "sync_prolific", QUICK, RUNS_ALONGSIDE, "crowd.syncing.sync_studies"
+    FOLLOW_RECRUITING = "follow_recruiting", QUICK, RUNS_ALONGSIDE, "crowd.recruiting.follow_recruiting"
     TIDY = "tidy", QUICK, IS_ROUTINE, "tidying.tidy"
     EMPTY_LOG = "empty_log", QUICK, IS_ROUTINE, "core.write_ahead_log.empty"
     IMPORT_PAINTINGS = "import_paintings", HEAVY, IS_NOTABLE, "imports.as_jobs.import_source"

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from datetime import timedelta
 from decimal import Decimal
 from statistics import median
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db.models import Count, F, Q, QuerySet
 from django.utils import timezone
@@ -88,15 +88,24 @@ def totals(study: Study) -> dict[str, Decimal]:
     return {name: sums[name] for name in ("owed", "paid", "bonus_owed", "bonus_paid")}
 
 
-def hourly_rate(study: Study) -> dict[str, Any]:
-    """Compute the median pay for an hour over visits with all their tasks done, from consent to the last task.
+class TimedVisit(NamedTuple):
+    participant: int
+    pay: Decimal
+    seconds: int
 
-    Bonuses are left out.
-    """
-    finished = study.visits.filter(completed_at__isnull=False, tasks_done__gte=F("tasks_due"))
-    rows = finished.exclude(trial=Visit.Trial.HELD).values_list("pay", "consented_at", "completed_at")
-    timed = [(pay, int(end.timestamp()) - int(start.timestamp())) for pay, start, end in rows if end]
-    visits = [(pay, max(seconds, 1)) for pay, seconds in timed if seconds >= 0]  # or the clock was set back
+
+def timed_visits(visits: QuerySet[Visit], *, latest: int | None = None) -> list[TimedVisit]:
+    """Those with all their tasks done, timed from consent to the last task."""
+    finished = visits.filter(completed_at__isnull=False, tasks_done__gte=F("tasks_due")).exclude(trial=Visit.Trial.HELD)
+    rows = finished.order_by("-consented_at").values_list("participant", "pay", "consented_at", "completed_at")[:latest]
+    timed = [(person, pay, int(end.timestamp()) - int(start.timestamp())) for person, pay, start, end in rows if end]
+    # Less than no time means that the clock was set back.
+    return [TimedVisit(person, pay, max(seconds, 1)) for person, pay, seconds in timed if seconds >= 0]
+
+
+def hourly_rate(study: Study) -> dict[str, Any]:
+    """Compute the median pay for an hour over the timed visits. Bonuses are left out."""
+    visits = [(visit.pay, visit.seconds) for visit in timed_visits(study.visits.all())]
     minimum, recommended = recruiter_for(study).hourly_pay.get(study.currency, (None, None))
     rate = median(pay * 3600 / Decimal(seconds) for pay, seconds in visits).quantize(CENT) if visits else None
     return {

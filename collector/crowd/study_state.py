@@ -10,7 +10,7 @@ from collector.annotations.shown_votes import refuse_reopening_without_votes
 from collector.collecting.studies import open_study
 from collector.core.database import exclusive, writing
 from collector.core.errors import Conflict, InputError
-from collector.crowd import pay
+from collector.crowd import pay, recruiting
 from collector.labels.setup import current_setup
 from collector.models import Assignment, Study, Visit
 from collector.similarity.model_change import refuse_opening_with_other_model
@@ -37,7 +37,8 @@ def set_state(
 ) -> bool:
     """Open, pause or close a study.
 
-    Pausing turns newcomers away. Closing also ends the visits under way, which are owed in full at once.
+    Pausing turns newcomers away, and pauses recruiting. Closing stops that, and also ends the visits under way, which
+    are owed in full at once.
 
     `seen` is the state that the user's page showed, and `seen_settings` the version of a draft's settings.
     Returns false if the study was in the wanted state already.
@@ -54,6 +55,7 @@ def set_state(
                 current.stop_at_target = False  # or it would close again at once
             current.state, current.closed_because = state, because
             current.save(update_fields=["state", "closed_because", "stop_at_target"])
+            recruiting.follow_state(current)
             _settle_unfinished(current)
     study.refresh_from_db()
     return moves

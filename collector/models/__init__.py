@@ -16,6 +16,7 @@ from collector.models.paintings import (
     PaintingChange,
 )
 from collector.models.people import Check, Participant, TextVersion, UpsettingPainting, Visit
+from collector.models.recruiting import RecruiterDraft, Recruiting
 from collector.models.releases import ApiToken, Release
 from collector.models.research import Comparison, Dissent, Evaluation, Speaker
 from collector.models.review import CoveredAnswer, Decision, Flag, Shingle
@@ -52,6 +53,8 @@ __all__ = [
     "PaintingChange",
     "Participant",
     "Receipt",
+    "RecruiterDraft",
+    "Recruiting",
     "Release",
     "Report",
     "Revision",

@@ -94,6 +94,11 @@ class Assignment(models.Model):
         indexes = [
             models.Index(fields=["study", "ended_at"], name="assignment_recent"),
             models.Index(fields=["participant", "text_hash"], name="assignment_text_hash"),
+            models.Index(
+                fields=["choice", "study", "anchor"],
+                name="assignment_piles",
+                condition=models.Q(status="answered", dropped=False),
+            ),
             models.Index(fields=["expires_at"], name="assignment_leases", condition=models.Q(status="leased")),
             models.Index(
                 fields=["id"],

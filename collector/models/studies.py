@@ -44,6 +44,7 @@ class Study(models.Model):
         PAPER = "paper", "As in the paper: the 12 nearest, and 12 of the anchor's own sign"
 
     ALL_LANGUAGES = "all"
+    MOST_PER_PAINTING = 5
 
     slug = models.SlugField(unique=True, help_text="A short name for commands and releases.")
     token = models.CharField(max_length=32, unique=True, default=new_token, editable=False)
@@ -81,12 +82,27 @@ class Study(models.Model):
     per_anchor = models.PositiveIntegerField("people per anchor", default=5, validators=between(1, 1000))
     order = models.CharField("anchor order", max_length=10, choices=Order, default=Order.ADAPTIVE)
     candidates = models.CharField(max_length=10, choices=Candidates, default=Candidates.NEAREST)
+    most_per_painting = models.PositiveIntegerField(
+        "most answers on one picture",
+        null=True,
+        blank=True,
+        validators=between(0, 1000),
+        help_text=f"Of one sign, in this study. The next nearest then takes its place. Leave it empty for "
+        f"{MOST_PER_PAINTING}, or for no limit with the paper's order or candidates. 0 is no limit.",
+    )
     min_words = models.PositiveIntegerField("fewest words", default=5, validators=between(1, 100))
     max_characters = models.PositiveIntegerField("most characters", default=1000, validators=between(50, 5000))
     optional_explanation = models.BooleanField("the explanation is optional", default=False)
     hide_votes = models.BooleanField("hide the anchor's votes from participants", default=False)
     scales = models.JSONField(default=list, blank=True, help_text="Ratings that are asked for with each answer.")
     tasks_per_visit = models.PositiveIntegerField(default=10, validators=between(1, 10_000))
+    seconds_per_task = models.PositiveIntegerField(
+        "seconds that a task takes",
+        null=True,
+        blank=True,
+        validators=between(1, 3600),
+        help_text="For the plan, until there are real times. Leave it empty for Diptych's guess.",
+    )
     task_budget = models.PositiveIntegerField(
         null=True, blank=True, help_text="The most tasks to collect in all. Empty for no limit."
     )
@@ -135,6 +151,12 @@ class Study(models.Model):
     recruiter_study_ids = models.JSONField(default=list, blank=True)
     signed_links = models.BooleanField("require Prolific's signed token", default=False)
     workspace_id = models.CharField("Prolific workspace id", max_length=100, blank=True)
+    project_id = models.SlugField(
+        "Prolific project id",
+        db_index=False,
+        blank=True,
+        help_text="Where Diptych creates its draft. Leave it empty for your first project.",
+    )
     id_parameter = models.SlugField(default="participant", help_text="Holds the person's id in the link.")
     study_parameter = models.SlugField(blank=True, help_text="Holds the study id in the link, if any does.")
     completion_url = models.CharField(
@@ -151,6 +173,13 @@ class Study(models.Model):
         "pay per visit", max_digits=8, decimal_places=2, default=Decimal(0), validators=[MinValueValidator(0)]
     )
     currency = models.CharField(max_length=3, choices=[("GBP", "GBP"), ("USD", "USD"), ("EUR", "EUR")], default="GBP")
+    fee_percent = models.FloatField(
+        "recruiter's fee, in percent",
+        null=True,
+        blank=True,
+        validators=between(0, 200),
+        help_text="On top of the pay, with any tax. For the plan. Leave it empty for the recruiter's usual fee.",
+    )
     ids_purged_at = models.DateTimeField(null=True, editable=False)
 
     class Meta:
@@ -172,6 +201,14 @@ class Study(models.Model):
     @property
     def recruited(self) -> bool:
         return self.recruiter != self.Recruiter.LINK
+
+    @property
+    def painting_limit(self) -> int:
+        """The answers of one sign after which a painting is shown no more, or 0 for no limit."""
+        if self.most_per_painting is not None:
+            return self.most_per_painting
+        as_in_paper = self.order == self.Order.PAPER or self.candidates == self.Candidates.PAPER
+        return 0 if as_in_paper else self.MOST_PER_PAINTING
 
     @property
     def has_checks(self) -> bool:

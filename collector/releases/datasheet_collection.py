@@ -70,6 +70,7 @@ def _settings(study: dict[str, Any], say: Say) -> dict[str, Any]:
             "The anchor's votes": "hidden" if study["hide_votes"] else "shown",
             "Anchor order": study["order"],
             "Candidate rule": study["candidates"],
+            say("Most answers of one sign on a painting"): study["most_per_painting"] or "no limit",
             "Encoder": study["encoder"],
         }
     return settings

@@ -70,6 +70,7 @@ def _describe(study: Study) -> dict[str, Any]:
         # A blind check asks for first impressions, and readers of manifests know it by `blind_check`.
         "kind": "first-impression" if study.checks_study_id else study.kind,
         "blind_check": bool(study.checks_study_id),
+        "most_per_painting": (study.most_per_painting or None) if study.shows_neighbours else None,
         "encoder": citable(study.encoder),
         "tag": study.tag and study.tag.name,
         "votes_note": votes_note(study),

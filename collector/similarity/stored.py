@@ -11,6 +11,7 @@ from collector.core.errors import InputError
 from collector.models import Embedding, Neighbourhood, Painting
 
 GRID = 24
+STORED = 100  # neighbours of each painting
 
 
 def encoder_name() -> str:

@@ -70,6 +70,9 @@ API = {
     "PUT studies/{slug}/state": "write",
     "GET studies/{slug}/link": "write",
     "POST studies/{slug}/blind-checks": "write",
+    "GET studies/{slug}/blind-checks/plan": "read",
+    "GET studies/{slug}/plan": "read",
+    "PUT studies/{slug}/recruiter-draft": "write",
     "GET studies/{slug}/progress": "read",
     "GET studies/{slug}/statistics": "read",
     "GET statistics/languages/{language}": "read",
@@ -95,6 +98,7 @@ API = {
 ROUTES |= {
     f"admin:{name}": ADMIN_ONLY
     for name in """live download studies study study-state preview pay pay-act keys replies bonus-file blind-check
+        study-live study-choose recruiter-draft
     paintings painting hide pairs data data-act names jobs retry change-release app_list auth_user_password_change
     shareable differences setup configure dataset-file strings load-strings study-upload study-file study-copy
     drops drop columns analysis analysis-table lessons lesson lesson-act tag speakers speaker""".split()

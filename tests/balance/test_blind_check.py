@@ -7,8 +7,10 @@ from django.urls import reverse
 from collector.balance.blind_check import open_blind_check
 from collector.balance.statistics import refresh_statistics
 from collector.collecting.contrast import contrast
+from collector.collecting.power import smallest_gaps
 from collector.core.errors import InputError
 from collector.models import Report
+from tests.support.blind_checks import detection_rate, random_pairs
 from tests.support.gallery import make_gallery
 
 
@@ -55,6 +57,38 @@ def test_the_interval_keeps_its_promise_when_picks_pile_up():
         result = contrast(pairs, ratings, np.array([1] * 4 + [-1] * 4 + [0]))
         covered += result["low"] <= 0 <= result["high"]
     assert 0.92 <= covered / 400 <= 0.98
+
+
+@pytest.mark.parametrize(("gap", "paintings"), [(0.2, 100_000), (0.15, 400)])
+def test_the_pairs_for_a_gap_detect_it_in_four_checks_of_five_also_when_they_share_paintings(gap, paintings):
+    rng = np.random.default_rng(0)
+    pairs = random_pairs(2000, paintings, rng)
+    needed = int(np.argmax(smallest_gaps(pairs.tolist(), 2) <= gap)) + 1
+    assert 0.75 <= detection_rate(pairs[:needed], 0.5 - gap / 2, gap, rng, checks=300) <= 0.87
+    assert detection_rate(pairs[: needed // 2], 0.5 - gap / 2, gap, rng, checks=300) < 0.7
+
+
+def test_the_page_and_the_api_give_the_pairs_for_a_gap_and_their_cost(db, make_study, person, tab, api):
+    make_gallery(120, positive=60, negative=0)
+    study, someone = make_study(tasks_per_visit=40, pay="3.00", fee_percent=50), person()
+    someone.join(study.link)
+    someone.work()
+    refresh_statistics()
+
+    def ask(gap):
+        return api("read").get(f"studies/{study}/blind-checks/plan?gap={gap}")
+
+    wide, narrow = ask(0.4).json(), ask(0.05).json()
+    assert (wide["enough"], narrow["enough"], narrow["pairs"]) == (True, False, 40)
+    assert 10 < wide["pairs"] < 40
+    assert wide["smallest_gap"] <= 0.4
+    assert wide["cost"] == f"{4.5 * -(-wide['ratings'] // 40):.2f}"
+    assert [ask(gap).status_code for gap in (0, 15, "nan")] == [422] * 3
+
+    page = tab("study", study.pk)
+    assert "too few to detect a gap of 5 points" in page.press("Open a blind check…", points=5).text
+    page.press("Open a blind check…", points=40).press("Open a blind check")
+    assert len(study.blind_checks.get().checked_pairs) == wide["pairs"]
 
 
 def test_a_check_needs_answers(gallery, make_study):

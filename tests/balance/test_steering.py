@@ -1,35 +1,15 @@
 from collections import Counter
 
-import numpy as np
 import pytest
 from django.apps import apps
-from django.urls import reverse
 
 from collector.balance.campaign import load_campaign
-from collector.balance.forecast import refresh_forecasts, simulate_study
 from collector.balance.progress import load_answers, picks_of
-from collector.balance.simulation import lease, tasks_to_reach
+from collector.balance.simulation import lease, simulate_study
 from collector.balance.snapshot import load_snapshot
 from collector.balance.statistics import current_figures, refresh_statistics
-from collector.collecting.studies import change_settings
 from collector.crowd.study_state import set_state
-from collector.models import Assignment, Neighbourhood, Study
-from tests.support.gallery import MIXED, POSITIVE, import_rows, make_gallery
-
-
-@pytest.fixture
-def districts(db):
-    """Three districts of 25 paintings that are each other's neighbours: two all positive, one nearly balanced."""
-    paintings = make_gallery(75, annotated=False)
-    for number, painting in enumerate(paintings):
-        district = [each.pk for each in paintings[number // 25 * 25 :][:25] if each != painting]
-        Neighbourhood.objects.filter(pk=painting.pk).update(ids=np.array(district, "<i4").tobytes())
-    import_rows(
-        [painting.art_style, painting.name, emotion, "", 5]
-        for number, painting in enumerate(paintings)
-        for emotion in (POSITIVE if number < 50 else [POSITIVE, ["fear"] * 5, MIXED][number % 3])
-    )
-    return {painting.pk: number // 25 for number, painting in enumerate(paintings)}
+from collector.models import Assignment, Study
 
 
 def leased(districts):
@@ -112,15 +92,3 @@ def test_the_simulation_is_seeded_starts_from_the_data_and_changes_nothing(distr
     assert [point["tasks"] for point in adaptive][:3] == [0, 32, 64]
     assert paper[-1]["tasks"] == adaptive[-1]["tasks"] == 5 * figures["biased_paintings"]
     assert adaptive[5]["neighbourhood_bias"] < 0.9 * paper[5]["neighbourhood_bias"]
-
-
-def test_the_forecast_gives_tasks_and_money_and_knows_an_unreachable_target(districts, make_study, admin):
-    study = make_study(balance_target=0.3, pay="2.00")
-    refresh_statistics()
-    refresh_forecasts()
-    needed = admin.get(reverse("admin:study", args=[study.pk])).context["needed"]
-    simulated = [tasks_to_reach(simulate_study(policy="adaptive", seed=seed)["curve"], 0.3) for seed in range(10)]
-    assert needed["tasks"] == pytest.approx(np.mean(simulated), rel=0.15)
-    assert (needed["money"], needed["reachable"]) == (2 * -(-needed["tasks"] // 10), True)
-    change_settings(study, {"balance_target": 0.001})
-    assert "out of reach" in admin.get(reverse("admin:study", args=[study.pk])).text

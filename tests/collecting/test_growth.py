@@ -22,13 +22,15 @@ def add_history(study, size):
     )
     Visit.objects.update(consented_at=long_ago)
     anchor = study.anchors.order_by("turn").last()
+    elsewhere = Painting.objects.create(key="Elsewhere/chosen", name="chosen")
     Assignment.objects.bulk_create(
         Assignment(
             study=study,
             anchor=anchor,
             visit=visit,
             participant=visit.participant,
-            status="no-image",
+            status="answered",
+            choice=elsewhere,
             holds_place=False,
             leased_at=long_ago,
             expires_at=long_ago,

@@ -130,8 +130,8 @@ def rows_of(model):
 
 
 def put_off_heavy_jobs():
-    """Or every served site would start a second job process, to forecast and to compare CLIP with random vectors."""
+    """Or every served site would start a second job process, to compare CLIP with random vectors."""
     tomorrow = timezone.now() + timedelta(days=1)
     times = {"started_at": tomorrow, "finished_at": tomorrow}
-    for kind in (Kind.SCREEN_RELEVANCE, Kind.FORECAST, Kind.COMPARE_CAPTIONS):
+    for kind in (Kind.SCREEN_RELEVANCE, Kind.COMPARE_CAPTIONS):
         Job.objects.create(kind=kind, lane=Job.Lane.HEAVY, state=Job.State.DONE, **times)

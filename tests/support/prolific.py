@@ -3,6 +3,7 @@
 import json
 import threading
 import time
+from datetime import UTC, datetime
 from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, urlencode, urlsplit
@@ -14,6 +15,27 @@ TOKEN = "mock-api-token"
 STUDY = "5" * 24
 # What the Preview button sends: ids with no submission behind them.
 PREVIEW = {"PROLIFIC_PID": "d" * 24, "STUDY_ID": "e" * 24, "SESSION_ID": "0x7k2m9q1z3"}
+NEEDED = (
+    "name",
+    "description",
+    "external_study_url",
+    "prolific_id_option",
+    "total_available_places",
+    "estimated_completion_time",
+    "reward",
+)
+TRANSITIONS = {
+    ("UNPUBLISHED", "PUBLISH"): "ACTIVE",
+    ("SCHEDULED", "CANCEL_PUBLISH"): "UNPUBLISHED",
+    ("ACTIVE", "PAUSE"): "PAUSED",
+    ("ACTIVE", "STOP"): "COMPLETED",
+    ("PAUSED", "START"): "ACTIVE",
+    ("PAUSED", "STOP"): "COMPLETED",
+}
+
+
+def refusal(detail):
+    return 400, {"error": {"status": 400, "error_code": 140007, "title": "Validation Error", "detail": detail}}
 
 
 @cache
@@ -24,19 +46,24 @@ def signing_key():
 class MockProlific:
     def __init__(self):
         self.submissions, self.calls, self.failures = {}, [], []
+        self.studies = {STUDY: {"id": STUDY, "name": "Made by hand", "status": "ACTIVE"}}
+        self.exchanges, self.lose_reply_to = [], None
         self.sends_links, self.before_approval = True, lambda submission: None
         mock = self
 
         class Handler(BaseHTTPRequestHandler):
             def do_GET(self):
-                self.rfile.read(int(self.headers.get("Content-Length", 0)))
-                status, body = mock.reply(self.command, self.path, self.headers.get("Authorization"))
+                sent = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "null")
+                status, body = mock.reply(self.command, self.path, self.headers.get("Authorization"), sent)
+                mock.exchanges.append((self.command, self.path, sent, status, body))
+                if mock.lose_reply_to and mock.lose_reply_to(self.command, self.path):
+                    return
                 self.send_response(status)
                 self.send_header("Retry-After", "0")
                 self.end_headers()
                 self.wfile.write(json.dumps(body).encode())
 
-            do_POST = do_GET
+            do_POST = do_PATCH = do_GET
 
             def log_message(self, *arguments):
                 pass
@@ -74,7 +101,7 @@ class MockProlific:
         }
         return jwt.encode(claims | changes, key or signing_key(), "RS256", headers={"kid": "one"})
 
-    def reply(self, method, address, authorization):
+    def reply(self, method, address, authorization, sent):
         url = urlsplit(address)
         self.calls.append((method, url.path))
         if self.failures:
@@ -95,7 +122,49 @@ class MockProlific:
                     return 400, {"error": "This submission cannot be approved."}
                 self.submissions[pk]["status"] = "APPROVED"
                 return 200, self.submissions[pk]
+            case "POST", ["study-cost-calculator"]:  # a third as the fee, and a fifth of that as VAT
+                return 200, {"total_cost": round(1.4 * sent["reward"] * sent["total_available_places"], 2)}
+            case "POST", ["studies"]:
+                return self._create(sent)
+            case "GET", ["studies"]:
+                return self._studies(int(parse_qs(url.query).get("page", [1])[0]))
+            case "GET", ["studies", pk] if pk in self.studies:
+                return 200, self.studies[pk]
+            case "PATCH", ["studies", pk] if pk in self.studies:
+                if self.studies[pk]["status"] != "UNPUBLISHED":
+                    return refusal("Only a draft can be changed.")
+                self.studies[pk] |= sent
+                return 200, self.studies[pk]
+            case "POST", ["studies", pk, "transition"] if pk in self.studies:
+                if not (status := TRANSITIONS.get((self.studies[pk]["status"], sent["action"]))):
+                    return refusal("The study cannot take this action now.")
+                self.studies[pk]["status"] = status
+                return 200, self.studies[pk]
         return 404, {}
+
+    @property
+    def drafts(self):
+        """The studies that were created through the API."""
+        return [study for study in self.studies.values() if "date_created" in study]
+
+    @property
+    def actions(self):
+        return [sent["action"] for _, path, sent, *_ in self.exchanges if "/studies/" in path and "transition" in path]
+
+    def _create(self, sent):
+        if missing := [name for name in NEEDED if not sent.get(name)]:
+            return refusal({name: ["This field is required."] for name in missing})
+        if sent.get("project") == "unknown":
+            return refusal({"project": ["There is no such project."]})
+        pk = f"c{len(self.exchanges):023x}"
+        self.studies[pk] = sent | {"id": pk, "status": "UNPUBLISHED", "date_created": datetime.now(UTC).isoformat()}
+        return 201, self.studies[pk]
+
+    def _studies(self, page):
+        short = ("id", "name", "internal_name", "status", "date_created")
+        rows = [{name: study[name] for name in short if name in study} for study in self.studies.values()]
+        following = f"{self.url}/api/v1/studies/?page={page + 1}" if page * 20 < len(rows) else None
+        return 200, {"results": rows[(page - 1) * 20 : page * 20], "_links": {"next": {"href": following}}}
 
     def _listing(self, query):
         rows = [

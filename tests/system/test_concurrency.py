@@ -7,7 +7,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -20,8 +20,8 @@ from tests.support.services import wait_until
 from tests.support.site import ROOT
 
 
-def crowd(site, link, size):
-    people = [Person(site.url) for _ in range(size)]
+def crowd(site, link, size, kind=Person):
+    people = [kind(site.url) for _ in range(size)]
     for someone in people:
         someone.send(someone.open(link))
     start = threading.Barrier(size)
@@ -38,12 +38,28 @@ def crowd(site, link, size):
         assert all(pool.map(take_part, people))
 
 
-def test_32_participants_on_20_anchors_leave_exactly_100_answers(any_site):
-    link = any_site.seed().study()
+def test_32_participants_on_20_anchors_leave_100_answers_and_pass_the_limit_only_by_open_grids(any_site):
+    link = any_site.seed(size=101, positive=20, negative=0).study("--most-per-painting", 2)
     any_site.serve()
-    crowd(any_site, link, 32)
+    saved, asked_for = defaultdict(list), []
+
+    class Follower(Person):
+        """Picks what everybody else would, and notes when each grid was asked for and each answer was saved."""
+
+        def answer(self):
+            choice, sent = min(self.page.candidates), time.monotonic()
+            page = super().answer(choice=choice)
+            saved[choice].append(time.monotonic())
+            asked_for.append((sent, page.candidates))
+            return page
+
+    crowd(any_site, link, 32, Follower)
     assert list(Counter(row["anchor_painting"] for row in any_site.exported()).values()) == [5] * 20
     assert any_site.json("stats")["contrastive"]["annotations"] == 100
+    full_at = {painting: sorted(times)[1] for painting, times in saved.items() if len(times) >= 2}
+    later = [(grid, {pk for pk, moment in full_at.items() if moment < sent}) for sent, grid in asked_for if grid]
+    assert any(full for _, full in later)
+    assert all(len(grid) == 24 and full.isdisjoint(grid) for grid, full in later)
     assert "ERROR" not in any_site.log
 
 

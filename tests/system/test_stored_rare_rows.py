@@ -14,6 +14,7 @@ RARE_ROWS = [
     f"""INSERT INTO collector_apitoken (user_id, name, digest, created_at)
     SELECT id, 'old', '{hashlib.sha256(b"dpt_old").hexdigest()}', '2020-01-01 00:00:00' FROM auth_user""",
     "UPDATE collector_study SET recruiter = 'prolific', recruiter_study_id = 'theirs'",
+    """INSERT INTO collector_report VALUES ('forecast:1', '{"curve": []}', '2027-01-01') ON CONFLICT DO NOTHING""",
     "INSERT INTO collector_bonusbatch VALUES (7, '2027-01-01', '2027-01-01', 1)",
     "UPDATE collector_visit SET bonus = id * 0.25, bonus_batch_id = NULLIF(id * 7, 14), payment = 'paid'",
     "UPDATE collector_annotation SET language = 'yoruba' WHERE id = 1",
@@ -59,6 +60,12 @@ def test_an_earlier_skip_still_keeps_its_paintings_away_and_a_negative_time_is_f
 def test_a_stored_answer_with_a_chatbots_phrase_is_flagged(upgraded):
     flagged = upgraded.query("SELECT assignment_id FROM collector_flag WHERE kind = 'assistant-text'")
     assert flagged == [upgraded.chatbots[:1]]
+
+
+def test_a_stored_study_has_no_limit_per_painting_and_is_left_alone_at_its_recruiter(upgraded):
+    assert upgraded.query("SELECT most_per_painting FROM collector_study") == [(0,)]
+    assert upgraded.query("SELECT * FROM collector_recruiting") == []
+    assert upgraded.query("SELECT * FROM collector_report WHERE name = 'forecast:1'") == []
 
 
 def test_bonuses_their_batches_and_the_recruiters_study_id_are_carried_over(upgraded):

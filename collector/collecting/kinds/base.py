@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from collector.collecting import queries
-from collector.collecting.tasks import Grid, Task
+from collector.collecting.tasks import Drawn, Grid, Task
 from collector.labels.label_set import LabelSet
 from collector.languages.phrasebook import translate as _
 from collector.models import Label, Study
@@ -48,6 +48,7 @@ class TaskKind:
     # If true, people choose among the anchor's neighbours, and their answers are stored as contrastive.
     shows_neighbours = False
     empty_answers: tuple[str, ...] = ()  # the statuses of full answers that add no annotation
+    seconds = 40  # a guess of one task's time, for the plan
 
     def choose_anchors(self, study: Study, pool: Pool) -> pl.DataFrame:
         """Return the rows of `pool.paintings` to ask about, in the order in which to hand them out.
@@ -60,9 +61,9 @@ class TaskKind:
         """How many first impressions of one painting a language must have for the study to go by its votes."""
         return 1
 
-    def draw_grid(self, painting_id: int, neighbours: bytes | None, fixed: bytes | None, person: int) -> Grid | None:
+    def draw_grid(self, study: Study, anchor: Drawn, person: int) -> Grid | None:
         """Return the candidates to show beside the anchor, or None if this person cannot be given the task."""
-        return [] if queries.offerable([painting_id], person) else None
+        return [] if queries.offerable([anchor.painting_id], person) else None
 
     def chosen_painting(self, task: Task, choice: str) -> int | None:
         """The painting that an answer is about, given the form's `choice`, or None if that was not on offer."""

@@ -1,22 +1,25 @@
 """A one-sided painting beside its neighbours, of which the participant picks one that gives the opposite feeling."""
 
 import random
+from operator import itemgetter
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from collector.collecting import queries
 from collector.collecting.kinds.base import Pool, Question, TaskKind
-from collector.collecting.tasks import Grid, Task, unpack
+from collector.collecting.tasks import Drawn, Grid, Task, unpack
 from collector.core.errors import InputError
 from collector.labels.label_set import LabelSet
 from collector.labels.poles import is_biased, scores
 from collector.languages.phrasebook import translate as _
 from collector.models import Assignment, Label, Study
-from collector.similarity.stored import GRID, load_neighbours
+from collector.similarity.stored import GRID, STORED, load_neighbours
 
 if TYPE_CHECKING:
     import polars as pl
+
+SPARE = 6
 
 
 class Contrastive(TaskKind):
@@ -25,6 +28,7 @@ class Contrastive(TaskKind):
     template = "task"
     shows_neighbours = True
     empty_answers = (Assignment.Status.NO_IMAGE, Assignment.Status.NOT_FELT)
+    seconds = 60
 
     def choose_anchors(self, study: Study, pool: Pool) -> pl.DataFrame:
         """The biased paintings that have enough first impressions."""
@@ -37,7 +41,7 @@ class Contrastive(TaskKind):
         if not one_sided.any():
             raise _nothing_to_contrast(study, pool.languages)
         by_paper_rule = study.candidates == Study.Candidates.PAPER
-        neighbours = load_neighbours(len(pool.first), 100 if by_paper_rule else 1)
+        neighbours = load_neighbours(len(pool.first), STORED if by_paper_rule else 1)
         anchors = pool.paintings.filter(one_sided & (neighbours[ids, 0] > 0))
         if anchors.is_empty():
             raise InputError(
@@ -55,22 +59,32 @@ class Contrastive(TaskKind):
     def votes_needed(self, study: Study) -> int:
         return study.min_first_impressions
 
-    def draw_grid(self, painting_id: int, neighbours: bytes | None, fixed: bytes | None, person: int) -> Grid | None:
-        """Up to 24 neighbours, shuffled. The next in line fills any gap."""
-        if fixed is None:
-            ranked = [(pk, rank) for rank, pk in enumerate(unpack(neighbours or b""), 1)]
+    def draw_grid(self, study: Study, anchor: Drawn, person: int) -> Grid | None:
+        """Up to 24 neighbours, shuffled. The next in line fills any gap, and after them the least chosen."""
+        if anchor.fixed_candidates is None:
+            ranked = [(pk, rank) for rank, pk in enumerate(unpack(anchor.neighbours or b""), 1)]
         else:
-            pairs = unpack(fixed)
+            pairs = unpack(anchor.fixed_candidates)
             ranked = list(zip(pairs[::2], pairs[1::2], strict=True))
-        by_group: dict[int, tuple[int, int]] = {}
-        # The first few nearly always suffice.
-        for part in (ranked[: GRID + 4], ranked[GRID + 4 :]):
-            if part and len(by_group) < GRID:
-                groups = queries.offerable([pk for pk, _rank in part], person)
-                for pk, rank in part:
-                    if pk in groups:
-                        by_group.setdefault(groups[pk], (pk, rank))
-        grid = list(by_group.values())[:GRID]
+        limit = study.most_per_painting or 0  # set when the study opens
+        piles_of = (study.pk, anchor.sign) if limit else None
+        grid: Grid = []
+        full: list[tuple[int, tuple[int, int]]] = []
+        seen, asked = set(), 0
+        while asked < len(ranked) and len(grid) < GRID:
+            # As many as would fill the grid at the rate so far, and a few more.
+            part = ranked[asked : asked + (GRID - len(grid)) * (asked + 1) // (len(grid) + 1) + SPARE]
+            offered = queries.offerable([pk for pk, _rank in part], person, piles_of=piles_of)
+            asked += len(part)
+            for pk, rank in part:
+                if pk in offered and offered[pk][0] not in seen:
+                    group, answers = offered[pk]
+                    seen.add(group)
+                    if 0 < limit <= answers:
+                        full.append((answers, (pk, rank)))
+                    else:
+                        grid.append((pk, rank))
+        grid = (grid + [candidate for _, candidate in sorted(full, key=itemgetter(0))])[:GRID]
         random.shuffle(grid)
         return grid or None
 

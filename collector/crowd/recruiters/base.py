@@ -9,15 +9,18 @@ from typing import ClassVar
 from django.conf import settings
 
 from collector.crowd.recruiters.entries import Entry
+from collector.crowd.recruiters.offers import Offer
 from collector.models import Study
+
+UNPUBLISHED = "UNPUBLISHED"
 
 
 class RecruiterError(Exception):
     """A call to a recruiter's API failed. The message must hold no ids, because it reaches job rows and logs."""
 
-    def __init__(self, message: str, status: int | None = None) -> None:
+    def __init__(self, message: str, status: int | None = None, detail: str = "") -> None:
         super().__init__(message)
-        self.status = status
+        self.status, self.detail = status, detail  # the recruiter's own words, which may hold ids
 
 
 @dataclass
@@ -40,6 +43,9 @@ class Recruiter(ABC):
     has_submissions: ClassVar[bool] = False
     # The recruiter's minimum and recommended pay for an hour, by currency.
     hourly_pay: ClassVar[Mapping[str, tuple[Decimal, Decimal]]] = {}
+    usual_fee_percent: ClassVar[float] = 0
+    # Set it if its API can create and halt studies, and supply the methods from `total_cost` on.
+    takes_drafts: ClassVar[bool] = False
 
     def __init__(self, study: Study) -> None:
         self.study = study
@@ -99,4 +105,32 @@ class Recruiter(ABC):
 
     def approve(self, submission_id: str) -> str:
         """Approve a submission and return its new state. A repeat must not pay twice. Raises RecruiterError."""
+        raise NotImplementedError
+
+    def total_cost(self, offer: Offer) -> Decimal:
+        """Ask what the offer would cost, with fee and tax. Like the calls below, it raises RecruiterError."""
+        raise NotImplementedError
+
+    def create_draft(self, offer: Offer) -> str:
+        """Create an unpublished study, and return its id."""
+        raise NotImplementedError
+
+    def update_draft(self, recruiter_study: str, offer: Offer, before: Offer | None) -> None:
+        """`before` is what the draft was last sent, if that is known."""
+        raise NotImplementedError
+
+    def find_draft(self, key: str) -> str | None:
+        """Find the id of a study whose label holds this key."""
+        raise NotImplementedError
+
+    def study_state(self, recruiter_study: str) -> str | None:
+        """Fetch a study's state, under Prolific's names, or None if there is no such study."""
+        raise NotImplementedError
+
+    def halt(self, recruiter_study: str, state: str, *, for_good: bool) -> str:
+        """Pause or stop a study that is in this state, if it needs that, and return its new state."""
+        raise NotImplementedError
+
+    def study_page(self, recruiter_study: str) -> str:
+        """Return the address at which the researcher sees a study. Calls no API."""
         raise NotImplementedError

@@ -13,6 +13,7 @@ from django.conf import settings
 from collector.crowd.recruiters.base import RecruiterError, Submission
 
 if TYPE_CHECKING:
+    import httpx
     import jwt
 
 ISSUER = "https://www.prolific.com"
@@ -30,7 +31,7 @@ def submission(submission_id: str, *, hurried: bool = False) -> Submission | Non
         return None
     limits: dict[str, Any] = {"timeout": ENTRY_SECONDS, "tries": 1} if hurried else {}
     try:
-        reply = _call("GET", f"submissions/{quote(submission_id, safe='')}/", **limits)
+        reply = call("GET", f"submissions/{quote(submission_id, safe='')}/", **limits)
     except RecruiterError as error:
         if error.status == 404:
             return None
@@ -45,7 +46,7 @@ def submissions(study_id: str) -> dict[str, Submission]:
     for page in itertools.count(1):
         query = {"study": study_id, "page": page, "page_size": PAGE_SIZE, "ordering": "started_at"}
         try:
-            listing = _call("GET", "submissions/", params=query)
+            listing = call("GET", "submissions/", params=query)
         except RecruiterError as error:
             if error.status == 404 and page > 1:
                 break
@@ -68,11 +69,11 @@ def _state(reply: dict[str, Any]) -> str:
 
 def approve(submission_id: str) -> str:
     """Approve a submission, and return its new state."""
-    reply = _call("POST", f"submissions/{quote(submission_id, safe='')}/transition/", json={"action": "APPROVE"})
+    reply = call("POST", f"submissions/{quote(submission_id, safe='')}/transition/", json={"action": "APPROVE"})
     return str(reply.get("status") or "APPROVED")[:30]
 
 
-def _call(method: str, path: str, *, timeout: float = 30, tries: int = TRIES_WHEN_BUSY, **options: Any) -> Any:
+def call(method: str, path: str, *, timeout: float = 30, tries: int = TRIES_WHEN_BUSY, **options: Any) -> Any:
     import httpx
 
     url, headers = f"{settings.PROLIFIC_URL}/api/v1/{path}", {"Authorization": f"Token {settings.PROLIFIC_TOKEN}"}
@@ -87,11 +88,27 @@ def _call(method: str, path: str, *, timeout: float = 30, tries: int = TRIES_WHE
         time.sleep(min(60, int(asked) if asked.isdecimal() else 2**attempt))
     if not response.is_success:
         hint = " Check DIPTYCH_PROLIFIC_TOKEN." if response.status_code in (401, 403) else ""
-        raise RecruiterError(f"Prolific answered with status {response.status_code}.{hint}", response.status_code)
+        message = f"Prolific answered with status {response.status_code}.{hint}"
+        raise RecruiterError(message, response.status_code, _reason(response))
     try:
         return response.json()
     except ValueError:
         raise RecruiterError("Prolific's reply was not JSON.") from None
+
+
+def _reason(response: httpx.Response) -> str:
+    """Prolific's own words for a refusal. It sends them as a text, a list, or lists by field."""
+
+    def words(detail: Any) -> str:
+        if isinstance(detail, dict):
+            return " ".join(f"{name}: {words(each)}" for name, each in detail.items())
+        return " ".join(map(words, detail)) if isinstance(detail, list) else str(detail)
+
+    try:
+        reply = response.json()
+        return words(reply.get("error", reply)["detail"])[:500]
+    except ValueError, LookupError, TypeError, AttributeError:
+        return ""
 
 
 @cache

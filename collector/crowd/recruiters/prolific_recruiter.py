@@ -1,15 +1,16 @@
-"""Prolific as a recruiter. The calls to its API are in `prolific`."""
+"""Prolific as a recruiter. The calls to its API are in `prolific` and `prolific_studies`."""
 
 import logging
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from django.conf import settings
 
-from collector.crowd.recruiters import prolific
+from collector.crowd.recruiters import prolific, prolific_studies
 from collector.crowd.recruiters.base import Recruiter, RecruiterError, Submission
 from collector.crowd.recruiters.entries import Entry, Reason, TurnedAway, id_in
+from collector.crowd.recruiters.offers import Offer
 from collector.crowd.recruiters.study_ids import admits
 
 log = logging.getLogger("diptych.recruiters")
@@ -21,6 +22,8 @@ COMPLETION_URL = "https://app.prolific.com/submissions/complete?cc={code}"
 class ProlificRecruiter(Recruiter):
     has_submissions = True
     hourly_pay = {"GBP": (Decimal(6), Decimal(9)), "USD": (Decimal(8), Decimal(12))}
+    usual_fee_percent = 33.3  # for academic and non-profit accounts, before VAT
+    takes_drafts = True
 
     def link_parameters(self) -> Sequence[str]:
         return PARAMETERS
@@ -101,7 +104,7 @@ class ProlificRecruiter(Recruiter):
         warnings = super().launch_warnings()
         if not self.study.pay:
             warnings.append(
-                "The pay is 0, so the ledger will show nothing owed. Enter the reward that you set at Prolific."
+                "The pay is 0, so the ledger will show nothing owed. Enter the reward that Prolific is to pay."
             )
         if self.study.currency not in self.hourly_pay:
             warnings.append(
@@ -125,3 +128,24 @@ class ProlificRecruiter(Recruiter):
 
     def approve(self, submission_id: str) -> str:
         return prolific.approve(submission_id)
+
+    def total_cost(self, offer: Offer) -> Decimal:
+        return prolific_studies.total_cost(offer)
+
+    def create_draft(self, offer: Offer) -> str:
+        return prolific_studies.create(offer)
+
+    def update_draft(self, recruiter_study: str, offer: Offer, before: Offer | None) -> None:
+        prolific_studies.update(recruiter_study, offer, before)
+
+    def find_draft(self, key: str) -> str | None:
+        return prolific_studies.find(key)
+
+    def study_state(self, recruiter_study: str) -> str | None:
+        return prolific_studies.state(recruiter_study)
+
+    def halt(self, recruiter_study: str, state: str, *, for_good: bool) -> str:
+        return prolific_studies.halt(recruiter_study, state, for_good=for_good)
+
+    def study_page(self, recruiter_study: str) -> str:
+        return prolific_studies.PAGE.format(id=quote(recruiter_study, safe=""))

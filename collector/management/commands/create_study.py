@@ -4,7 +4,7 @@ from typing import Any
 
 from collector.collecting.kinds import kinds_to_choose_from
 from collector.core.progress import Progress
-from collector.management.base import DiptychCommand, Result, pair, positive
+from collector.management.base import DiptychCommand, Result, natural, pair, positive
 from collector.models import Study
 
 
@@ -61,8 +61,17 @@ class Command(DiptychCommand):
         number("--task-budget", "The most tasks to collect in all.")
         option("--order", "Of the anchors (default: adaptive).", choices=Study.Order.values)
         option("--candidates", "Which 24 are shown (default: nearest).", choices=Study.Candidates.values)
+        option(
+            "--most-per-painting",
+            f"Answers of one sign on one picture (default: {Study.MOST_PER_PAINTING}; with the paper's order or "
+            "candidates, no limit). 0 is no limit.",
+            type=natural,
+            metavar="N",
+        )
         option("--balance-target", "Close at this neighbourhood bias.", type=float, metavar="BIAS")
         option("--pay", "For one visit.", metavar="AMOUNT")
+        number("--seconds-per-task", "For the plan, until there are real times (default: a guess).")
+        option("--fee-percent", "For the plan (default: the recruiter's usual fee).", type=float, metavar="PERCENT")
         option("--currency", "GBP (default), USD or EUR.")
         repeatable(
             "--recruiter-study-id",
@@ -116,7 +125,7 @@ class Command(DiptychCommand):
     def describe(self, result: Result) -> list[str]:
         lines = ["Opened {slug}: {anchors:,} anchors, each for {per_anchor} people.".format(**result)]
         if result["state"] == Study.State.DRAFT:
-            lines = [f"Saved {result['slug']} as a draft. Open it in the console."]
+            lines = [f"Saved {result['slug']} as a draft. `diptych plan` gives its cost. Open it in the console."]
         elif result["state"] == Study.State.CLOSED:
             lines = [f"{result['slug']} closed at once: the data already meets its balance target."]
         lines += [result["votes"]] if result["votes"] else []

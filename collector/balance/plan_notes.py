@@ -1,0 +1,73 @@
+"""What a plan rests on, and what is wrong with it, in sentences for the console, the command and the API."""
+
+from typing import Any
+
+from collector.crowd.prices import TimesFrom
+from collector.models import Study
+
+
+def heading(study: Study, plan: dict[str, Any], *, is_capped: bool) -> str:
+    if plan["rounds"]:
+        return "Both rounds"
+    if plan["reach"] == "met":
+        return f"The bias of {plan['bias_now']:.3f} meets a target of {plan['target']:g} already"
+    if plan["target"] is not None:
+        return f"To bring the bias from {plan['bias_now']:.3f} to {plan['bias']:.3f}"
+    if study.state == Study.State.DRAFT:
+        return "The study, up to its budget" if is_capped else "The whole study"
+    return "The rest of the budget" if is_capped else "The rest of the study"
+
+
+def assumptions(study: Study, plan: dict[str, Any]) -> list[str]:
+    notes = [_time(plan), _pay(study, plan)]
+    if plan["pay"] and plan["fee_percent"]:
+        notes.append(f"The money includes a fee of {plan['fee_percent']:g}% for the recruiter.")
+    if plan["rounds"]:
+        notes.append(
+            "The pictures need a round of first impressions before a contrastive one. The second is costed in full, "
+            "as if 66% of them were one-sided, as in ArtEmis, or at most all. Plan it again after the first: a balance "
+            "target will cut its cost."
+        )
+    if plan["curve"]:
+        rate = f"{plan['no_image_rate']:.0%}"
+        source = f"as in this study's {plan['answers']:,} answers" if plan["answers"] else "as in ArtEmis v2"
+        notes.append(
+            f"The bias comes from a simulation, with {rate} “No Image Available”, {source}. Its range goes from "
+            "people who pick at random to very selective ones."
+        )
+    return notes
+
+
+def _time(plan: dict[str, Any]) -> str:
+    visit = f"A visit of {plan['tasks_per_visit']:,} tasks takes {plan['minutes_per_visit']:.1f} minutes"
+    task = f"{plan['seconds_per_task']:.0f} seconds a task"
+    return {
+        TimesFrom.GUESS: f"{visit}, at a guess of {task}. Time one in the preview, and enter that in the settings.",
+        TimesFrom.SETTING: f"{visit}, at the {task} of the settings.",
+        TimesFrom.ANSWERS: f"{visit}, at the real median of {task}.",
+        TimesFrom.VISITS: f"{visit}, which is the real median.",
+    }[plan["times_from"]]
+
+
+def _pay(study: Study, plan: dict[str, Any]) -> str:
+    if plan["proposed_pay"] is None:
+        return f"It pays {plan['pay']} {study.currency}."
+    rate = f"Prolific's recommended {plan['recommended_hourly_pay']} {study.currency} an hour"
+    if plan["pay"] != study.pay:
+        return f"No pay is set, so this uses {plan['pay']} {study.currency} a visit, which is {rate}."
+    own = f"It pays {plan['pay']} {study.currency}" if study.pay else "It is unpaid"
+    return f"{own}. At {rate}, it would pay {plan['proposed_pay']}."
+
+
+def warnings(study: Study, plan: dict[str, Any], short_pay: str) -> list[str]:
+    found = [f"A visit is expected to take {plan['minutes_per_visit']:.1f} minutes. {short_pay}"] if short_pay else []
+    if plan["reach"] == "no":
+        found.append(
+            f"The target is out of reach with {study.per_anchor} people per anchor, so this is the cost of the lowest "
+            "bias expected. Raise that number, or the target."
+        )
+    elif plan["reach"] == "maybe":
+        found.append("If people are very selective, the tasks will run out before the target is reached.")
+    if plan["over_budget"]:
+        found.append("That is more than the task budget allows.")
+    return found
