@@ -174,6 +174,7 @@ def _add_answers(count: int, neighbours: np.ndarray, rng: np.random.Generator) -
         id=list(range(1, count + 1)),
         study_id=study.pk,
         anchor_id=anchor.tolist(),
+        sign=sign.tolist(),
         visit_id=visit.tolist(),
         participant_id=person.tolist(),
         status=np.where(found, "answered", "no-image").tolist(),

@@ -97,6 +97,8 @@ def reopen_study(site: Site, variant: str, scale: float) -> str:
         site.query("UPDATE collector_study SET typing_evidence = TRUE")
     if site.query("SELECT 1 FROM django_migrations WHERE name = '0022_limits_plans_and_recruiting'"):
         site.query("UPDATE collector_study SET most_per_painting = 5")
+        own_sign = "SELECT sign FROM collector_anchor WHERE id = anchor_id"
+        site.query(f"UPDATE collector_assignment SET sign = ({own_sign}) WHERE sign IS NULL")
     if more_places:
         site.query(f"UPDATE collector_anchor SET free_places = free_places + {more_places}")
     if variant == "90% full":

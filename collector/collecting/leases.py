@@ -71,12 +71,13 @@ def lease_next(visit: Visit) -> None:
         if anchor is None:
             queries.spend_budget(study, -1)
             return
-        anchor_id, *drawn = anchor
-        grid = kind_of(study).draw_grid(study, Drawn(*drawn), person)
+        anchor_id, drawn = anchor[0], Drawn(*anchor[1:])
+        grid = kind_of(study).draw_grid(study, drawn, person)
         queries.insert(
             "assignment",
             study_id=study.pk,
             anchor_id=anchor_id,
+            sign=drawn.sign,
             visit_id=visit.pk,
             participant_id=person,
             status=str(Status.UNAVAILABLE if grid is None else Status.LEASED),

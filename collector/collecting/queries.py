@@ -32,9 +32,8 @@ _NOT_ANNOTATED = """NOT EXISTS (
         WHERE twin.twin_group = p.twin_group AND a.participant_id = %(person)s AND a.painting_id = twin.id))"""
 _MAY_BE_SHOWN = f"NOT p.hidden AND p.id NOT IN ({_UPSETTING})"
 # For `collector_painting p`: the study's answers on it and its duplicates, to anchors of one sign.
-_PILE = f"""SELECT COUNT(*) FROM {{also}}collector_assignment given CROSS JOIN collector_anchor asked
-    WHERE {{chosen}} AND given.study_id = %(study)s AND given.status = 'answered' AND {_NOT_DROPPED}
-    AND asked.id = given.anchor_id AND asked.sign = %(sign)s"""
+_PILE = f"""SELECT COUNT(*) FROM {{also}}collector_assignment given WHERE {{chosen}}
+    AND given.study_id = %(study)s AND given.sign = %(sign)s AND given.status = 'answered' AND {_NOT_DROPPED}"""
 _OWN_PILE = _PILE.format(also="", chosen="given.choice_id = p.id")
 _SHARED_PILE = _PILE.format(
     also="collector_painting twin CROSS JOIN ", chosen="twin.twin_group = p.twin_group AND given.choice_id = twin.id"

@@ -121,11 +121,16 @@ class Migration(migrations.Migration):
                 verbose_name="seconds that a task takes",
             ),
         ),
+        migrations.AddField(
+            model_name="assignment",
+            name="sign",
+            field=models.SmallIntegerField(help_text="The anchor's.", null=True),
+        ),
         migrations.AddIndex(
             model_name="assignment",
             index=models.Index(
                 condition=models.Q(("dropped", False), ("status", "answered")),
-                fields=["choice", "study", "anchor"],
+                fields=["choice", "study", "sign"],
                 name="assignment_piles",
             ),
         ),

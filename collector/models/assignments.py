@@ -61,6 +61,8 @@ class Assignment(models.Model):
     visit = models.ForeignKey("Visit", models.PROTECT, related_name="assignments")
     participant = models.ForeignKey("Participant", models.PROTECT, related_name="assignments", db_index=False)
     status = models.CharField(max_length=12, choices=Status)
+    # A copy, so that the limit per painting reads only an index. Studies from before that limit have none.
+    sign = models.SmallIntegerField(null=True, help_text="The anchor's.")
     holds_place = models.BooleanField(help_text="Whether it counts toward the anchor's limit.")
     leased_at = models.DateTimeField()
     expires_at = models.DateTimeField()
@@ -95,7 +97,7 @@ class Assignment(models.Model):
             models.Index(fields=["study", "ended_at"], name="assignment_recent"),
             models.Index(fields=["participant", "text_hash"], name="assignment_text_hash"),
             models.Index(
-                fields=["choice", "study", "anchor"],
+                fields=["choice", "study", "sign"],
                 name="assignment_piles",
                 condition=models.Q(status="answered", dropped=False),
             ),

@@ -31,6 +31,7 @@ def add_history(study, size):
             participant=visit.participant,
             status="answered",
             choice=elsewhere,
+            sign=anchor.sign,
             holds_place=False,
             leased_at=long_ago,
             expires_at=long_ago,

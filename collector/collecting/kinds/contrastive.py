@@ -19,8 +19,6 @@ from collector.similarity.stored import GRID, STORED, load_neighbours
 if TYPE_CHECKING:
     import polars as pl
 
-SPARE = 6
-
 
 class Contrastive(TaskKind):
     name = "contrastive"
@@ -70,10 +68,10 @@ class Contrastive(TaskKind):
         piles_of = (study.pk, anchor.sign) if limit else None
         grid: Grid = []
         full: list[tuple[int, tuple[int, int]]] = []
-        seen, asked = set(), 0
+        seen, asked, spare = set(), 0, 10 if limit else 4
         while asked < len(ranked) and len(grid) < GRID:
-            # As many as would fill the grid at the rate so far, and a few more.
-            part = ranked[asked : asked + (GRID - len(grid)) * (asked + 1) // (len(grid) + 1) + SPARE]
+            # As many as would fill the grid at the rate so far, and a few more, so that one query mostly suffices.
+            part = ranked[asked : asked + (GRID - len(grid)) * (asked + 1) // (len(grid) + 1) + spare]
             offered = queries.offerable([pk for pk, _rank in part], person, piles_of=piles_of)
             asked += len(part)
             for pk, rank in part:
