@@ -168,6 +168,8 @@ def change_settings(study: Study, changes: Mapping[str, Any]) -> None:
                 setattr(current, name, changes[name])
             _check(current)
             changes |= {name: getattr(current, name) for name in ("languages", "texts")}  # as tidied
+        if "recruiter_study_ids" in changes:
+            changes["ids_are_doubtful"] = False
         if "task_budget" in changes:
             changes["budget_used"] = current.assignments.filter(holds_place=True).count()
         Study.objects.filter(pk=study.pk).update(**changes)

@@ -4,7 +4,7 @@ from collector.collecting.language_notes import language_warnings
 from collector.crowd import recruiter_drafts
 from collector.crowd.prices import pay_warnings
 from collector.crowd.recruiters import UNPUBLISHED, ids_that_came, recruiter_for
-from collector.crowd.recruiting import HALTED, own_ids, wish_of
+from collector.crowd.recruiting import HALTED, LEFT_ALONE, own_ids, wish_of
 from collector.models import RecruiterDraft, Recruiting, Study
 
 State = Study.State
@@ -52,6 +52,11 @@ def _while_halted(study: Study, row: Recruiting, controlled: list[str]) -> list[
         )
     elif controlled and (row.handled != wish_of(study) or {"ACTIVE", "PUBLISHING"} & set(row.states.values())):
         found.append(f"Diptych is asking {name} to {verb} recruiting.")
+    if LEFT_ALONE in row.states.values():
+        found.append(
+            f"An id in the settings may have been taken from a link, and its {name} study leads elsewhere, so Diptych "
+            f"leaves it alone. If it recruits for this study, {verb} it there."
+        )
     if any(not {own, parent} & set(controlled) for own, parent, _ in ids_that_came(study)):
         found.append(
             f"People came from a {name} study whose id is not in the settings, so Diptych leaves it alone. "

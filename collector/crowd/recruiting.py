@@ -24,7 +24,7 @@ HALTED = (Study.State.PAUSED, Study.State.CLOSED)
 RETRY_AFTER = timedelta(seconds=30)
 # A draft can be published later, and a full study recruits again when somebody returns a place.
 CHECK_EVERY = timedelta(minutes=5)
-NOT_FOUND = "NOT FOUND"
+NOT_FOUND, LEFT_ALONE = "NOT FOUND", "LEFT ALONE"
 
 
 def follow_state(study: Study) -> None:
@@ -89,7 +89,7 @@ def _follow(study: Study) -> None:
         except RecruiterError as error:  # one bad id must not leave the others recruiting
             errors.append(str(error))
     is_unsettled = errors or (draft and not draft.remote_id) or "PUBLISHING" in states.values()
-    is_over = study.state == Study.State.CLOSED and set(states.values()) <= {"COMPLETED", NOT_FOUND}
+    is_over = study.state == Study.State.CLOSED and set(states.values()) <= {"COMPLETED", NOT_FOUND, LEFT_ALONE}
     wait = RETRY_AFTER if is_unsettled else None if is_over else CHECK_EVERY
     if errors:
         log.warning("Recruiting for %s could not be followed. %s", study, errors[0])
@@ -109,6 +109,8 @@ def _bring_in_line(study: Study, remote_id: str) -> str:
         if remote_id in study.recruiter_study_ids:
             raise RecruiterError("A study id in the settings was not found. Check the ids, and whose the API token is.")
         return NOT_FOUND
+    if study.ids_are_doubtful and state != "COMPLETED" and study.token not in recruiter.study_link(remote_id):
+        return LEFT_ALONE
     # Read again, since the calls so far took time, and stopping cannot be taken back.
     wanted = Study.objects.filter(pk=study.pk).values_list("state", flat=True).first()
     return recruiter.halt(remote_id, state, for_good=wanted == Study.State.CLOSED) if wanted in HALTED else state

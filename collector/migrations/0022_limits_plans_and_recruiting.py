@@ -9,6 +9,11 @@ def keep_studies_without_a_limit(apps: Any, schema_editor: Any) -> None:
     apps.get_model("collector", "Study").objects.update(most_per_painting=0)
 
 
+def doubt_ids_that_a_link_may_have_set(apps: Any, schema_editor: Any) -> None:
+    visited = apps.get_model("collector", "Visit").objects.exclude(recruiter_study_id="").values("study")
+    apps.get_model("collector", "Study").objects.filter(pk__in=visited).update(ids_are_doubtful=True)
+
+
 def forget_forecasts(apps: Any, schema_editor: Any) -> None:
     """They are derived, and are now made for one study at a time, with a range."""
     apps.get_model("collector", "Report").objects.filter(name__startswith="forecast:").delete()
@@ -126,6 +131,15 @@ class Migration(migrations.Migration):
             name="sign",
             field=models.SmallIntegerField(help_text="The anchor's.", null=True),
         ),
+        migrations.AddField(
+            model_name="study",
+            name="ids_are_doubtful",
+            field=models.BooleanField(
+                default=False,
+                editable=False,
+                help_text="The ids may have been taken from a link, as version 0.2.0 did.",
+            ),
+        ),
         migrations.AddIndex(
             model_name="assignment",
             index=models.Index(
@@ -135,5 +149,6 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.RunPython(keep_studies_without_a_limit, migrations.RunPython.noop),
+        migrations.RunPython(doubt_ids_that_a_link_may_have_set, migrations.RunPython.noop),
         migrations.RunPython(forget_forecasts, migrations.RunPython.noop),
     ]

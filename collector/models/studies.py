@@ -149,6 +149,9 @@ class Study(models.Model):
         help_text="New visits from one network address in an hour.",
     )
     recruiter_study_ids = models.JSONField(default=list, blank=True)
+    ids_are_doubtful = models.BooleanField(
+        default=False, editable=False, help_text="The ids may have been taken from a link, as version 0.2.0 did."
+    )
     signed_links = models.BooleanField("require Prolific's signed token", default=False)
     workspace_id = models.CharField("Prolific workspace id", max_length=100, blank=True)
     project_id = models.SlugField(

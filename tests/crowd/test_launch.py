@@ -220,3 +220,11 @@ def test_a_study_that_closed_before_an_upgrade_is_left_alone(paid_study, prolifi
     Study.objects.update(state="closed")
     follow_recruiting()
     assert prolific.calls == []
+
+
+@pytest.mark.parametrize("leads_here", [True, False])
+def test_an_id_that_an_earlier_version_may_have_taken_from_a_link_must_lead_here(paid_study, prolific, leads_here):
+    Study.objects.update(ids_are_doubtful=True)
+    prolific.studies[STUDY]["external_study_url"] = participant_link(paid_study) if leads_here else "https://a.example"
+    move(paid_study, "closed")
+    assert (prolific.actions, "leads elsewhere" in warned(paid_study)) == (["STOP"] * leads_here, not leads_here)

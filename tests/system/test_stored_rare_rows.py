@@ -15,6 +15,7 @@ RARE_ROWS = [
     SELECT id, 'old', '{hashlib.sha256(b"dpt_old").hexdigest()}', '2020-01-01 00:00:00' FROM auth_user""",
     "UPDATE collector_study SET recruiter = 'prolific', recruiter_study_id = 'theirs'",
     """INSERT INTO collector_report VALUES ('forecast:1', '{"curve": []}', '2027-01-01') ON CONFLICT DO NOTHING""",
+    "UPDATE collector_visit SET recruiter_study_id = 'theirs'",
     "INSERT INTO collector_bonusbatch VALUES (7, '2027-01-01', '2027-01-01', 1)",
     "UPDATE collector_visit SET bonus = id * 0.25, bonus_batch_id = NULLIF(id * 7, 14), payment = 'paid'",
     "UPDATE collector_annotation SET language = 'yoruba' WHERE id = 1",
@@ -63,7 +64,7 @@ def test_a_stored_answer_with_a_chatbots_phrase_is_flagged(upgraded):
 
 
 def test_a_stored_study_has_no_limit_per_painting_and_is_left_alone_at_its_recruiter(upgraded):
-    assert upgraded.query("SELECT most_per_painting FROM collector_study") == [(0,)]
+    assert upgraded.query("SELECT most_per_painting, ids_are_doubtful FROM collector_study") == [(0, True)]
     assert upgraded.query("SELECT * FROM collector_recruiting") == []
     assert upgraded.query("SELECT * FROM collector_report WHERE name = 'forecast:1'") == []
 

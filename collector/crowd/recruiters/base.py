@@ -127,6 +127,10 @@ class Recruiter(ABC):
         """Fetch a study's state, under Prolific's names, or None if there is no such study."""
         raise NotImplementedError
 
+    def study_link(self, recruiter_study: str) -> str:
+        """Fetch the address to which a study sends people."""
+        raise NotImplementedError
+
     def halt(self, recruiter_study: str, state: str, *, for_good: bool) -> str:
         """Pause or stop a study that is in this state, if it needs that, and return its new state."""
         raise NotImplementedError

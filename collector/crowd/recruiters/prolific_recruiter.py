@@ -144,6 +144,9 @@ class ProlificRecruiter(Recruiter):
     def study_state(self, recruiter_study: str) -> str | None:
         return prolific_studies.state(recruiter_study)
 
+    def study_link(self, recruiter_study: str) -> str:
+        return prolific_studies.link(recruiter_study)
+
     def halt(self, recruiter_study: str, state: str, *, for_good: bool) -> str:
         return prolific_studies.halt(recruiter_study, state, for_good=for_good)
 

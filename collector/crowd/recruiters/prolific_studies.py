@@ -91,6 +91,10 @@ def state(study_id: str) -> str | None:
         raise
 
 
+def link(study_id: str) -> str:
+    return str(call("GET", _path(study_id), **HURRIED).get("external_study_url") or "")
+
+
 def halt(study_id: str, current: str, *, for_good: bool) -> str:
     if action := (TO_STOP if for_good else TO_PAUSE).get(current):
         reply = call("POST", f"{_path(study_id)}transition/", json={"action": action}, **HURRIED)
