@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-ABSENT = np.iinfo(np.uint16).max
+ABSENT = np.iinfo(np.uint8).max
 
 
 @dataclass
@@ -25,17 +25,18 @@ class Grids:
         candidates = self.candidates[anchors]
         if not self.limit:
             return candidates[:, : self.size]
-        crowding, sides = self._crowding(picks), (self.signs[anchors, None] < 0).astype(np.int8)
-        grids = candidates[:, : self.size].copy()
-        rows = np.flatnonzero(crowding[sides, grids].any(1))
-        order = np.argsort(crowding[sides[rows], candidates[rows]], axis=1, kind="stable")
-        grids[rows] = np.take_along_axis(candidates[rows], order[:, : self.size], 1)
-        return grids
+        offsets = np.where(self.signs[anchors] < 0, len(self.groups), 0).astype(np.int32)
+        crowding = self._crowding(picks).take(candidates + offsets[:, None])
+        order = np.argsort(crowding, axis=1, kind="stable")
+        return np.take_along_axis(candidates, order[:, : self.size], 1)
+
+    def piles(self, picks: np.ndarray) -> np.ndarray:
+        """The picks of each painting and its duplicates together."""
+        by_group = np.stack([np.bincount(self.groups, side, len(side)) for side in np.split(picks, 2)])
+        return by_group.take(self.groups, axis=1).ravel()
 
     def _crowding(self, picks: np.ndarray) -> np.ndarray:
-        """For each sign and painting: 0 below the limit, and from there on its answers."""
-        by_group = np.stack([np.bincount(self.groups, side, len(side)) for side in np.split(picks, 2)])
-        piles = np.minimum(by_group[:, self.groups], ABSENT - 1).astype(np.uint16)
-        piles[piles < self.limit] = 0
-        piles[:, 0] = ABSENT
-        return piles
+        """0 for a painting below the limit, 1 for one at it, and so on. One byte each, which sorts fastest."""
+        crowding = np.clip(self.piles(picks) - (self.limit - 1), 0, ABSENT - 1).astype(np.uint8)
+        crowding[[0, len(self.groups)]] = ABSENT
+        return crowding

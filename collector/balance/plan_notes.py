@@ -5,6 +5,8 @@ from typing import Any
 from collector.crowd.prices import TimesFrom
 from collector.models import Study
 
+NOTICEABLE = 0.005  # of bias
+
 
 def heading(study: Study, plan: dict[str, Any], *, is_capped: bool) -> str:
     if plan["rounds"]:
@@ -68,6 +70,13 @@ def warnings(study: Study, plan: dict[str, Any], short_pay: str) -> list[str]:
         )
     elif plan["reach"] == "maybe":
         found.append("If people are very selective, the tasks will run out before the target is reached.")
+    if plan["curve"] and plan["target"] is None:
+        best = min(plan["curve"], key=lambda point: point["bias"])
+        if best["tasks"] < plan["tasks"] and best["bias"] < plan["bias"] - NOTICEABLE:
+            found.append(
+                f"The bias is expected to be lowest, at {best['bias']:.3f}, after {best['tasks']:,} of these tasks. "
+                "The others would raise it again, so set a budget or a target."
+            )
     if plan["over_budget"]:
         found.append("That is more than the task budget allows.")
     return found

@@ -14,6 +14,8 @@ from collector.labels.poles import on_pole
 
 # Rounds off |x| near 0, so that a nearly balanced neighbourhood does not look worth a whole vote.
 SMOOTHING = 0.005
+# What a vote past the limit per painting costs, in average votes. Grids that are open together can bring several.
+OVERFLOW_COST = 4
 SHORTEST_PLAN, LONGEST_PLAN = 64, 4096
 
 
@@ -77,20 +79,22 @@ class Planner:
 
         `lean` is positive minus negative votes, and `votes` all votes, of each painting.
         """
-        if self.drawn_from.limit:
-            self.grids = self._as_matrix(picks)
+        room = np.full(len(picks), np.inf, np.float32)
+        if limit := self.drawn_from.limit:
+            self.grids, piles = self._as_matrix(picks), self.drawn_from.piles(picks)
+            np.copyto(room, limit - piles, where=piles < limit)  # a full one is shown only for lack of others
         appeal = self.appeal(answered, picks)
         totals, free = self._totals(appeal), free.copy()
         lean, votes = lean.astype(np.float32), votes.astype(np.float32)
         order: list[int] = []
         taken, times = np.flatnonzero(leased), leased[leased > 0]
         while len(order) < length and (available := int(np.count_nonzero(free))):
-            negative, positive = np.split(
-                appeal * (self.grids[taken].T @ (times / totals[taken]).astype(np.float32)), 2
-            )
+            expected = appeal * (self.grids[taken].T @ (times / totals[taken]).astype(np.float32))
+            negative, positive = np.split(expected, 2)
             lean += positive - negative
             votes += positive + negative
-            gains = np.where(free > 0, self.gains(lean, votes, appeal) / totals, -np.inf)
+            room -= expected
+            gains = np.where(free > 0, self.gains(lean, votes, appeal, room) / totals, -np.inf)
             count = min(max(4, length // 16, len(order) // 2), available)
             best = np.argpartition(-gains, count - 1)[:count]
             taken, times = best[np.argsort(-gains[best], kind="stable")], np.ones(count)
@@ -98,12 +102,17 @@ class Planner:
             order += taken.tolist()
         return _as_turns(order)
 
-    def gains(self, lean: np.ndarray, votes: np.ndarray, appeal: np.ndarray) -> np.ndarray:
-        """For each anchor, the fall in summed bias from a vote on each candidate, weighted by its appeal."""
+    def gains(self, lean: np.ndarray, votes: np.ndarray, appeal: np.ndarray, room: np.ndarray) -> np.ndarray:
+        """For each anchor, the fall in summed bias from a vote on each candidate, weighted by its appeal.
+
+        A candidate counts for less if it has no `room` for another vote below the limit.
+        """
         scores = lean / np.maximum(votes, 1)
         means = self.averaging @ scores
         slope = self.averaging.T @ (means / np.sqrt(means**2 + SMOOTHING**2)) / (votes + 1)
-        return self.grids @ (appeal * np.concatenate([slope * (1 + scores), -slope * (1 - scores)]))
+        worth = np.concatenate([slope * (1 + scores), -slope * (1 - scores)])
+        worth -= OVERFLOW_COST * np.abs(worth).mean() * np.maximum(1 - room, 0)
+        return self.grids @ (appeal * worth)
 
     def _totals(self, appeal: np.ndarray) -> np.ndarray:
         return np.maximum(self.grids @ appeal, 1e-9)
