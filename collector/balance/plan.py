@@ -15,7 +15,7 @@ from collector.collecting.kinds.first_impression import FirstImpression
 from collector.core.errors import InputError
 from collector.crowd import prices
 from collector.crowd.pay import CENT
-from collector.crowd.prices import Prices, TimesFrom
+from collector.crowd.prices import Prices
 from collector.crowd.recruiters import recruiter_for
 from collector.models import Study
 
@@ -82,11 +82,10 @@ def plan_of(
     own = next((each for each in plan["rounds"] if each["is_this_study"]), plan)
     plan["places"] = own["people"] if study.task_budget is None else priced.people(allowed)
     plan["over_budget"] = plan["target"] is not None and plan["tasks"] > allowed
-    short_pay = "" if pace.source == TimesFrom.VISITS else prices.pay_problem(study, pace.minutes)
     return plan | {
         "heading": heading(study, plan, is_capped=allowed < left),
         "assumptions": assumptions(study, plan),
-        "warnings": warnings(study, plan, short_pay),
+        "warnings": warnings(study, plan),
     }
 
 

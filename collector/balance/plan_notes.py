@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from collector.crowd.prices import TimesFrom
+from collector.crowd.prices import TimesFrom, pay_problem, pay_warnings
+from collector.crowd.recruiters import recruiter_for
 from collector.models import Study
 
 NOTICEABLE = 0.005  # of bias
@@ -23,7 +24,9 @@ def heading(study: Study, plan: dict[str, Any], *, is_capped: bool) -> str:
 def assumptions(study: Study, plan: dict[str, Any]) -> list[str]:
     notes = [_time(plan), _pay(study, plan)]
     if plan["pay"] and plan["fee_percent"]:
-        notes.append(f"The money includes a fee of {plan['fee_percent']:g}% for the recruiter.")
+        fee = f"The money includes a fee of {plan['fee_percent']:g}% for the recruiter"
+        is_usual = study.fee_percent is None and plan["fee_percent"] == recruiter_for(study).usual_fee_percent
+        notes.append(f"{fee}, its academic rate before any VAT." if is_usual else f"{fee}.")
     if plan["rounds"]:
         notes.append(
             "The pictures need a round of first impressions before a contrastive one. The second is costed in full, "
@@ -57,12 +60,18 @@ def _pay(study: Study, plan: dict[str, Any]) -> str:
     rate = f"Prolific's recommended {plan['recommended_hourly_pay']} {study.currency} an hour"
     if plan["pay"] != study.pay:
         return f"No pay is set, so this uses {plan['pay']} {study.currency} a visit, which is {rate}."
+    if study.pay == plan["proposed_pay"]:
+        return f"It pays {plan['pay']} {study.currency}, which is {rate}."
     own = f"It pays {plan['pay']} {study.currency}" if study.pay else "It is unpaid"
     return f"{own}. At {rate}, it would pay {plan['proposed_pay']}."
 
 
-def warnings(study: Study, plan: dict[str, Any], short_pay: str) -> list[str]:
-    found = [f"A visit is expected to take {plan['minutes_per_visit']:.1f} minutes. {short_pay}"] if short_pay else []
+def warnings(study: Study, plan: dict[str, Any]) -> list[str]:
+    found, minutes = [], plan["minutes_per_visit"]
+    if plan["times_from"] == TimesFrom.VISITS:
+        found += pay_warnings(study)
+    elif problem := pay_problem(study, minutes):
+        found.append(f"A visit is expected to take {minutes:.1f} minutes. {problem}")
     if plan["reach"] == "no":
         found.append(
             f"The target is out of reach with {study.per_anchor} people per anchor, so this is the cost of the lowest "

@@ -90,7 +90,7 @@ def pay_problem(study: Study, minutes: float) -> str:
     rate = f"minimum of {minimum}" if is_too_low else f"recommended {recommended}"
     return (
         f"The pay of {study.pay} {study.currency} is then {hourly(study.pay, minutes)} an hour, below "
-        f"{study.get_recruiter_display()}'s {rate}. {pay_at(Decimal(recommended), minutes)} would reach the "
+        f"{study.get_recruiter_display()}'s {rate}. A pay of {pay_at(Decimal(recommended), minutes)} would reach the "
         "recommended rate."
     )
 

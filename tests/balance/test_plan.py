@@ -112,10 +112,10 @@ def test_pictures_with_no_annotations_get_the_cost_of_both_rounds(db, make_study
 
 
 def test_a_draft_that_cannot_open_says_why(db, make_study, tab, run_jobs, api):
-    study = make_study(draft=True)
+    study, reader = make_study(draft=True), api("read")
     tab("study", study.pk)
     assert (run_jobs(), "no paintings yet" in tab("study", study.pk).text) == ([], True)
-    assert "no paintings yet" in api().get(f"studies/{study}/plan").json()["detail"]
+    assert "no paintings yet" in reader.get(f"studies/{study}/plan").json()["detail"]
 
 
 def test_the_forecast_takes_the_real_rate_of_no_image_and_the_real_time(districts, make_study, person):
@@ -140,8 +140,8 @@ def test_the_pay_is_checked_against_the_real_median_from_the_fifth_person_on(pai
         finished()
     assert check(20) == ""
     finished()
-    assert "3.30 an hour, below Prolific's minimum of 6. 3.00 would reach" in check(20)
-    assert "6.60 an hour, below Prolific's recommended 9. 1.50 would reach" in check(10)
+    assert "3.30 an hour, below Prolific's minimum of 6. A pay of 3.00 would reach" in check(20)
+    assert "6.60 an hour, below Prolific's recommended 9. A pay of 1.50 would reach" in check(10)
     assert check(7) == ""
     assert [planned(paid_study)[name] for name in ("times_from", "proposed_pay")] == ["visits", Decimal("1.05")]
 

@@ -86,6 +86,7 @@ class MockProlific:
             "study_id": study,
             "parent_study_id": parent,
             "status": status,
+            "started_at": datetime.now(UTC).isoformat(),
         }
         return {"PROLIFIC_PID": person, "STUDY_ID": study, "SESSION_ID": submission}
 
@@ -168,8 +169,9 @@ class MockProlific:
 
     def _listing(self, query):
         rows = [
-            {"id": pk, "participant_id": each["participant"], "status": each["status"]}
-            for pk, each in self.submissions.items()
+            {name: each[name] for name in ("id", "status", "started_at")}
+            | {"participant_id": each["participant"], "has_siblings": False}
+            for each in self.submissions.values()
             if each["study_id"] == query["study"]
         ]
         page, size = int(query.get("page", 1)), int(query.get("page_size", 20))

@@ -24,12 +24,10 @@ class Command(DiptychCommand):
         from collector.balance.forecast import make_forecast
         from collector.balance.plan import plan_of, refuse_if_closed
         from collector.collecting.studies import find_study
-        from collector.crowd.prices import pay_warnings
 
         study = find_study(options["slug"])
         refuse_if_closed(study)
-        plan = plan_of(study, make_forecast(study, progress), target=options["target"])
-        return plan | {"warnings": pay_warnings(study) + plan["warnings"]}
+        return plan_of(study, make_forecast(study, progress), target=options["target"])
 
     def describe(self, result: Result) -> list[str]:
         def cost(each: Result) -> str:
