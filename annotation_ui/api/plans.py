@@ -20,9 +20,10 @@ from collector.crowd.recruiter_drafts import (
     Outcome,
     refuse_unless_it_takes_drafts,
     send_draft,
+    standing_terms,
 )
 from collector.crowd.recruiting import standing_at_recruiter
-from collector.models import RecruiterDraft, Report, Study
+from collector.models import Report, Study
 
 router = Router()
 
@@ -59,10 +60,11 @@ class Plan(RangedCost):
     reach: Literal["met", "yes", "maybe", "no"] | None = Field(description="Whether the target can be reached.")
     over_budget: bool
     bias_now: float | None
-    bias: float | None = Field(description="Expected after these tasks, by a simulation.")
+    bias: float | None = Field(description="Expected after these tasks. Null if the simulation stops sooner.")
     bias_low: float | None
     bias_high: float | None
     done: int = Field(description="Tasks so far. A budget from the curve is this plus its tasks.")
+    places_left: int = Field(description="Tasks that its anchors still have room for.")
     places: int = Field(description="People to recruit: those of the task budget, if there is one.")
     pay: Decimal = Field(description="For a visit. It is the proposed pay if a Prolific study has none.")
     proposed_pay: Decimal | None
@@ -144,7 +146,7 @@ def recruiter_draft(request: HttpRequest, slug: Path[Slug], wanted: WantedDraft)
     """Create the study's draft at Prolific, or bring it up to date. A repeat makes no other. Nothing is published."""
     study = find(slug)
     refuse_unless_it_takes_drafts(study)
-    earlier = RecruiterDraft.objects.filter(study=study).values_list("offer", flat=True).first() or {}
+    earlier = standing_terms(study)
     places, minutes = wanted.places or earlier.get("places"), wanted.minutes or earlier.get("minutes")
     if not (places and minutes):
         if (plan := _planning(study)["plan"]) is None:

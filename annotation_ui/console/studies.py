@@ -95,7 +95,7 @@ def _contrastive_context(study: Study, figures: dict[str, Any]) -> dict[str, Any
 def _live(study: Study) -> dict[str, Any]:
     """When an open page must load again: for new figures, a new forecast, or news from the recruiter."""
     forecast = latest_forecast(study)[0] if study.state != Study.State.CLOSED else None
-    at_recruiter = list(Recruiting.objects.filter(study=study).values_list("handled", "states", "error"))
+    at_recruiter = list(Recruiting.objects.filter(study=study).values_list("handled", "states", "terms", "error"))
     state = live.state(computed_at())
     return state | {"version": version_of(str([state["version"], forecast and forecast.as_of, at_recruiter]))}
 

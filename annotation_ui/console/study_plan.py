@@ -33,6 +33,7 @@ class ChoiceForm(forms.Form):
 class DraftForm(forms.Form):
     places = forms.IntegerField(min_value=1, max_value=MOST_PLACES)
     minutes = forms.IntegerField(min_value=1, max_value=MOST_MINUTES)
+    seen_draft = forms.CharField()
     seen_settings = forms.CharField()
 
 

@@ -25,11 +25,15 @@ from collector.collecting.kinds.first_impression import FirstImpression
 from collector.core.database import Affects, snapshot
 from collector.core.errors import InputError
 from collector.core.progress import Progress, silent
+from collector.crowd.prices import steadied
 from collector.labels.setup import current_labels
 from collector.models import Study
 from collector.pictures.filters import within
 
-STEPS = 30
+# The bias falls fastest at first, so the steps start short, at this share of the anchors, and then grow.
+FIRST_STEP, GROWTH = 0.08, 0.15
+# By this many tasks, the bias has nearly stopped falling.
+MOST_PER_ANCHOR, MOST_IN_ANY_STUDY = 10, 5000
 # Chance evens out within one run of a large study.
 RUNS, LARGE = 5, 20_000
 MOST_NO_IMAGE = 0.2  # before there are answers: what the simulation's reluctant participant comes to
@@ -67,8 +71,12 @@ def _read(study: Study, forecast: Forecast) -> Campaign | None:
 
 def _imagine(draft: Study, forecast: Forecast) -> Campaign | None:
     campaign, rng = None, np.random.default_rng(0)
-    if _needs_both_rounds(draft):
-        forecast.both_rounds, draft.kind, draft.votes_from = True, FirstImpression.name, []
+    if draft.kind in (Contrastive.name, FirstImpression.name):
+        votes = load_votes().first[list(within(draft).filter(hidden=False).values_list("pk", flat=True))].sum(1)
+        missing = draft.min_first_impressions - votes
+        forecast.short_of_votes, forecast.votes_missing = int((missing > 0).sum()), int(missing.max(initial=0))
+        if forecast.short_of_votes == len(votes):
+            forecast.both_rounds, draft.kind, draft.votes_from = True, FirstImpression.name, []
     if kind_of(draft).shows_neighbours:
         campaign = imagined_campaign(draft, load_snapshot(), rng)
     anchors = len(campaign.ids) if campaign else plan_anchors(draft, rng).filter(hidden=False).height
@@ -77,26 +85,19 @@ def _imagine(draft: Study, forecast: Forecast) -> Campaign | None:
     return campaign
 
 
-def _needs_both_rounds(draft: Study) -> bool:
-    """Whether none of its pictures has the first impressions that an anchor needs."""
-    if draft.kind not in (Contrastive.name, FirstImpression.name):
-        return False
-    ids = list(within(draft).values_list("pk", flat=True))
-    return bool(load_votes().first[ids].sum(1).max(initial=0) < draft.min_first_impressions)
-
-
 def _no_image_rates(without_image: int, answers: int) -> tuple[float, float, float]:
     """The low end, the rate itself and the high end. With answers, the ends are its 95% Jeffreys interval."""
     if not answers:
         return NO_IMAGE_RATE, NO_IMAGE_RATE, MOST_NO_IMAGE
     low, high = betaincinv(without_image + 0.5, answers - without_image + 0.5, [0.025, 0.975])
-    rate = without_image / answers
+    rate = steadied(without_image / answers, answers, NO_IMAGE_RATE)
     return min(low, rate), rate, max(high, rate)
 
 
 def _curves(campaign: Campaign, rates: tuple[float, float, float], progress: Progress) -> Curves:
     """Standard participants give the expected curve. The range takes in random pickers and very selective ones."""
-    tasks, (low, real, high) = int((campaign.free + campaign.leased).sum()), rates
+    anchors, (low, real, high) = len(campaign.ids), rates
+    tasks = min(int((campaign.free + campaign.leased).sum()), max(MOST_PER_ANCHOR * anchors, MOST_IN_ANY_STUDY))
     crowds = [("random", low), ("selective", high), *[("standard", real)] * (RUNS if tasks < LARGE else 1)]
     runs = []
     for seed, (participant, rate) in enumerate(crowds):
@@ -109,7 +110,8 @@ def _curves(campaign: Campaign, rates: tuple[float, float, float], progress: Pro
                 rng=np.random.default_rng(seed),
                 participant=participant,
                 no_image_rate=rate,
-                refresh_every=max(REFRESH_EVERY, math.ceil(tasks / STEPS)),
+                refresh_every=max(REFRESH_EVERY, math.ceil(FIRST_STEP * anchors)),
+                growth=GROWTH,
             )
         )
     biases = np.array([[point["neighbourhood_bias"] for point in run] for run in runs])

@@ -8,7 +8,7 @@ from itertools import count
 from typing import Any
 
 from collector.balance.curves import Curves, tasks_to_reach
-from collector.balance.plan_notes import assumptions, heading, warnings
+from collector.balance.plan_notes import NO_BALANCE, assumptions, heading, warnings
 from collector.balance.stored_forecasts import Forecast
 from collector.collecting.kinds.contrastive import Contrastive
 from collector.collecting.kinds.first_impression import FirstImpression
@@ -41,7 +41,7 @@ def plan_of(
     figures = forecast.figures | (now or {})
     # Nobody gets an anchor twice, so in a tiny study a visit is shorter.
     length = max(1, min(study.tasks_per_visit, figures["anchors"]))
-    pace = prices.pace_of(study, tasks=length, median_seconds=figures["median_seconds"])
+    pace = prices.pace_of(study, tasks=length, median_seconds=figures["median_seconds"], answers=figures["answers"])
     recommended = prices.recommended_hourly(study)
     # Recruiters take a study's length in whole minutes.
     proposed = prices.pay_at(recommended, math.ceil(pace.minutes)) if recommended else None
@@ -64,6 +64,7 @@ def plan_of(
         "no_image_rate": forecast.no_image_rate,
         "answers": forecast.figures["answers"],
         "done": figures["done"],
+        "places_left": figures["places_left"],
         **dict.fromkeys(["target", "reach", "bias_now", "bias", "bias_low", "bias_high"]),
         "curve": [],
         "rounds": [],
@@ -72,11 +73,13 @@ def plan_of(
     allowed = left if study.task_budget is None else min(left, max(0, study.task_budget - figures["done"]))
     plan |= _ranged(priced, allowed, allowed, allowed)
     if forecast.both_rounds:
-        plan |= _both_rounds(study, priced, figures["anchors"])
+        plan |= _both_rounds(study, priced, forecast)
     elif forecast.curves:
         done_since = max(0, forecast.figures["places_left"] - left)
         curves = Curves(**forecast.curves).from_here(done_since, figures["bias"])
-        plan |= {"bias_now": figures["bias"], "curve": _budgets(curves, priced), **curves.at(allowed)}
+        plan |= {"bias_now": figures["bias"], "curve": _budgets(curves, priced)}
+        if forecast.curves["tasks"][-1] >= min(allowed + done_since, forecast.figures["places_left"]):
+            plan |= curves.at(allowed)
         if (target := study.balance_target if target is None else target) is not None:
             plan |= _to_target(curves, priced, target)
     own = next((each for each in plan["rounds"] if each["is_this_study"]), plan)
@@ -84,8 +87,8 @@ def plan_of(
     plan["over_budget"] = plan["target"] is not None and plan["tasks"] > allowed
     return plan | {
         "heading": heading(study, plan, is_capped=allowed < left),
-        "assumptions": assumptions(study, plan),
-        "warnings": warnings(study, plan),
+        "assumptions": assumptions(study, plan, forecast),
+        "warnings": warnings(study, plan, forecast) + ([NO_BALANCE] if target != plan["target"] else []),
     }
 
 
@@ -107,14 +110,15 @@ def _budgets(curves: Curves, priced: Prices) -> list[Plan]:
     last = curves.tasks[-1]
     round_numbers = (digit * 10**power for power in count() for digit in (1, 2, 5))
     step = next(people for people in round_numbers if people * MOST_BUDGETS >= priced.people(last))
-    steps = [*range(0, int(last), step * priced.tasks_per_visit), last]
+    counts = sorted({step // 5, step // 2, *range(0, priced.people(last), step)})  # finer at first, where bias falls
+    steps = [*(tasks for people in counts if (tasks := people * priced.tasks_per_visit) < last), last]
     return [priced.cost(tasks) | curves.at(tasks) for tasks in steps]
 
 
-def _both_rounds(study: Study, priced: Prices, pictures: int) -> Plan:
+def _both_rounds(study: Study, priced: Prices, forecast: Forecast) -> Plan:
     """With no votes there is nothing to simulate, so the second round is costed in full, for ArtEmis's share."""
-    is_first = study.kind == FirstImpression.name
-    first = pictures * (study.per_anchor if is_first else study.min_first_impressions)
+    is_first, pictures = study.kind == FirstImpression.name, forecast.figures["anchors"]
+    first = pictures * (study.per_anchor if is_first else forecast.votes_missing)
     per_anchor = Study().per_anchor if is_first else study.per_anchor
     second = round(pictures * BIASED_SHARE) * per_anchor
     rounds = []

@@ -60,9 +60,13 @@ def simulate(
     participant: str = "standard",
     no_image_rate: float = NO_IMAGE_RATE,
     refresh_every: int = REFRESH_EVERY,
+    growth: float = 0,
     progress: Progress = silent,
 ) -> list[dict[str, Any]]:
-    """The balance at the start and after every refresh, until the tasks or the places run out."""
+    """The balance at the start and after every refresh, until the tasks or the places run out.
+
+    With `growth`, refreshes lie that share of the tasks so far apart, once that is more than `refresh_every`.
+    """
     crowd, planner = Crowd(campaign, participant, no_image_rate, rng), campaign.planner()
     lean, votes = campaign.lean_and_votes()
     free, answered, picks = campaign.free + campaign.leased, campaign.answered, campaign.picks.copy()
@@ -87,7 +91,7 @@ def simulate(
         progress("Simulating", done, tasks)
         if done == tasks:
             return curve
-        count, plan = min(refresh_every, tasks - done), None
+        count, plan = min(max(refresh_every, int(growth * done)), tasks - done), None
         if adaptive:
             plan = planner.plan(
                 lean=lean,

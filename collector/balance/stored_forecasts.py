@@ -43,6 +43,8 @@ class Forecast:
     problem: str = ""  # why a draft could not open
     figures: dict[str, Any] = field(default_factory=dict)  # the study's, at that time
     both_rounds: bool = False  # its pictures need a first round, and `figures` counts each as an anchor
+    short_of_votes: int = 0  # of a draft's pictures: those with too few first impressions to be anchors
+    votes_missing: int = 0  # the most that one of them lacks
     curves: dict[str, list[float]] | None = None
     no_image_rate: float | None = None
 

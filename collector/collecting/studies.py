@@ -20,7 +20,7 @@ from collector.core.edits import version_of
 from collector.core.errors import Conflict, InputError
 from collector.core.settings_files import WrongSettings
 from collector.labels.setup import current_setup
-from collector.models import Assignment, Study
+from collector.models import Assignment, RecruiterDraft, Recruiting, Study
 from collector.similarity.model_change import refuse_opening_with_other_model
 from collector.similarity.stored import encoder_in_use
 
@@ -102,6 +102,10 @@ def delete_draft(study: Study) -> None:
     with writing():
         if Study.objects.filter(pk=study.pk).exclude(state=Study.State.DRAFT).exists():
             raise Conflict("Only a draft can be deleted, and this study has opened.")
+        created = RecruiterDraft.objects.filter(study=study).values_list("remote_id", flat=True).first()
+        states = Recruiting.objects.filter(study=study).values_list("states", flat=True).first() or {}
+        if states.get(created) in Recruiting.LIVE:
+            raise Conflict(f"Its draft at {study.get_recruiter_display()} has been published. Stop it there first.")
         Study.objects.filter(pk=study.pk).delete()
 
 

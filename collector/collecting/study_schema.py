@@ -14,7 +14,7 @@ from collector.core.settings_files import Table, Text, WrongSettings, checked_by
 from collector.labels.setup import current_setup
 from collector.languages.codes import language_code
 from collector.languages.shapes import ONCE_EACH, Tag, Words
-from collector.models import Study
+from collector.models import RecruiterDraft, Study
 
 SECTIONS = {
     "Basics": ["title", "kind", "tasks_per_visit", "task_budget", "pay", "currency", "languages"],
@@ -190,6 +190,8 @@ def _of_recruiting(study: Study) -> dict[str, str]:
     is_new = study.state == Study.State.DRAFT and not study.checks_study_id
     if is_new and study.recruiter == Study.Recruiter.PROLIFIC and study.currency == "EUR":
         problems["currency"] = "Prolific pays in GBP or USD only."
+    if study.recruiter != Study.Recruiter.PROLIFIC and RecruiterDraft.objects.filter(study=study.pk).exists():
+        problems["recruiter"] = "This study has a draft at Prolific. To use another recruiter, copy the study."
     if not all(VALID_ID.fullmatch(each) for each in study.recruiter_study_ids):
         problems["recruiter_study_ids"] = "Enter only the ids, such as 65f1c0de65f1c0de65f1c0de, and no address."
     if len({study.completion_code, study.declined_code, study.failed_check_code}) < 3:

@@ -14,7 +14,7 @@ from collector.models import RecruiterDraft, Study
 
 # Guesses, in seconds, of what a visit holds besides its tasks.
 CONSENT_AND_TUTORIAL, CHECKS, PER_QUESTION, PER_SCALE = 120, 60, 15, 5
-ENOUGH_PEOPLE = 5
+ENOUGH_PEOPLE, ENOUGH_ANSWERS = 5, 10
 LATEST_VISITS = 200
 
 
@@ -40,15 +40,18 @@ def real_minutes(study: Study) -> float | None:
     return median(visit.seconds for visit in visits) / 60
 
 
-def pace_of(study: Study, *, tasks: int, median_seconds: float | None = None) -> Pace:
-    """The best estimate for a visit of so many tasks. `median_seconds` is the real time of a task, if it is known."""
-    seconds: float
+def steadied(real: float, answers: int, expected: float) -> float:
+    """A figure from so many answers. Until there are enough, the expected one stands in for those still to come."""
+    share = min(1, answers / ENOUGH_ANSWERS)
+    return share * real + (1 - share) * expected
+
+
+def pace_of(study: Study, *, tasks: int, median_seconds: float | None = None, answers: int = 0) -> Pace:
+    """The best estimate for a visit of so many tasks. `median_seconds` is the real time of so many answers."""
+    seconds: float = study.seconds_per_task or kind_of(study).seconds + PER_SCALE * len(study.scales)
+    source = TimesFrom.SETTING if study.seconds_per_task else TimesFrom.GUESS
     if median_seconds is not None:
-        seconds, source = median_seconds, TimesFrom.ANSWERS
-    elif study.seconds_per_task:
-        seconds, source = study.seconds_per_task, TimesFrom.SETTING
-    else:
-        seconds, source = kind_of(study).seconds + PER_SCALE * len(study.scales), TimesFrom.GUESS
+        seconds, source = steadied(median_seconds, answers, seconds), TimesFrom.ANSWERS
     if study.pk and (minutes := real_minutes(study)):
         return Pace(minutes, seconds, TimesFrom.VISITS)
     questions = max((len(texts.get("questions", [])) for texts in study.texts.values()), default=0)
@@ -99,7 +102,7 @@ def pay_warnings(study: Study) -> list[str]:
     """Check the pay against the time that people really take."""
     minutes = real_minutes(study) if recruiter_for(study).hourly_pay else None
     if minutes and (problem := pay_problem(study, minutes)):
-        return [f"People take {minutes:.1f} minutes for a visit, as a median. {problem}"]
+        return [f"People take {minutes:.1f} minutes for a visit, as a median. {problem} Raise it there too."]
     return []
 
 

@@ -10,6 +10,7 @@ from collector.collecting.redaction import without_secrets
 from collector.collecting.studies import refuse_if_changed
 from collector.collecting.study_texts import current_texts
 from collector.core.database import Affects, exclusive, writing
+from collector.core.edits import version_of
 from collector.core.errors import Conflict, InputError
 from collector.core.markdown import as_html
 from collector.crowd import prices
@@ -23,14 +24,18 @@ from collector.crowd.recruiters import (
 )
 from collector.models import Installation, RecruiterDraft, Recruiting, Study
 
-MOST_PLACES, MOST_MINUTES = 1_000_000, 10_000
+MOST_PLACES, MOST_MINUTES, MOST_PAY = 1_000_000, 10_000, 10_000_000
 # A request whose reply was lost may still be carried out for this long.
 IN_FLIGHT = timedelta(minutes=2)
-# If one of these differs at the recruiter, people are sent nowhere, or are paid wrongly.
+# If one of these differs at the recruiter, people are sent nowhere, paid wrongly, turned away or not warned.
 MUST_MATCH = {
     "link": "link",
     "signed_links": "signed links",
     "reward": "pay",
+    "currency": "currency",
+    "tasks_per_visit": "tasks per visit",
+    "task_budget": "task budget",
+    "content_notice": "content notice",
     "completion_code": "completion code",
     "declined_code": "code for declining",
     "failed_check_code": "code for failing the check",
@@ -70,6 +75,9 @@ def offer_of(study: Study, *, places: int, minutes: int) -> Offer:
         failed_check_code=study.failed_check_code,
         signed_links=study.signed_links,
         project=study.project_id,
+        currency=study.currency,
+        tasks_per_visit=study.tasks_per_visit,
+        task_budget=study.task_budget,
     )
 
 
@@ -79,14 +87,32 @@ def differences(study: Study, draft: RecruiterDraft) -> list[str]:
     return [words for name, words in MUST_MATCH.items() if now.get(name) != draft.offer[name]]
 
 
-def send_draft(study: Study, *, places: int, minutes: int, seen_settings: str | None = None) -> Outcome:
-    """Create the draft or, if there is one, bring it up to date. Safe to repeat, also after a lost reply."""
+def standing_terms(study: Study) -> dict[str, int]:
+    """The places and minutes that were last sent, as far as the settings that they rest on are still the same."""
+    offer = RecruiterDraft.objects.filter(study=study).values_list("offer", flat=True).first()
+    if not offer or offer["tasks_per_visit"] != study.tasks_per_visit:
+        return {}
+    places = {"places": offer["places"]} if offer["task_budget"] == study.task_budget else {}
+    return {"minutes": offer["minutes"], **places}
+
+
+def draft_version(study: Study) -> str:
+    return version_of(RecruiterDraft.objects.filter(study=study).values_list("offer", flat=True).first())
+
+
+def send_draft(
+    study: Study, *, places: int, minutes: int, seen_settings: str | None = None, seen_draft: str | None = None
+) -> Outcome:
+    """Create the draft or, if there is one, bring it up to date. Safe to repeat, also after a lost reply.
+
+    `seen_draft` is the `draft_version` that the user was shown.
+    """
     with one_at_a_time(study):
         study.refresh_from_db()
         _check(study, places, minutes)
         offer = offer_of(study, places=places, minutes=minutes)
         try:
-            return _send(study, offer, seen_settings)
+            return _send(study, offer, seen_settings, seen_draft)
         except RecruiterError as error:
             raise InputError(f"{error} {error.detail}".strip()) from None
 
@@ -103,31 +129,35 @@ def _check(study: Study, places: int, minutes: int) -> None:
     recruiter, name = recruiter_for(study), study.get_recruiter_display()
     if study.state == Study.State.CLOSED:
         raise InputError("The study is closed, so it would turn everybody away.")
-    if not 1 <= places <= MOST_PLACES:
-        raise InputError(f"A draft has from 1 to {MOST_PLACES:,} places.")
+    if places < 1:
+        raise InputError("The plan needs nobody more, so there is nothing to recruit for.")
+    if places * study.pay > MOST_PAY:
+        raise InputError(f"That would pay more than {MOST_PAY:,} {study.currency}. Check the places and the pay.")
     if study.currency not in recruiter.hourly_pay:
         raise InputError(f"{name} does not pay in {study.currency}.")
     if study.pay < (least := prices.pay_at(recruiter.hourly_pay[study.currency][0], minutes)):
         raise InputError(f"{name} needs at least {least} {study.currency} for {minutes} minutes. Raise the pay.")
 
 
-def _send(study: Study, offer: Offer, seen_settings: str | None) -> Outcome:
+def _send(study: Study, offer: Offer, seen_settings: str | None, seen_draft: str | None) -> Outcome:
     recruiter, draft = recruiter_for(study), RecruiterDraft.objects.filter(study=study).first()
     if draft and draft.offer != offer:
         refuse_if_changed(study, seen_settings)
+        if seen_draft not in (None, draft_version(study)):
+            raise Conflict("The draft has changed since your page showed it. Check it, and try again.")
     was_confirmed = bool(draft and draft.remote_id)
     if draft and not was_confirmed and (draft := settle_lost_reply(study, draft)) and not draft.remote_id:
         raise Conflict(_no_reply(study))
-    if draft and (state := recruiter.study_state(draft.remote_id)):
+    if draft and (remote := recruiter.remote_study(draft.remote_id)):
         if draft.offer == offer:
             return Outcome.UNCHANGED if was_confirmed else Outcome.CREATED
-        _update(study, draft.remote_id, state, offer, draft.offer)
+        _update(study, draft.remote_id, remote.state, offer, draft.offer)
         return Outcome.UPDATED
     refuse_if_changed(study, seen_settings)
     if draft:
         _forget(study, draft)
-    if (remote_id := recruiter.find_draft(_key(study))) and (state := recruiter.study_state(remote_id)):
-        _update(study, remote_id, state, offer, None)
+    if (remote_id := recruiter.find_draft(_key(study))) and (remote := recruiter.remote_study(remote_id)):
+        _update(study, remote_id, remote.state, offer, None)
         return Outcome.UPDATED
     _create(study, offer)
     return Outcome.CREATED

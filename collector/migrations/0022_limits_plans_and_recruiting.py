@@ -73,8 +73,9 @@ class Migration(migrations.Migration):
                     models.CharField(blank=True, help_text="A hash of the state and ids last acted on.", max_length=16),
                 ),
                 ("states", models.JSONField(default=dict, help_text="At the recruiter, by study id.")),
+                ("terms", models.JSONField(default=dict, help_text="The reward and the codes there, by study id.")),
                 ("error", models.TextField(blank=True)),
-                ("next_check", models.DateTimeField(help_text="Empty once nothing can change there.", null=True)),
+                ("next_check", models.DateTimeField(help_text="Empty once it is followed no more.", null=True)),
             ],
         ),
         migrations.AddField(

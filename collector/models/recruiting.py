@@ -12,10 +12,13 @@ class RecruiterDraft(models.Model):
 
 
 class Recruiting(models.Model):
-    """How a study last stood at its recruiter. Only a study that has this row is paused or stopped there."""
+    """How a study last stood at its recruiter. One that was paused or closed with no such row is left alone."""
+
+    LIVE = ("SCHEDULED", "PUBLISHING", "ACTIVE", "PAUSED")  # in these it recruits, or soon may
 
     study = models.OneToOneField("Study", models.CASCADE, primary_key=True, related_name="+")
     handled = models.CharField(max_length=16, blank=True, help_text="A hash of the state and ids last acted on.")
     states = models.JSONField(default=dict, help_text="At the recruiter, by study id.")
+    terms = models.JSONField(default=dict, help_text="The reward and the codes there, by study id.")
     error = models.TextField(blank=True)
-    next_check = models.DateTimeField(null=True, help_text="Empty once nothing can change there.")
+    next_check = models.DateTimeField(null=True, help_text="Empty once it is followed no more.")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from collector.reporting.paragraph import counted
+from collector.core.plurals import counted
 from collector.reporting.stored import FEWEST_PAINTINGS, FEWEST_PAIRS, FEWEST_WRITERS, Freshness, Missing
 
 HEADER = ("Measure", "First impressions", "Contrastive", "Difference")

@@ -1,5 +1,6 @@
 """Writes a study's counts of evidence, flags and review as a paragraph for a paper."""
 
+from collector.core.plurals import counted
 from collector.models import Flag
 from collector.reporting.authorship import Authorship
 
@@ -16,10 +17,6 @@ def paragraph(counts: Authorship) -> str:
         return f"The study has no answers, {NOT_COUNTED}."
     parts = (_answers, _own_words, _evidence, _flags, _review)
     return " ".join([*(sentence for part in parts for sentence in part(counts)), NO_PROOF])
-
-
-def counted(number: int, one: str, many: str = "") -> str:
-    return f"{number:,} {one if number == 1 else many or f'{one}s'}"
 
 
 def _percent(part: int, whole: int) -> str:

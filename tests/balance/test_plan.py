@@ -28,16 +28,29 @@ def planned(study, **options):
     return plan_of(study, make_forecast(study), **options)
 
 
+def simulated_tasks(bias, **options):
+    curves = [simulate_study(policy="adaptive", seed=seed, **options)["curve"] for seed in range(10, 16)]
+    tasks = [point["tasks"] for point in curves[0]]
+    return np.mean([tasks_to_reach(tasks, [point["neighbourhood_bias"] for point in curve], bias) for curve in curves])
+
+
+def test_many_people_per_anchor_do_not_blur_the_plan(districts, make_study):
+    study = make_study(draft=True, per_anchor=1000)
+    forecast = make_forecast(study)
+    needed = simulated_tasks(0.3, per_anchor=1000, tasks=320)
+    assert plan_of(study, forecast, target=0.3)["tasks"] == pytest.approx(needed, rel=0.15)
+    whole = plan_of(study, forecast)
+    assert whole["tasks"] == 1000 * current_figures()["biased_paintings"]
+    assert (whole["bias"], "set a budget" in whole["warnings"][0]) == (None, True)
+
+
 def test_a_draft_gets_the_simulations_tasks_priced_with_proposed_pay_and_the_fee(districts, make_study):
     study = make_study(draft=True, recruiter="prolific", balance_target=0.3)
     forecast = make_forecast(study)
     plan = plan_of(study, forecast)
-    curves = [simulate_study(policy="adaptive", seed=seed)["curve"] for seed in range(10, 16)]
-    needed = [
-        tasks_to_reach(*zip(*((p["tasks"], p["neighbourhood_bias"]) for p in c), strict=True), 0.3) for c in curves
-    ]
-    assert plan["tasks"] == pytest.approx(np.mean(needed), rel=0.15)
-    assert plan["low"]["tasks"] <= np.mean(needed) <= plan["high"]["tasks"] != plan["low"]["tasks"]
+    needed = simulated_tasks(0.3)
+    assert plan["tasks"] == pytest.approx(needed, rel=0.15)
+    assert plan["low"]["tasks"] <= needed <= plan["high"]["tasks"] != plan["low"]["tasks"]
     people = -(-plan["tasks"] // 10)
     assert (plan["people"], plan["minutes_per_visit"], plan["pay"]) == (people, 13, Decimal("1.95"))
     assert plan["hours"] == pytest.approx(people * 13 / 60, abs=0.01)
@@ -108,7 +121,16 @@ def test_pictures_with_no_annotations_get_the_cost_of_both_rounds(db, make_study
 
     assert "Both rounds" in page_after_jobs()
     import_rows([paintings[0].art_style, paintings[0].name, emotion, "", 5] for emotion in POSITIVE)
-    assert "The whole study" in page_after_jobs()
+    page = page_after_jobs()
+    assert ("The whole study" in page, "to be anchors: 39" in page) == (True, kind == "contrastive")
+
+
+def test_the_first_round_asks_for_the_votes_that_are_missing_and_says_if_it_is_too_small(db, make_study):
+    paintings = copied_gallery(annotated=False)
+    import_rows([each.art_style, each.name, emotion, "", 3] for each in paintings for emotion in POSITIVE[1:4])
+    assert planned(make_study(draft=True))["rounds"][0]["tasks"] == 80
+    small, enough = (planned(make_study(draft=True, kind="first-impression", per_anchor=n)) for n in (1, 2))
+    assert ("leaves pictures short" in small["warnings"][0], enough["warnings"]) == (True, [])
 
 
 def test_a_draft_that_cannot_open_says_why(db, make_study, tab, run_jobs, api):
@@ -122,7 +144,10 @@ def test_the_forecast_takes_the_real_rate_of_no_image_and_the_real_time(district
     study, someone = make_study(tasks_per_visit=20, balance_target=0.4), person()
     before = planned(study)
     someone.join(study.link)
-    for number in range(20):
+    someone.answer(choice="none")
+    early = planned(study)
+    assert (early["tasks"], early["seconds_per_task"]) == pytest.approx((before["tasks"], 60), rel=0.25)
+    for number in range(19):
         someone.answer(**{"choice": "none"} if number % 2 else {})
     study.assignments.update(seconds=90)
     plan = planned(study)

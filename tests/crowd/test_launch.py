@@ -6,13 +6,15 @@ from decimal import Decimal
 import pytest
 from django.db.models import F
 
-from collector.collecting.studies import change_settings
+from collector.collecting.studies import change_settings, delete_draft
+from collector.collecting.study_changes import change_from_settings
 from collector.core.errors import Conflict, InputError
-from collector.crowd.launch import recruiting_warnings
+from collector.crowd.pay import purge_ids
 from collector.crowd.prices import fee_percent
 from collector.crowd.recruiter_drafts import send_draft
-from collector.crowd.recruiters import participant_link
+from collector.crowd.recruiters import admits, participant_link
 from collector.crowd.recruiting import due_studies, follow_recruiting
+from collector.crowd.recruiting_warnings import recruiting_warnings
 from collector.crowd.study_state import set_state
 from collector.models import RecruiterDraft, Recruiting, Study
 from tests.support.prolific import STUDY, enrol
@@ -40,7 +42,7 @@ def warned(study):
 
 
 def later():
-    Recruiting.objects.update(next_check=F("next_check") - timedelta(minutes=6))
+    Recruiting.objects.update(next_check=F("next_check") - timedelta(hours=2))
     RecruiterDraft.objects.update(sent_at=F("sent_at") - timedelta(minutes=6))
     follow_recruiting()
 
@@ -81,6 +83,8 @@ def test_the_api_creates_it_from_the_plan_and_shows_a_reader_no_id(draft, prolif
     assert (first["outcome"], first["places"], first["total"]) == ("created", 10, "27.30")
     assert (second, len(prolific.drafts)) == (first | {"outcome": "unchanged"}, 1)
     assert [writer.put(path, body).status_code for body in ({"places": 0}, {"minutes": 60})] == [422, 422]
+    change_settings(draft, {"pay": Decimal("999999.99")})
+    assert writer.put(path, {"places": 1_000_000}).status_code == 422
     assert not any(first["id"] in api("read").get(f"studies/{draft}{end}").text for end in ("", "/state", "/plan"))
 
 
@@ -146,6 +150,53 @@ def test_a_change_here_is_flagged_and_sent_without_undoing_edits_there(draft, pr
         send(draft, places=30)
     later()
     assert "turns everybody away" in warned(draft)
+    change_settings(draft, {"pay": Decimal(3), "completion_code": "NEW"})
+    assert ("pays 2.50 for a visit" in warned(draft), "completion code" in warned(draft)) == (True, True)
+
+
+def test_a_longer_visit_is_flagged_and_does_not_keep_the_drafts_minutes(draft, prolific, api, run_jobs):
+    writer, path = api(), f"studies/{draft}/recruiter-draft"
+    send(draft)
+    change_settings(draft, {"tasks_per_visit": 20, "currency": "USD"})
+    assert "currency, tasks per visit" in warned(draft)
+    writer.get(f"studies/{draft}/plan")
+    run_jobs()
+    assert "for 23 minutes. Raise the pay" in writer.put(path, {}).json()["detail"]
+
+
+def test_an_old_tab_does_not_undo_an_update(draft, prolific, tab, run_jobs):
+    send(draft)
+    tab("study", draft.pk)
+    run_jobs()
+    first, second = tab("study", draft.pk), tab("study", draft.pk)
+    first.press("Update the draft at Prolific", places=7)
+    assert "has changed" in second.press("Update the draft at Prolific").said("error")[0]
+    assert prolific.drafts[0]["total_available_places"] == 7
+
+
+def test_a_published_draft_cannot_be_cut_loose(draft, prolific):
+    send(draft)
+    [made] = prolific.drafts
+    made["status"] = "ACTIVE"
+    later()
+    with pytest.raises(InputError, match="copy the study"):
+        change_from_settings(draft, {"recruiter": "link"})
+    with pytest.raises(Conflict, match="Stop it there first"):
+        delete_draft(draft)
+    change_settings(draft, {"recruiter_study_ids": [OTHER]})
+    assert (admits(draft, made["id"], ""), admits(draft, STUDY, "")) == (True, False)
+
+
+@pytest.mark.parametrize("is_direct", [True, False])
+def test_a_study_that_lists_anothers_id_does_not_stop_it(paid_study, prolific, make_study, is_direct):
+    prolific.studies[STUDY]["external_study_url"] = participant_link(paid_study) if is_direct else "https://a.example"
+    trial = make_study(recruiter="prolific", recruiter_study_ids=[STUDY])
+    if is_direct:
+        move(paid_study, "paused")
+    move(trial, "closed")
+    assert ("STOP" in prolific.actions, "leaves it alone" in warned(trial)) == (False, True)
+    move(paid_study, "closed")
+    assert prolific.studies[STUDY]["status"] == "COMPLETED"
 
 
 def test_a_draft_that_was_deleted_there_is_made_again(draft, prolific):
@@ -170,11 +221,11 @@ def test_pausing_pauses_and_closing_stops_but_reopening_never_starts(paid_study,
         move(paid_study, state)
         states.append((prolific.studies[STUDY]["status"], "Start it again there" in warned(paid_study)))
     assert states == [("PAUSED", False), ("PAUSED", True), ("PAUSED", False), ("COMPLETED", False)]
-    later()
-    assert (prolific.actions, due_studies(), Recruiting.objects.get().next_check) == (["PAUSE", "STOP"], [], None)
+    move(paid_study, "open")
+    assert (prolific.actions, "raise the places" in warned(paid_study)) == (["PAUSE", "STOP"], True)
 
 
-@pytest.mark.parametrize("status", ["UNPUBLISHED", "PUBLISHING", "AWAITING REVIEW", "SCHEDULED"])
+@pytest.mark.parametrize("status", ["UNPUBLISHED", "PUBLISHING", "AWAITING REVIEW", "SCHEDULED", "COMPLETED"])
 def test_a_study_that_begins_to_recruit_after_closing_is_stopped_then(paid_study, prolific, status):
     prolific.studies[STUDY]["status"] = status
     move(paid_study, "closed")
@@ -191,7 +242,8 @@ def test_the_page_says_that_the_call_failed_until_it_succeeds(paid_study, prolif
     for _ in range(2):
         later()
         assert "could not stop recruiting" in tab("study", paid_study.pk).text
-    assert due_studies() == []
+    purge_ids(paid_study)
+    assert (due_studies(), "could not stop" in warned(paid_study)) == ([], True)
     prolific.lose_reply_to = lambda method, path: method == "POST"
     later()
     later()

@@ -7,7 +7,7 @@ from collector.crowd.recruiters.arrival import confirm, identity, names_somebody
 from collector.crowd.recruiters.base import UNPUBLISHED, Recruiter, RecruiterError, Submission
 from collector.crowd.recruiters.entries import Entry, Reason, TurnedAway, anonymous_entry, sitting_hash
 from collector.crowd.recruiters.links import participant_link, return_url, study_path
-from collector.crowd.recruiters.offers import Offer
+from collector.crowd.recruiters.offers import Offer, RemoteStudy
 from collector.crowd.recruiters.registry import RECRUITERS, recruiter_for
 from collector.crowd.recruiters.study_ids import admits, check_study_id, ids_that_came
 
@@ -19,6 +19,7 @@ __all__ = [
     "Reason",
     "Recruiter",
     "RecruiterError",
+    "RemoteStudy",
     "Submission",
     "TurnedAway",
     "admits",

@@ -9,7 +9,7 @@ from typing import ClassVar
 from django.conf import settings
 
 from collector.crowd.recruiters.entries import Entry
-from collector.crowd.recruiters.offers import Offer
+from collector.crowd.recruiters.offers import Offer, RemoteStudy
 from collector.models import Study
 
 UNPUBLISHED = "UNPUBLISHED"
@@ -123,12 +123,8 @@ class Recruiter(ABC):
         """Find the id of a study whose label holds this key."""
         raise NotImplementedError
 
-    def study_state(self, recruiter_study: str) -> str | None:
-        """Fetch a study's state, under Prolific's names, or None if there is no such study."""
-        raise NotImplementedError
-
-    def study_link(self, recruiter_study: str) -> str:
-        """Fetch the address to which a study sends people."""
+    def remote_study(self, recruiter_study: str) -> RemoteStudy | None:
+        """Fetch a study, or None if there is no such one."""
         raise NotImplementedError
 
     def halt(self, recruiter_study: str, state: str, *, for_good: bool) -> str:

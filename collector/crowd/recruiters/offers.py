@@ -1,5 +1,6 @@
-"""What a recruiter is told of a study, in no recruiter's terms."""
+"""What a recruiter is told of a study, and what it tells, in no recruiter's terms."""
 
+from dataclasses import dataclass
 from typing import TypedDict
 
 
@@ -17,3 +18,15 @@ class Offer(TypedDict):
     failed_check_code: str
     signed_links: bool
     project: str
+    # Not sent, but the reward, the minutes and the places rest on them.
+    currency: str
+    tasks_per_visit: int
+    task_budget: int | None
+
+
+@dataclass
+class RemoteStudy:
+    state: str  # under Prolific's names
+    link: str  # where it sends people
+    reward: str  # as in an offer; empty if the recruiter did not say
+    codes: list[str]

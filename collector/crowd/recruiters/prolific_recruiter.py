@@ -10,7 +10,7 @@ from django.conf import settings
 from collector.crowd.recruiters import prolific, prolific_studies
 from collector.crowd.recruiters.base import Recruiter, RecruiterError, Submission
 from collector.crowd.recruiters.entries import Entry, Reason, TurnedAway, id_in
-from collector.crowd.recruiters.offers import Offer
+from collector.crowd.recruiters.offers import Offer, RemoteStudy
 from collector.crowd.recruiters.study_ids import admits
 
 log = logging.getLogger("diptych.recruiters")
@@ -141,11 +141,8 @@ class ProlificRecruiter(Recruiter):
     def find_draft(self, key: str) -> str | None:
         return prolific_studies.find(key)
 
-    def study_state(self, recruiter_study: str) -> str | None:
-        return prolific_studies.state(recruiter_study)
-
-    def study_link(self, recruiter_study: str) -> str:
-        return prolific_studies.link(recruiter_study)
+    def remote_study(self, recruiter_study: str) -> RemoteStudy | None:
+        return prolific_studies.fetch(recruiter_study)
 
     def halt(self, recruiter_study: str, state: str, *, for_good: bool) -> str:
         return prolific_studies.halt(recruiter_study, state, for_good=for_good)

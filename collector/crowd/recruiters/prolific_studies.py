@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import quote
 
 from collector.crowd.recruiters.base import RecruiterError
-from collector.crowd.recruiters.offers import Offer
+from collector.crowd.recruiters.offers import Offer, RemoteStudy
 from collector.crowd.recruiters.prolific import call
 
 PAGE = "https://app.prolific.com/researcher/studies/{id}"
@@ -65,8 +65,8 @@ def create(offer: Offer) -> str:
 def update(study_id: str, offer: Offer, before: Offer | None) -> None:
     """Send only what has changed here, so that the researcher's other edits at Prolific stay."""
     earlier = _fields(before) if before else {}
-    changes = {name: value for name, value in _fields(offer).items() if value != earlier.get(name)}
-    call("PATCH", _path(study_id), json=changes, **HURRIED)
+    if changes := {name: value for name, value in _fields(offer).items() if value != earlier.get(name)}:
+        call("PATCH", _path(study_id), json=changes, **HURRIED)
 
 
 def find(key: str) -> str | None:
@@ -82,17 +82,19 @@ def find(key: str) -> str | None:
     return str(min(ours, key=lambda item: item.get("date_created") or "")["id"]) if ours else None
 
 
-def state(study_id: str) -> str | None:
+def fetch(study_id: str) -> RemoteStudy | None:
     try:
-        return str(_read(call("GET", _path(study_id), **HURRIED), "status"))[:30]
+        reply = call("GET", _path(study_id), **HURRIED)
     except RecruiterError as error:
         if error.status == 404:
             return None
         raise
-
-
-def link(study_id: str) -> str:
-    return str(call("GET", _path(study_id), **HURRIED).get("external_study_url") or "")
+    return RemoteStudy(
+        state=str(_read(reply, "status"))[:30],
+        link=str(reply.get("external_study_url") or ""),
+        reward=f"{reply['reward'] / 100:.2f}" if reply.get("reward") else "",
+        codes=[each["code"] for each in reply.get("completion_codes") or [] if each.get("code")],
+    )
 
 
 def halt(study_id: str, current: str, *, for_good: bool) -> str:

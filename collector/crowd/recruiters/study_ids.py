@@ -3,12 +3,15 @@
 from django.db.models import Count
 
 from collector.crowd.recruiters.entries import Entry, Reason, TurnedAway
-from collector.models import Study, Visit
+from collector.models import RecruiterDraft, Study, Visit
 
 
 def admits(study: Study, recruiter_study: str, parent_study: str) -> bool:
     listed = study.recruiter_study_ids
-    return not listed or recruiter_study in listed or parent_study in listed
+    if not listed or recruiter_study in listed or parent_study in listed:
+        return True
+    created = RecruiterDraft.objects.filter(study=study).exclude(remote_id="")
+    return created.filter(remote_id__in=[recruiter_study, parent_study]).exists()
 
 
 def check_study_id(study: Study, entry: Entry) -> None:

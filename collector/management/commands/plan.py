@@ -1,6 +1,7 @@
 from argparse import ArgumentParser, ArgumentTypeError
 from typing import Any
 
+from collector.core.plurals import counted
 from collector.core.progress import Progress
 from collector.management.base import DiptychCommand, Result
 
@@ -31,8 +32,8 @@ class Command(DiptychCommand):
 
     def describe(self, result: Result) -> list[str]:
         def cost(each: Result) -> str:
-            figures = "{tasks:,} tasks, {people:,} people, {hours:,.1f} hours, {money:,}".format(**each)
-            return f"{figures} {result['currency']}"
+            work = f"{counted(each['tasks'], 'task')}, {counted(each['people'], 'person', 'people')}"
+            return f"{work}, {each['hours']:,.1f} hours, {each['money']:,} {result['currency']}"
 
         lines = [f"{each['kind'].capitalize()} round: {cost(each)}" for each in result["rounds"]]
         lines.append(f"{result['heading']}: {cost(result)}")
