@@ -18,8 +18,9 @@ install: .venv/installed
 demo: install
 	$(BIN)/diptych demo --folder .demo --port $(PORT)
 
+# Three processes for two cores, since the tests of whole servers often wait.
 test: install
-	$(BIN)/pytest -m 'not long' --numprocesses 2 --dist loadfile --no-loadscope-reorder --durations 10
+	$(BIN)/pytest -m 'not long' --numprocesses 3 --dist loadfile --no-loadscope-reorder --durations 10
 
 test-long: install
 	$(BIN)/pytest -m long

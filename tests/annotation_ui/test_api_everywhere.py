@@ -29,15 +29,18 @@ from collector.crowd.anonymity import ID_COLUMNS
 from collector.models import Assignment, Decision, Job, Source, Study, Visit
 from collector.releases.freezing import freeze
 from tests.support.people import keeping_the_connection
+from tests.support.prolific import TOKEN
 
 EXAMPLES, SEED = int(os.environ.get("DIPTYCH_TEST_EXAMPLES", 25)), int(os.environ.get("DIPTYCH_TEST_SEED", 0))
-QUERIES = {"neighbours": {"painting": "Baroque/p0"}}  # for the routes that need one
+# For the routes that need one.
+QUERIES = {"neighbours": {"painting": "Baroque/p0"}, "studies/{slug}/blind-checks/plan": {"gap": 0.5}}
 PLACES = re.compile("address|folder|template|url|path")  # fields that could name another host, or the server's files
 
 
 @pytest.fixture
-def existing(finished, paid_study, make_study, admin, run_jobs):
+def existing(finished, paid_study, make_study, admin, run_jobs, monkeypatch):
     """Fills the database, and gives the values that exist for each parameter of an address."""
+    monkeypatch.setattr("collector.balance.blind_check.FEWEST_PAIRS", 2)  # the answers that it has
     finished()
     Visit.objects.update(recruiter_parent_id="c" * 24)
     ids = " ".join(Visit.objects.values_list(*ID_COLUMNS).get())
@@ -159,6 +162,10 @@ def test_no_request_causes_a_server_error(existing, api, token, prolific, tmp_pa
     def refuse(*arguments, **options):
         pytest.fail(f"A request reached for the network: {arguments}")
 
+    def ask_prolific(method, path, json=None, **options):  # only creating a draft may, and here it needs no socket
+        return prolific.reply(method, f"/api/v1/{path}", f"Token {TOKEN}", json)[1]
+
+    monkeypatch.setattr("collector.crowd.recruiters.prolific_studies.call", ask_prolific)
     monkeypatch.setattr(socket, "getaddrinfo", refuse)
     monkeypatch.setattr(socket.socket, "connect", refuse)
     schema = schemathesis.openapi.from_dict(Client().get("/api/v1/openapi.json").json())

@@ -7,7 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
 
-from collector.balance.forecast import refresh_forecasts
+from collector.balance.forecast import refresh_forecast
 from collector.balance.statistics import current_figures, refresh_statistics
 from collector.core import jobs
 from collector.crowd import review
@@ -31,7 +31,7 @@ def test_every_page_takes_the_same_number_of_queries_at_two_sizes(db, make_study
             for each in study.assignments.all()[:people]:
                 review.decide(each, "accepted", reviewer=admin.user)
             refresh_statistics()
-            refresh_forecasts()
+            refresh_forecast(study_id=study.pk)
             urls = [reverse(f"admin:{name}") for name in LISTS] + [reverse("admin:painting", args=[answer.choice_id])]
             urls += [reverse(f"admin:{name}", args=[study.pk]) for name in ("study", "review", "trail", "pay")]
             counts.append([])

@@ -171,18 +171,18 @@ def test_a_refused_or_contested_label_costs_no_other_and_comes_back(lesson):
 
 def test_a_blind_check_shows_its_cost_and_opens_once(answered, tab):
     answered.person.work()
-    asked = [tab("study", answered.pk).press("Open a blind check…", pairs="11") for _ in range(2)]
+    asked = [tab("blind-check", answered.pk).press("Show their gap", pairs="11") for _ in range(2)]
     estimate = asked[0].response.context["estimate"]
     assert (estimate["pairs"], Study.objects.count()) == (11, 1)
-    assert f"about {-(-estimate['ratings'] // 12) * 1.5:.2f} GBP" in asked[0].text
+    assert f"about {-(-estimate['ratings'] // 12) * 1.5:.2f}<small>GBP" in asked[0].text
     first, second, other_tab = (page.press("Open a blind check") for page in (asked[0], *asked))
     assert (Study.objects.count(), second.path) == (2, first.path)
     assert "opened meanwhile" in other_tab.said("error")[0]
 
 
 def test_a_blind_check_that_cannot_open_says_why_and_keeps_the_number(answered, tab):
-    page = tab("study", answered.pk).press("Open a blind check…", pairs="77")
-    assert ("this study has 1" in page.said("error")[0], page.value("pairs")) == (True, "77")
+    page = tab("study", answered.pk).press("Open a blind check…", points="77")
+    assert ("this study has 1" in page.said("error")[0], page.value("points")) == (True, "77")
 
 
 def test_sending_a_form_again_does_nothing_and_says_so(tab):

@@ -5,6 +5,7 @@ import random
 
 import numpy as np
 import pytest
+from django.core.files.storage import default_storage
 from django.core.management import call_command
 
 from collector.balance.campaign import load_campaign
@@ -17,6 +18,7 @@ from collector.collecting.tasks import Drawn, unpack
 from collector.core.errors import InputError
 from collector.crowd import review
 from collector.models import Assignment, Neighbourhood, Painting, Study
+from collector.releases.freezing import freeze
 from tests.support.gallery import copied_gallery
 
 
@@ -114,6 +116,16 @@ def test_the_limit_is_on_but_for_the_papers_settings_and_is_fixed_on_opening(gal
     assert copy_study(study).painting_limit == limit
     with pytest.raises(InputError, match="cannot change"):
         change_settings(study, {"most_per_painting": 9})
+
+
+def test_a_release_records_the_limit(crowded):
+    study, _, people = crowded
+    people[0].answer()
+    release = freeze()
+    assert [each["most_per_painting"] for each in release.manifest["studies"]] == [2]
+    for name, line in (("README.md", "one sign on a painting | 2"), (f"studies/{study}.toml", "most_per_painting = 2")):
+        with default_storage.open(f"releases/{release.pk}/{name}") as file:
+            assert line in file.read().decode()
 
 
 def test_the_commands_take_the_limit(gallery, capsys):

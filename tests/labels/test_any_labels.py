@@ -11,7 +11,7 @@ from django.db import transaction
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from collector.balance.forecast import simulate_study
+from collector.balance.simulation import simulate_study
 from collector.balance.statistics import current_figures, refresh_statistics
 from collector.labels.configuring import configure
 from collector.releases.export import export

@@ -11,8 +11,9 @@ OTHER_FILES = [
     "imports/test_details.py",
     "languages/test_cultures.py",
 ]
-# These are about cookies, links and files, and the others run their queries.
+# These are about arrays, cookies, links and files, and the others run their queries.
 LEFT_OUT = [
+    "balance/test_simulation.py",
     "collecting/test_study_file.py",
     "crowd/test_one_browser.py",
     "crowd/test_recruiters.py",

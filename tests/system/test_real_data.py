@@ -1,5 +1,6 @@
 """Known values of the real paintings and votes, where a copy of them is at hand."""
 
+import json
 import re
 
 import numpy as np
@@ -58,6 +59,23 @@ def test_adaptive_order_reaches_the_papers_balance_with_far_fewer_tasks(real):
     assert (paper["positive"], paper["negative"]) == pytest.approx((0.49, 0.45), abs=0.01)
     adaptive = real.json("simulate", "--policy", "adaptive", "--per-anchor", 100, "--tasks", 2600)["curve"][-1]
     assert adaptive["neighbourhood_bias"] < paper["neighbourhood_bias"]
+
+
+def test_the_defaults_need_far_fewer_tasks_and_spread_the_answers_at_a_bounded_cost_in_fit(real):
+    code = """
+import json
+from benchmarks import simulation
+simulation.PARTICIPANTS, simulation.LIMITS = ["standard", "selective"], [5]
+results = simulation.measure(range(5))
+def figures(who):
+    fits = [results[who, limit]["fit"].mean() for limit in (5, simulation.PAPER)]
+    return [simulation.fewer(results, who, 5), results[who, 5]["most_at_end"].max(), *fits]
+print(json.dumps([figures(who) for who in simulation.PARTICIPANTS]))"""
+    (fewer, most, fit, papers_fit), (selective_fewer, selective_most, *_) = json.loads(real.python(code))
+    assert fewer >= 1.8
+    assert selective_fewer >= 2.7
+    assert max(most, selective_most) <= 12
+    assert papers_fit - fit <= 0.15
 
 
 def test_teach_learns_every_rare_style(real):

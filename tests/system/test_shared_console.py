@@ -45,9 +45,12 @@ def test_review_keys_live_figures_double_clicks_and_a_lost_sign_in(site, new_pag
     assert site.query("SELECT COUNT(*) FROM collector_decision") == [(2,)]
 
     page.goto(f"{site.url}/console/studies/1/")
-    page.fill("[name=pairs]", "12")
+    page.fill("[name=points]", "1")
     work(site, link)
     expect(page.locator("main")).to_contain_text("2.00 GBP", timeout=30_000)
+    page.press("[name=points]", "Enter")
+    expect(page.locator("main")).to_contain_text("too few to detect a gap of 1 point")
+    page.fill("[name=pairs]", "12")
     page.press("[name=pairs]", "Enter")
     expect(page.locator("main")).to_contain_text("Pairs12")
     assert violations(page, "main") == []

@@ -80,7 +80,7 @@ def test_an_installation_in_mid_study_goes_on_as_it_was(make_site, request, tmp_
     assert (draft["texts"], draft["votes_from"]) == ({"en": {"instructions": "Our way"}}, ["all"])
 
     queued = site.query("SELECT id FROM collector_job WHERE state = 'queued'")
-    assert len(queued) == 5  # without the statistics, which the schedule asks for again
+    assert len(queued) == 4  # without the statistics and the forecast, which are asked for again
     site.serve()
     links = {slug: f"/s/{token}/" for slug, token in site.query("SELECT slug, token FROM collector_study")}
     [(visit,)] = site.query("SELECT token FROM collector_visit WHERE language = 'es'")

@@ -15,7 +15,6 @@ RARE_ROWS = [
     SELECT id, 'old', '{hashlib.sha256(b"dpt_old").hexdigest()}', '2020-01-01 00:00:00' FROM auth_user""",
     "UPDATE collector_study SET recruiter = 'prolific', recruiter_study_id = 'theirs'",
     """INSERT INTO collector_report VALUES ('forecast:1', '{"curve": []}', '2027-01-01') ON CONFLICT DO NOTHING""",
-    "UPDATE collector_visit SET recruiter_study_id = 'theirs'",
     "INSERT INTO collector_bonusbatch VALUES (7, '2027-01-01', '2027-01-01', 1)",
     "UPDATE collector_visit SET bonus = id * 0.25, bonus_batch_id = NULLIF(id * 7, 14), payment = 'paid'",
     "UPDATE collector_annotation SET language = 'yoruba' WHERE id = 1",
