@@ -5,13 +5,12 @@ import django.db.models.deletion
 from django.db import migrations, models
 
 
-def keep_studies_without_a_limit(apps: Any, schema_editor: Any) -> None:
-    apps.get_model("collector", "Study").objects.update(most_per_painting=0)
-
-
-def doubt_ids_that_a_link_may_have_set(apps: Any, schema_editor: Any) -> None:
-    visited = apps.get_model("collector", "Visit").objects.exclude(recruiter_study_id="").values("study")
-    apps.get_model("collector", "Study").objects.filter(pk__in=visited).update(ids_are_doubtful=True)
+def keep_studies_as_they_were(apps: Any, schema_editor: Any) -> None:
+    """They have no limit per painting. One that people came to may have taken its recruiter's id from a link."""
+    came = (
+        apps.get_model("collector", "Visit").objects.filter(study=models.OuterRef("pk")).exclude(recruiter_study_id="")
+    )
+    apps.get_model("collector", "Study").objects.update(most_per_painting=0, ids_are_doubtful=models.Exists(came))
 
 
 def forget_forecasts(apps: Any, schema_editor: Any) -> None:
@@ -149,7 +148,6 @@ class Migration(migrations.Migration):
                 name="assignment_piles",
             ),
         ),
-        migrations.RunPython(keep_studies_without_a_limit, migrations.RunPython.noop),
-        migrations.RunPython(doubt_ids_that_a_link_may_have_set, migrations.RunPython.noop),
+        migrations.RunPython(keep_studies_as_they_were, migrations.RunPython.noop),
         migrations.RunPython(forget_forecasts, migrations.RunPython.noop),
     ]

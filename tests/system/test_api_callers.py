@@ -5,12 +5,14 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 
 from tests.support.people import Person
+from tests.support.prolific import TOKEN
 
 CALLERS = 4
 
 
-def test_a_request_that_several_callers_send_at_once_acts_once(any_site):
+def test_a_request_that_several_callers_send_at_once_acts_once(any_site, prolific):
     site = any_site.seed()
+    site.environment |= {"DIPTYCH_PROLIFIC_URL": prolific.url, "DIPTYCH_PROLIFIC_TOKEN": TOKEN}
     site.run("create_user", "curator")
     headers = {"Authorization": f"Bearer {site.json('create_token', 'curator', '--scope', 'write')['token']}"}
     site.serve()
@@ -34,3 +36,7 @@ def test_a_request_that_several_callers_send_at_once_acts_once(any_site):
         assert len({each.json()["id"] for each in decided}) == 1
         assert sorted(each.json()["count"] for each in at_once("POST", "paintings/hide", ids=[1])) == [0, 0, 0, 1]
         assert len({each.json()["id"] for each in at_once("POST", "releases", key="first")}) == 1
+
+        client.post("studies", json={"slug": "paid", "recruiter": "prolific", "pay": "2.00"})
+        sent = at_once("PUT", "studies/paid/recruiter-draft", places=5, minutes=13)
+        assert [each.json()["id"] for each in sent] == [made["id"] for made in prolific.drafts] * CALLERS
