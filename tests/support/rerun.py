@@ -13,12 +13,14 @@ OTHER_FILES = [
 ]
 # These are about arrays, cookies, links and files, and the others run their queries.
 LEFT_OUT = [
+    "balance/test_blind_check.py",
     "balance/test_simulation.py",
     "collecting/test_study_file.py",
     "crowd/test_one_browser.py",
     "crowd/test_recruiters.py",
     "crowd/test_trials.py",
     "releases/test_backups.py",
+    "releases/test_formats.py",
     "releases/test_freezing.py",
     "releases/test_kept_columns.py",
     "releases/test_own_labels.py",

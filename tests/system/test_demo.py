@@ -1,18 +1,18 @@
 """The demo, and the console's pages with its data, in a browser."""
 
 import re
+from itertools import product
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import PHONE, do_task, join, overflows, violations
+from tests.support.browser import DESKTOP, PHONE, do_task, join, overflows, violations
 from tests.support.site import served_demo
 
 
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
     with served_demo(tmp_path_factory.mktemp("demo"), paintings=60) as site:
-        site.run("speaker", "train", "nn", "--model", "nn", "--emotion")
         yield site
 
 
@@ -47,7 +47,15 @@ def test_console_pages_have_no_axe_violation_and_fit(console, demo, viewport):
         "../releases/1/",
         "teach/",
         "speakers/",
-        "speakers/1/",
     ]:
+        console.goto(f"{demo.url}/console/{path}")
+        assert (path, violations(console, "main"), overflows(console)) == (path, [], False)
+
+
+@pytest.mark.long
+def test_a_speakers_pages_have_no_axe_violation_and_fit(console, demo):
+    demo.run("speaker", "train", "nn", "--model", "nn", "--emotion")
+    for viewport, path in product((DESKTOP, PHONE), ("speakers/", "speakers/1/")):
+        console.set_viewport_size(viewport)
         console.goto(f"{demo.url}/console/{path}")
         assert (path, violations(console, "main"), overflows(console)) == (path, [], False)

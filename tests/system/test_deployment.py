@@ -80,7 +80,8 @@ def start_proxy(site, port):
     return ssl.create_default_context(cafile=site.folder / "caddy/pki/authorities/local/root.crt")
 
 
-@pytest.mark.parametrize(("paintings", "embedding_jobs"), [(16, 0), pytest.param(140, 2, marks=pytest.mark.long)])
+@pytest.mark.long
+@pytest.mark.parametrize(("paintings", "embedding_jobs"), [(16, 0), (140, 2)])
 def test_the_operators_guide_from_a_clean_start(
     make_site, postgres, redis, bucket, tmp_path, paintings, embedding_jobs
 ):
