@@ -70,7 +70,7 @@ results = simulation.measure(range(5))
 def figures(who):
     fits = [results[who, limit]["fit"].mean() for limit in (5, simulation.PAPER)]
     return [simulation.fewer(results, who, 5), results[who, 5]["most_at_end"].max(), *fits]
-print(json.dumps([figures(who) for who in simulation.PARTICIPANTS]))"""
+print(json.dumps([figures(who) for who in simulation.PARTICIPANTS], default=float))"""
     (fewer, most, fit, papers_fit), (selective_fewer, selective_most, *_) = json.loads(real.python(code))
     assert fewer >= 1.8
     assert selective_fewer >= 2.7
